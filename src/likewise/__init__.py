@@ -1,0 +1,43 @@
+"""Find what is alike in a collection of texts or records."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from likewise.errors import AmbiguousItemError, ItemNotFoundError, LikewiseError
+
+if TYPE_CHECKING:
+    from likewise.collection import Collection, compare, compare_pairs
+    from likewise.engine.matrices import cosine, top_k
+    from likewise.measures.vectorizer import Vectorizer
+
+__all__ = [
+    "AmbiguousItemError",
+    "Collection",
+    "ItemNotFoundError",
+    "LikewiseError",
+    "Vectorizer",
+    "compare",
+    "compare_pairs",
+    "cosine",
+    "top_k",
+]
+
+# Loaded on first use, so that `likewise --help` waits for neither NumPy nor numba.
+_HOMES = {
+    "Collection": "collection",
+    "compare": "collection",
+    "compare_pairs": "collection",
+    "cosine": "engine.matrices",
+    "top_k": "engine.matrices",
+    "Vectorizer": "measures.vectorizer",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'likewise' has no attribute {name!r}")
+    return getattr(import_module(f"likewise.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,65 @@
+"""The array types that the layers pass to each other."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Array: TypeAlias = NDArray[Any]
+Sparse: TypeAlias = csr_array
+
+
+def sparse_rows(values: Array, columns: Array, starts: Array, width: int) -> Sparse:
+    """A CSR array on the given arrays, with 32-bit indices where they fit, which saves a third of the memory."""
+    index = np.int32 if max(len(values), width) < 2**31 else np.int64
+    return csr_array(
+        (values, columns.astype(index, copy=False), starts.astype(index, copy=False)), shape=(len(starts) - 1, width)
+    )
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where each run begins, and where the last one ends."""
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def row_of_each_entry(matrix: Sparse) -> Array:
+    """The row number of each stored value."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def with_values(matrix: Sparse, values: Array) -> Sparse:
+    """A matrix with the same entries filled, and other values in them."""
+    return sparse_rows(values, matrix.indices, matrix.indptr, matrix.shape[1])
+
+
+def row_sums(matrix: Sparse, values: Array) -> Array:
+    """The sum over each row of `values`, which has one value for each entry of `matrix`."""
+    sums = np.zeros(matrix.shape[0])
+    filled = np.flatnonzero(np.diff(matrix.indptr))
+    sums[filled] = np.add.reduceat(values, matrix.indptr[filled])
+    return sums
+
+
+def squared_lengths(matrix: Sparse) -> Array:
+    """The squared Euclidean length of each row."""
+    return row_sums(matrix, np.square(matrix.data))
+
+
+def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
+    """Each row times its factor."""
+    values = np.repeat(factors, np.diff(matrix.indptr))
+    values *= matrix.data
+    return with_values(matrix, values)
+
+
+def reciprocal(values: Array) -> Array:
+    """1 / values, with 0 for 0."""
+    return np.divide(1.0, values, out=np.zeros(values.shape), where=values != 0)
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    """Each row at unit length. Rows of zeros stay as they are."""
+    return scale_rows(matrix, reciprocal(np.sqrt(squared_lengths(matrix))))

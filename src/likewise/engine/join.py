@@ -1,0 +1,102 @@
+"""The engine's two questions: each row's k best, and all pairs above a score."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from likewise.arrays import Array
+from likewise.engine.lanes import Lanes, lanes_cost
+from likewise.engine.nominees import Nominator, Nominees, PairRule, Search
+from likewise.engine.postings import PostingsWalk, unpruned_cost
+from likewise.engine.rows import Hits, Rows
+from likewise.engine.selection import Selection, rescored
+from likewise.notices import progress
+from likewise.parallel import Result, in_order
+
+# Under this share of the largest possible score, a minimum prunes too little to be worth preparing for.
+_PRUNE_FROM = 0.25
+
+
+def nearest(
+    left: Rows,
+    right: Rows | None = None,
+    *,
+    k: int | None,
+    min_score: float | None = None,
+    rule: PairRule | None = None,
+    threads: int | None = None,
+) -> Hits:
+    """Each left row's k best right rows, in order. Without `right`, its best among the other left rows."""
+    search = _search(left, right, min_score, rule)
+    selection = Selection(search, min(k or len(search.right), len(search.right)) or 1, threads)
+
+    def offer(batches: Iterator[Nominees]) -> None:
+        for nominees in batches:
+            selection.offer(nominees)
+
+    other_bars = selection.bars if search.mirrored else _unreachable(search)
+    for _ in _run(search, selection.bars, other_bars, offer, threads):
+        pass
+    return selection.result()
+
+
+def pairs_above(
+    left: Rows, right: Rows | None = None, *, min_score: float, rule: PairRule | None = None, threads: int | None = None
+) -> Iterator[Hits]:
+    """Every pair that reaches `min_score`, in batches ordered by row and other. Without `right`, each pair once."""
+    search = _search(left, right, min_score, rule)
+
+    def score(batches: Iterator[Nominees]) -> Hits:
+        pairs = Hits.joined([Hits(found.rows.copy(), found.others.copy(), found.high.copy()) for found in batches])
+        if not len(pairs.rows):
+            return pairs
+        hits = rescored(search, pairs.rows, pairs.others)
+        return hits.where(np.argsort(hits.rows.astype(np.int64) << 32 | hits.others))
+
+    return (hits for hits in _run(search, search.first_bars(), _unreachable(search), score, threads) if len(hits.rows))
+
+
+def _search(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
+    return Search(left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
+
+
+def _unreachable(search: Search) -> Array:
+    return np.full(len(search.right), np.inf, np.float32)
+
+
+def choose_plan(search: Search, threads: int | None) -> Nominator:
+    """The nominator that should be quickest. The choice never changes a result."""
+    if not search.left.dense.shape[1]:
+        cost = lanes_cost(search)
+        prunes = search.min_score >= _PRUNE_FROM * search.left.reach * search.right.reach
+        # Preparing to prune takes about 150 cycles an entry.
+        if prunes and cost > 300 * search.right.sparse.nnz:
+            pruned = PostingsWalk(search, prune=True)
+            if pruned.cost < cost:
+                return pruned
+        elif unpruned_cost(search) < cost:
+            return PostingsWalk(search, prune=False)
+    return Lanes(search, threads)
+
+
+def _run(
+    search: Search, bars: Array, other_bars: Array, take: Callable[[Iterator[Nominees]], Result], threads: int | None
+) -> Iterator[Result]:
+    """Give `take` the nominees of each run of left rows, on a pool of threads, and yield what it returns."""
+    if not (search.left.reach and search.right.reach):
+        return
+    nominator = choose_plan(search, threads)
+    size, step, rule = len(search.left), nominator.rows_per_task, search.rule
+
+    def work(start: int) -> Result:
+        batches = nominator.nominate(start, min(start + step, size), bars, other_bars)
+        return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
+
+    one_blas_thread = threadpool_limits(1, "blas") if search.left.dense.shape[1] else nullcontext()
+    with one_blas_thread, progress("Comparing", 1) as report:
+        for task, result in enumerate(in_order(work, range(0, size, step), threads), 1):
+            to_do = max(0.0, 1 - task * step / size)
+            report(1 - to_do**2 if search.mirrored else 1 - to_do)
+            yield result

@@ -1,0 +1,99 @@
+"""Give chosen pairs their float64 scores, and keep the best of each row."""
+
+import numpy as np
+
+from likewise.arrays import Array, starts_of
+from likewise.compiled import kernel
+from likewise.engine.rows import Hits, Rows
+from likewise.parallel import in_order
+
+_PAIRS_PER_TASK = 1 << 16
+
+
+def score_pairs(left: Rows, right: Rows, rows: Array, others: Array, threads: int | None = 1) -> Array:
+    """The scores of the given pairs. It is quickest when they are grouped by row."""
+    rows, others = rows.astype(np.int32, copy=False), others.astype(np.int32, copy=False)
+    scores = np.empty(len(rows))
+
+    def work(start: int) -> None:
+        part = slice(start, start + _PAIRS_PER_TASK)
+        own, other, spread = left.sparse, right.sparse, np.zeros(left.sparse.shape[1])
+        _products(
+            own.indptr, own.indices, own.data, left.dense, other.indptr, other.indices, other.data, right.dense,
+            rows[part], others[part], spread, scores[part],
+        )  # fmt: skip
+        scores[part] = left.finish(scores[part], left.mass[rows[part]], right.mass[others[part]])
+
+    for _ in in_order(work, range(0, len(rows), _PAIRS_PER_TASK), threads if len(rows) > _PAIRS_PER_TASK else 1):
+        pass
+    return scores
+
+
+@kernel
+def _products(
+    own_starts: Array, own_columns: Array, own_values: Array, own_dense: Array,
+    starts: Array, columns: Array, values: Array, dense: Array,
+    rows: Array, others: Array, spread: Array, products: Array,
+) -> None:  # fmt: skip
+    """Terms are added in column order, so a pair has the same product from either side."""
+    held = -1
+    for pair in range(len(rows)):
+        row, other = rows[pair], others[pair]
+        if row != held:
+            if held >= 0:
+                for entry in range(own_starts[held], own_starts[held + 1]):
+                    spread[own_columns[entry]] = 0
+            for entry in range(own_starts[row], own_starts[row + 1]):
+                spread[own_columns[entry]] = own_values[entry]
+            held = row
+        sparse_sum = dense_sum = 0.0
+        for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
+            sparse_sum += spread[np.uint32(columns[entry])] * values[entry]
+        for column in range(dense.shape[1]):
+            dense_sum += np.float64(own_dense[row, column]) * np.float64(dense[other, column])
+        products[pair] = sparse_sum + dense_sum
+
+
+def by_row(rows: Array) -> Array:
+    """The order that groups pairs by row, in linear time."""
+    order = np.empty(len(rows), np.int64)
+    _count_sort(rows, starts_of(np.bincount(rows)), order)
+    return order
+
+
+@kernel
+def _count_sort(rows: Array, next_free: Array, order: Array) -> None:
+    for pair in range(len(rows)):
+        order[next_free[rows[pair]]] = pair
+        next_free[rows[pair]] += 1
+
+
+def best_of_each(hits: Hits, k: int | None) -> Hits:
+    """Each row's k best pairs: by row, then by falling score, then by the other's position."""
+    hits = hits.where(by_row(hits.rows))
+    _sort_runs(hits.rows, hits.others, hits.scores)
+    return hits if k is None else hits.where(hits.ranks() <= k)
+
+
+@kernel
+def _sort_runs(rows: Array, others: Array, scores: Array) -> None:
+    """Shell sort within each row's run: nearly all runs are short, where it is insertion sort."""
+    start = 0
+    while start < len(rows):
+        stop = start
+        while stop < len(rows) and rows[stop] == rows[start]:
+            stop += 1
+        gap = 1
+        while gap < (stop - start) // 9:
+            gap = 3 * gap + 1
+        while gap:
+            for pair in range(start + gap, stop):
+                other, score, at = others[pair], scores[pair], pair
+                while at - gap >= start and (
+                    scores[at - gap] < score or (scores[at - gap] == score and others[at - gap] > other)
+                ):
+                    others[at], scores[at] = others[at - gap], scores[at - gap]
+                    at -= gap
+                others[at], scores[at] = other, score
+            gap //= 3
+        start = stop

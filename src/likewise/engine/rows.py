@@ -1,0 +1,131 @@
+"""The engine's input and output, and the definition of a score."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Array, Sparse, squared_lengths
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Vectors, each a sparse part beside a dense part. Either part may have no columns.
+
+    The score of two rows is their dot product over the larger of their masses, capped at `ceiling`
+    and rounded to `decimals`. The sparse part is float64, with sorted columns and no repeats.
+    """
+
+    sparse: Sparse
+    dense: Array
+    mass: Array
+    ceiling: float = 1.0
+    decimals: int = 9
+
+    @classmethod
+    def of(cls, sparse: Sparse) -> Rows:
+        """Sparse rows of mass 1."""
+        return cls(sparse, np.zeros((sparse.shape[0], 0), np.float32), np.ones(sparse.shape[0]))
+
+    def __len__(self) -> int:
+        return len(self.mass)
+
+    def take(self, positions: Array | slice) -> Rows:
+        """The rows at the given positions."""
+        return replace(self, sparse=self.sparse[positions], dense=self.dense[positions], mass=self.mass[positions])
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The Euclidean length of each row."""
+        dense = np.einsum("ij,ij->i", self.dense, self.dense, dtype=np.float64)
+        return np.asarray(np.sqrt(squared_lengths(self.sparse) + dense))
+
+    @cached_property
+    def reach(self) -> float:
+        """No score passes the product of the two sides' reaches."""
+        return float((self.lengths / np.sqrt(self.mass)).max(initial=0))
+
+    @cached_property
+    def signed(self) -> bool:
+        """Whether products may cancel."""
+        return bool(self.dense.shape[1] or self.sparse.data.min(initial=0) < 0)
+
+    @cached_property
+    def column_counts(self) -> Array:
+        """How many rows fill each sparse column."""
+        counts = np.zeros(self.sparse.shape[1], np.int64)
+        for start in range(0, self.sparse.nnz, 1 << 22):  # bincount copies its input to 64 bits
+            counts += np.bincount(self.sparse.indices[start : start + (1 << 22)], minlength=len(counts))
+        return counts
+
+    @cached_property
+    def by_column(self) -> Sparse:
+        """The sparse part transposed, so that a query reads only the columns it has."""
+        return self.sparse.T.tocsr()
+
+    @cached_property
+    def queries_seen(self) -> Iterator[int]:
+        """Counts the single queries made of these rows, from 0."""
+        return count()
+
+    def finish(self, products: Array, own_mass: Array, other_mass: Array) -> Array:
+        """Turn float64 dot products into scores. Every score that likewise reports comes from here."""
+        scores = np.minimum(products / np.maximum(own_mass, other_mass), self.ceiling)
+        return np.asarray(np.round(scores, self.decimals) + 0.0)  # adding zero clears the sign of -0.0
+
+
+def all_products(left: Rows, right: Rows) -> Array:
+    """L·Rᵀ in float64, for a left side of few rows. Terms are added in column order, as in `rescoring`."""
+    # Transposing pays only for a collection that is asked again and again.
+    if len(left) == 1 and next(right.queries_seen):
+        products = (right.by_column[left.sparse.indices].T @ left.sparse.data)[None, :]
+    else:
+        products = (right.sparse @ left.sparse.T.toarray(order="C")).T
+    if left.dense.shape[1]:
+        own = left.dense.astype(np.float64)
+        for start in range(0, len(right), 1024):
+            products[:, start : start + 1024] += own @ right.dense[start : start + 1024].T
+    return np.asarray(products)
+
+
+def all_scores(left: Rows, right: Rows) -> Array:
+    """The score of each left row with each right row."""
+    return left.finish(all_products(left, right), left.mass[:, None], right.mass)
+
+
+class Hits(NamedTuple):
+    """Scored pairs of a left and a right position."""
+
+    rows: Array
+    others: Array
+    scores: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence[Hits]) -> Hits:
+        """The parts one after another."""
+        none = cls(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+        return cls(*(np.concatenate(arrays) for arrays in zip(none, *parts, strict=True)))
+
+    def where(self, chosen: Array) -> Hits:
+        """The pairs picked by a mask or by positions."""
+        return Hits(self.rows[chosen], self.others[chosen], self.scores[chosen])
+
+    def ranks(self) -> Array:
+        """Each pair's place, from 1, among the pairs of its row. The pairs must be grouped by row."""
+        places = np.arange(len(self.rows))
+        firsts = np.where(np.diff(self.rows, prepend=-1) != 0, places, 0)
+        return np.asarray(places - np.maximum.accumulate(firsts) + 1)
+
+
+def best_positions(scores: Array, k: int | None, min_score: float | None = None) -> Array:
+    """The positions of the k largest positive scores: by score, then by position."""
+    positions = np.flatnonzero(scores >= min_score if min_score and min_score > 0 else scores > 0)
+    if k is not None and len(positions) > k:
+        found = scores[positions]
+        positions = positions[found >= np.partition(found, -k)[-k]]
+    return positions[np.argsort(-scores[positions], kind="stable")[:k]]

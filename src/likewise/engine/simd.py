@@ -1,0 +1,141 @@
+"""A 64-lane vector type for kernels.
+
+numba's own vectoriser keeps running sums in memory. These values stay in registers, and LLVM splits
+them into whatever the processor has: AVX-512, AVX2, SSE or NEON.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from likewise.arrays import Array
+
+LANES = 64
+
+
+class Vector(types.Type):
+    """LANES values of float32 or int16."""
+
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
+
+
+_FLOATS = Vector(types.float32)
+_LLVM_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_LLVM_INTS = ir.VectorType(ir.IntType(32), LANES)
+
+
+def aligned_zeros(size: int, dtype: type) -> Array:
+    """Zeros that begin on a cache line, so that no vector straddles two."""
+    room: Array = np.zeros(size + 64, dtype)
+    skip = -room.ctypes.data % 64 // room.itemsize
+    return room[skip : skip + size]
+
+
+def _emit(build: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda context, builder, signature, arguments: build(builder, *arguments)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, row: Any) -> Any:
+    first = context.make_array(array_type)(context, builder, array).data
+    vector = context.get_value_type(Vector(array_type.dtype))
+    return builder.bitcast(builder.gep(first, [builder.mul(row, row.type(LANES))]), vector.as_pointer())
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any) -> Any:
+    """Row `row` of a flat array whose rows have LANES values."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, array, *arguments), align=2)
+
+    return Vector(array.dtype)(array, types.int64), build
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, vector: Any) -> Any:
+    """The reverse of `load`."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=2)
+
+    return types.void(array, types.int64, Vector(array.dtype)), build
+
+
+@intrinsic
+def spread(typing: Any, scalar: Any) -> Any:
+    """One value in every lane."""
+
+    def build(builder: Any, value: Any) -> Any:
+        first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, _LLVM_INTS(None))
+
+    return Vector(scalar)(scalar), _emit(build)
+
+
+@intrinsic
+def multiply_add(typing: Any, first: Any, second: Any, total: Any) -> Any:
+    """first · second + total. Of an int16 product only the high half is added: it is divided by 65536, rounded down."""
+
+    def floats(builder: Any, *arguments: Any) -> Any:
+        kind = ir.FunctionType(_LLVM_FLOATS, [_LLVM_FLOATS] * 3)
+        fused = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
+        return builder.call(fused, arguments)
+
+    def integers(builder: Any, a: Any, b: Any, running: Any) -> Any:
+        product = builder.mul(builder.sext(a, _LLVM_INTS), builder.sext(b, _LLVM_INTS))
+        return builder.add(running, builder.trunc(builder.lshr(product, _LLVM_INTS([16] * LANES)), a.type))
+
+    return total(total, total, total), _emit(floats if total == _FLOATS else integers)
+
+
+@intrinsic
+def as_floats(typing: Any, vector: Any) -> Any:
+    """The same values in float32."""
+    return _FLOATS(vector), _emit(lambda builder, a: a if vector == _FLOATS else builder.sitofp(a, _LLVM_FLOATS))
+
+
+@intrinsic
+def smaller(typing: Any, first: Any, second: Any) -> Any:
+    """The smaller value in each lane."""
+    return _FLOATS(_FLOATS, _FLOATS), _emit(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+
+
+@intrinsic
+def at_least(typing: Any, first: Any, second: Any) -> Any:
+    """A bit for each lane: whether first >= second."""
+    build = _emit(lambda builder, a, b: builder.bitcast(builder.fcmp_ordered(">=", a, b), ir.IntType(LANES)))
+    return types.int64(_FLOATS, _FLOATS), build
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The position of the lowest bit that is set."""
+    return types.int64(types.int64), _emit(lambda builder, a: builder.cttz(a, ir.IntType(1)(0)))
+
+
+def _define(operation: Callable[..., Any], instruction: str) -> None:
+    @intrinsic
+    def apply(typing: Any, first: Any, second: Any) -> Any:
+        return _FLOATS(_FLOATS, _FLOATS), _emit(lambda builder, a, b: getattr(builder, instruction)(a, b))
+
+    @overload(operation, strict=False)
+    def choose(first: Any, second: Any) -> Any:
+        return (lambda first, second: apply(first, second)) if first == second == _FLOATS else None
+
+
+_define(operator.add, "fadd")
+_define(operator.mul, "fmul")

@@ -1,0 +1,123 @@
+"""The options that decide how a source becomes vectors, as one frozen object."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from os import PathLike, fspath
+from typing import Any
+
+from likewise.errors import LikewiseError, unknown
+
+MEASURES = ("tfidf",)
+TF = ("sublinear", "count", "binary", "log10p1")
+IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
+# Each preset's tf and idf. Its tokens are in `text.words`.
+PRESETS = {"sklearn": ("count", "smooth"), "gensim": ("count", "log2"), "textbook": ("log10p1", "ln")}
+LONGEST_NGRAM = 8
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every option of a `Collection`. None, or an empty tuple, means that it was not given."""
+
+    id: str | None = None
+    title: str | None = None
+    text: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    number: tuple[str, ...] = ()
+    merge_by: str | None = None
+    measure: str | None = None
+    language: str | None = None
+    ngrams: tuple[int, int] | None = None
+    stop_words: str | tuple[str, ...] | None = None
+    min_df: int | None = None
+    ignore: tuple[str, ...] = ()
+    tf: str | None = None
+    idf: str | None = None
+    preset: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    threads: int | None = None
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> Settings:
+        """Check options as a user spells them, and bring each to one form."""
+        names = [field.name for field in fields(cls)]
+        for name in options:
+            if name not in names:
+                raise unknown("option", name, names)
+        given = {name: value for name, value in options.items() if value is not None}
+        return cls(**{name: _normal_form(name, value) for name, value in given.items()})
+
+    @property
+    def tf_formula(self) -> str:
+        """The tf in force."""
+        return self.tf or (PRESETS[self.preset][0] if self.preset else TF[0])
+
+    @property
+    def idf_formula(self) -> str:
+        """The idf in force."""
+        return self.idf or (PRESETS[self.preset][1] if self.preset else IDF[0])
+
+
+def flag(name: str) -> str:
+    """An option's name on the command line."""
+    return "--" + name.replace("_", "-")
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """An option that takes one value or several."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else (value,)
+
+
+def check_cut(k: int | None, min_score: float | None) -> None:
+    """Refuse a k or a minimum score that means nothing."""
+    if k is not None:
+        _whole("k", k)
+    if min_score is not None and not (isinstance(min_score, Real) and math.isfinite(min_score)):
+        raise LikewiseError(f"The minimum score must be a number, not {min_score!r}.")
+
+
+def _whole(name: str, value: Any) -> int:
+    if not isinstance(value, Integral) or value < 1:
+        raise LikewiseError(f"{name} must be a whole number from 1 up, not {value!r}.")
+    return int(value)
+
+
+def _normal_form(name: str, value: Any) -> Any:
+    choices = {"measure": MEASURES, "tf": TF, "idf": IDF, "preset": tuple(PRESETS)}
+    if name in choices:
+        if str(value).lower() not in choices[name]:
+            raise unknown(flag(name), value, choices[name])
+        return str(value).lower()
+    if name in ("text", "tags", "number") and isinstance(value, Mapping):
+        return tuple(f"{column}:{weight}" for column, weight in value.items())
+    if name in ("text", "tags", "number", "ignore"):
+        return tuple(str(getattr(part, "pattern", part)) for part in as_tuple(value))
+    if name in ("min_df", "threads"):
+        return _whole(flag(name), value)
+    if name == "ngrams":
+        return _ngram_range(value)
+    if isinstance(value, PathLike):
+        return fspath(value)
+    if name == "stop_words" and not isinstance(value, str):
+        return tuple(sorted(map(str, as_tuple(value))))
+    return str(value)
+
+
+def _ngram_range(value: Any) -> tuple[int, int]:
+    """2 means from 1 to 2; '2-3' and (2, 3) mean from 2 to 3."""
+    parts = value.replace(",", "-").split("-") if isinstance(value, str) else [str(part) for part in as_tuple(value)]
+    if len(parts) in (1, 2) and all(part.strip().isdecimal() for part in parts):
+        least, most = (int(parts[0]) if len(parts) == 2 else 1), int(parts[-1])
+        if 1 <= least <= most <= LONGEST_NGRAM:
+            return least, most
+    raise LikewiseError(
+        f"--ngrams takes a length such as 2 or a range such as 2-3, up to {LONGEST_NGRAM}; not {value!r}."
+    )

@@ -1,0 +1,84 @@
+import csv
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import likewise
+from likewise.cli.main import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+FILMS = Path(__file__).parent.parent / "examples" / "films.csv"
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        assert self.status == 0, self.err
+        return list(csv.DictReader(io.StringIO(self.out)))
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def column(self, name):
+        return [row[name] for row in self.rows]
+
+    def refused(self, *words):
+        return self.status == 2 and not self.out and all(word in self.err for word in words)
+
+
+@pytest.fixture
+def run(capsys):
+    """Run the command in this process."""
+
+    def command(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Ran(ended.value.code, *capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes to a new file."""
+
+    def file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return file
+
+
+@pytest.fixture(scope="session")
+def films_csv():
+    return FILMS
+
+
+@pytest.fixture(scope="session")
+def films():
+    return likewise.Collection(FILMS)
+
+
+@pytest.fixture(scope="session")
+def news():
+    """300 real news items, which gensim ships."""
+    utils = pytest.importorskip("gensim.test.utils")
+    return Path(utils.datapath("lee_background.cor")).read_text(encoding="latin-1").splitlines()

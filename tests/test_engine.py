@@ -1,0 +1,190 @@
+"""Every plan of the engine against brute force."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reference import assert_same, best, dense, scores_of, zipf_rows
+from scipy import sparse
+
+import likewise
+from likewise.arrays import scale_rows, sparse_rows
+from likewise.engine import join, lanes, selection
+from likewise.engine.postings import PostingsWalk
+from likewise.engine.rescoring import score_pairs
+from likewise.engine.rows import Hits, Rows, all_scores
+
+PLANS = ["chosen", "int16 lanes", "float32 lanes", "postings", "pruned postings"]
+
+
+def force(plan, patch):
+    if plan == "float32 lanes":
+        patch.setattr(lanes, "_NARROW_UP_TO", -1)
+    if "lanes" in plan:
+        patch.setattr(join, "choose_plan", lanes.Lanes)
+    elif "postings" in plan:
+        patch.setattr(join, "choose_plan", lambda search, threads: PostingsWalk(search, prune="pruned" in plan))
+
+
+def as_rows(matrix):
+    return Rows.of(sparse_rows(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1]))
+
+
+def random_rows(rng, size, kind):
+    rows = as_rows(zipf_rows(rng, size, signed=kind == "signed", ties=kind == "ties"))
+    if kind == "masses":
+        mass = rng.choice([0.2, 0.5, 1.0], size)
+        return replace(rows, sparse=scale_rows(rows.sparse, np.sqrt(mass)), mass=mass)
+    if kind == "lengths":
+        return replace(rows, sparse=scale_rows(rows.sparse, 10 ** rng.uniform(-3, 1, size)), ceiling=np.inf)
+    if kind == "clipped":
+        return replace(rows, sparse=rows.sparse * 1.3)
+    return rows
+
+
+def triples(hits):
+    return zip(hits.rows.tolist(), hits.others.tolist(), hits.scores, strict=True)
+
+
+@pytest.mark.parametrize("plan", PLANS)
+@given(
+    seed=st.integers(0, 2**32),
+    size=st.sampled_from([0, 1, 2, 63, 64, 65, 130, 300]),
+    other_size=st.sampled_from([None, None, 0, 1, 65, 257]),
+    kind=st.sampled_from(["plain", "signed", "ties", "masses", "lengths", "clipped"]),
+    k=st.sampled_from([1, 3, 10, 1000, None]),
+    min_score=st.sampled_from([None, 0.1, 0.5, 0.8, 1.0]),
+    threads=st.integers(1, 4),
+)
+def test_nearest_equals_brute_force(plan, seed, size, other_size, kind, k, min_score, threads):
+    rng = np.random.default_rng(seed)
+    left = random_rows(rng, size, kind)
+    right = None if other_size is None else random_rows(rng, other_size, kind)
+    with pytest.MonkeyPatch.context() as patch:
+        force(plan, patch)
+        found = join.nearest(left, right, k=k, min_score=min_score, threads=threads)
+    assert_same(triples(found), best(scores_of(left, left if right is None else right), k, min_score, right is None))
+
+
+@pytest.mark.parametrize("plan", PLANS)
+@given(seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "signed", "ties", "masses"]), edge=st.floats(0, 1))
+def test_pairs_above_a_score_that_some_pair_has_exactly(plan, seed, kind, edge):
+    rows = random_rows(np.random.default_rng(seed), 150, kind)
+    scores = np.triu(scores_of(rows, rows), 1)
+    min_score = np.quantile(np.unique(scores[scores > 0]), edge, method="nearest")
+    with pytest.MonkeyPatch.context() as patch:
+        force(plan, patch)
+        found = Hits.joined(list(join.pairs_above(rows, min_score=min_score, threads=2)))
+    assert_same(triples(found), sorted(best(scores, min_score=min_score)))
+
+
+@pytest.mark.parametrize("plan", PLANS[1:4])
+def test_a_tile_plus_one(plan, monkeypatch):
+    force(plan, monkeypatch)
+    rng = np.random.default_rng(1)
+    left, right = random_rows(rng, 70, "plain"), random_rows(rng, 2 * lanes.TILE + 1, "plain")
+    assert_same(triples(join.nearest(left, right, k=5)), best(scores_of(left, right), 5))
+
+
+@given(seed=st.integers(0, 2**32), size=st.sampled_from([1, 65, 300]), two_sided=st.booleans())
+def test_a_dense_part_beside_a_sparse_one(seed, size, two_sided):
+    rng = np.random.default_rng(seed)
+    left, right = (
+        replace(random_rows(rng, n, "masses"), dense=rng.normal(0, 0.1, (n, 7)).astype(np.float32)) for n in (size, 90)
+    )
+    found = join.nearest(left, right if two_sided else None, k=4)
+    assert_same(triples(found), best(scores_of(left, right if two_sided else left), 4, None, not two_sided))
+
+
+@pytest.mark.parametrize("heap_cells", [0, 1 << 20])
+def test_ties_that_overflow_the_waiting_room(heap_cells, monkeypatch):
+    monkeypatch.setattr(selection, "_LEAST_ROOM", 100)
+    monkeypatch.setattr(selection, "_HEAP_CELLS", heap_cells)
+    rows = random_rows(np.random.default_rng(2), 5, "ties").take(np.arange(400) % 5)
+    assert_same(triples(join.nearest(rows, k=3, threads=3)), best(scores_of(rows, rows), 3, None, True))
+
+
+@pytest.mark.parametrize("plan", PLANS)
+def test_a_rule_applies_before_the_top_k(plan, monkeypatch):
+    force(plan, monkeypatch)
+    rows = random_rows(np.random.default_rng(3), 200, "plain")
+    found = join.nearest(rows, k=3, rule=lambda a, b: (a + b) % 3 == 0)
+    allowed = np.add.outer(np.arange(200), np.arange(200)) % 3 == 0
+    assert_same(triples(found), best(scores_of(rows, rows) * allowed, 3, None, True))
+
+
+def test_one_pair_has_one_score_by_every_route():
+    rows = random_rows(np.random.default_rng(4), 80, "masses")
+    matrix = all_scores(rows, rows)
+    assert (matrix == matrix.T).all()
+    assert (score_pairs(rows, rows, *np.divmod(np.arange(6400), 80)) == matrix.ravel()).all()
+    assert all((all_scores(rows.take(np.array([row])), rows)[0] == matrix[row]).all() for row in range(80))
+
+
+@pytest.mark.parametrize(
+    "form", [sparse.csr_matrix, sparse.csc_array, sparse.coo_array, dense, lambda m: dense(m).astype(np.float32)]
+)
+def test_top_k_takes_any_matrix_and_returns_canonical_csr(form):
+    matrix = form(3 * zipf_rows(np.random.default_rng(5), 90, signed=True))
+    result = likewise.top_k(matrix, k=4)
+    assert isinstance(result, sparse.csr_array) and result.has_canonical_format
+    found = result.tocoo()
+    expected = sorted(best(np.round(dense(matrix) @ dense(matrix).T, 9), 4, None, True))
+    assert_same(zip(found.row, found.col, found.data, strict=True), expected)
+
+
+def test_top_k_leaves_an_untidy_matrix_as_it_was():
+    matrix = sparse.csr_array(([1.0, 2.0, 3.0, 1.0], [1, 0, 1, 1], [0, 3, 4]), shape=(2, 2))
+    assert likewise.top_k(matrix).toarray().tolist() == [[0, 4], [4, 0]]
+    assert matrix.indices.tolist() == [1, 0, 1, 1]
+
+
+def test_top_k_prefers_the_near_vector_to_the_opposite_one():
+    assert likewise.top_k([[1, 0]], [[-1, 0], [0.6, 0.8]], k=1).toarray().tolist() == [[0, 0.6]]
+
+
+def test_top_k_keeps_tiny_products_and_hashed_columns():
+    matrix = sparse.csr_array(([1e-7, 2e-7], [2**40 - 1] * 2, [0, 1, 2]), shape=(2, 2**40))
+    assert likewise.top_k(matrix).data == pytest.approx([2e-14, 2e-14], rel=1e-8, abs=0)
+
+
+def test_a_huge_k_takes_memory_only_for_real_hits():
+    import tracemalloc
+
+    size = 50_000
+    matrix = sparse.csr_array((np.ones(size), np.arange(size) // 2, np.arange(size + 1)))
+    likewise.top_k(matrix[:5000], min_score=0.5)  # compiling takes memory too
+    tracemalloc.start()
+    result = likewise.top_k(matrix, k=size - 1, min_score=0.5, threads=2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert result.nnz == size and peak < 100e6
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "words"),
+    [
+        ([[[1, 2], [3, np.nan]]], {}, "NaN in row 1, column 1"),
+        ([np.eye(2), sparse.csr_array([[0, 1], [np.inf, 0]])], {}, "Y has an infinity in row 1, column 0"),
+        ([np.eye(2), np.eye(3)], {}, "2 columns"),
+        ([np.ones(3)], {}, "rows and columns"),
+        ([[["a"]]], {}, "real numbers"),
+        ([np.eye(2) * 1e30], {}, "Scale it"),
+        ([sparse.csr_array(([1.0], [7], [0, 1]), shape=(1, 2))], {}, "not a valid sparse matrix"),
+        ([np.eye(2)], {"k": 0}, "k must"),
+        ([np.eye(2)], {"threads": 0}, "threads must"),
+        ([np.eye(2)], {"min_score": np.nan}, "minimum score"),
+    ],
+)
+def test_top_k_names_what_is_wrong(arguments, options, words):
+    with pytest.raises(likewise.LikewiseError, match=words):
+        likewise.top_k(*arguments, **options)
+
+
+def test_cosine():
+    assert likewise.cosine([1, 1, 1, 1, 1, 0], [1, 1, 1, 1, 0, 1]) == 0.8
+    assert likewise.cosine([1e200, 0], sparse.csr_array([[-3, 0]])) == -1
+    with pytest.raises(likewise.LikewiseError, match="all zero"):
+        likewise.cosine([0, 0], [1, 0])
