@@ -1,0 +1,5 @@
+"""`python -m likewise`."""
+
+from likewise.cli.main import main
+
+main()

@@ -1,0 +1,65 @@
+"""The entry point: the list of commands, and what becomes of errors."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from likewise.cli import asking, inspecting
+from likewise.cli.terminal import say, show_notices
+from likewise.errors import LikewiseError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    asking.similar,
+    asking.neighbors,
+    inspecting.compare,
+    inspecting.weights,
+    inspecting.words,
+    inspecting.matrix,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"likewise {version('likewise')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """What is like this? Exact, explained similarity over texts and records."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A mistake of the user's ends in one sentence and status 2."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    show_notices()
+    try:
+        try:
+            app(arguments, prog_name="likewise")
+        finally:
+            sys.stdout.flush()
+    except LikewiseError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except MemoryError:
+        say("Error: out of memory. Lower -k, raise --min-score, or use fewer items.")
+        sys.exit(2)
+    except BrokenPipeError:
+        # Python would try to flush once more on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

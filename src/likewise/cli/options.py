@@ -1,0 +1,98 @@
+"""The options that commands share, declared once."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from likewise.settings import IDF, MEASURES, PRESETS, TF, flag
+
+Command = TypeVar("Command", bound=Callable[..., None])
+Group = dict[str, Any]
+
+Source = Annotated[
+    str, typer.Argument(metavar="SOURCE", help="A table, a .txt with one item a line, or - for standard input.")
+]
+
+
+def group(panel: str, **options: tuple[Any, ...]) -> Group:
+    """Each option is (type, metavar, help), and then its flags if they are not just its name."""
+    return {
+        name: Annotated[
+            kind if kind is bool else kind | None,
+            typer.Option(*flags or [flag(name)], metavar=metavar, help=text, rich_help_panel=panel, show_default=False),
+        ]
+        for name, (kind, metavar, text, *flags) in options.items()
+    }
+
+
+COLUMNS = group(
+    "Columns",
+    id=(str, "COL", "What identifies an item. Default: a column named id, or else the position from 0."),
+    title=(str, "COL", "What people call an item. It is compared only if it is also a --text."),
+    text=(list[str], "COL[:WEIGHT]", "A text to compare; repeatable. A+B joins two columns. Default: inferred."),
+    tags=(list[str], "COL[:WEIGHT]", "A list of tags to compare, such as genres or cast; repeatable."),
+    number=(list[str], "COL[:WEIGHT[:SCALE]]", "A number or date, where near values are alike; repeatable."),
+)
+MEASURE = group(
+    "Measure",
+    measure=(str, "NAME", f"How text is compared: {', '.join(MEASURES)}. Default: tfidf."),
+    language=(str, "NAME", "The language of the stems, as a name or code, or none. Default: english."),
+    ngrams=(str, "N|MIN-MAX", "Also count runs of up to N words."),
+    stop_words=(str, "LANGUAGE|FILE", "Words to leave out. Default: none."),
+    min_df=(int, "N", "Leave out terms that fewer than N items hold."),
+    ignore=(list[str], "REGEX", "Leave out what this Python regular expression matches; repeatable."),
+    tf=(str, "NAME", f"Term frequency: {', '.join(TF)}. Default: {TF[0]}."),
+    idf=(str, "NAME", f"Inverse document frequency: {', '.join(IDF)}. Default: {IDF[0]}."),
+    preset=(str, "NAME", f"Another tool's tokens and formula: {', '.join(PRESETS)}."),
+    threads=(int, "N", "How many threads to use. Default: one for each core."),
+)
+READING = group(
+    "Reading",
+    encoding=(str, "NAME", "The file's encoding. Default: UTF-8, UTF-16 or Windows-1252, as detected."),
+    delimiter=(str, "CHAR", "What separates cells: a character, tab or none. Default: detected."),
+)
+COLLECTION = COLUMNS | MEASURE | READING
+
+CUT = group(
+    "Results",
+    k=(int, "N", "How many results at most. Default: 10.", "-k", "--k"),
+    min_score=(float, "SCORE", "Only results that score at least this."),
+)
+WHY = group("Results", why=(bool, None, "Split each score into named parts that add up to it."))
+SHOW = group("Results", show=(list[str], "COL", "Add this column to the results; repeatable."))
+RESULTS = CUT | WHY | SHOW
+OUTPUT = group(
+    "Results",
+    output=(str, "FILE", "Write to a file: .csv, .tsv, .json, .jsonl or .parquet.", "-o", "--output"),
+    format=(str, "NAME", "table, csv, json or jsonl. Default: a table on a terminal, CSV in a pipe."),
+)
+
+
+def takes(*groups: Group) -> Callable[[Command], Command]:
+    """Give a command these options. It receives them in its `**options`."""
+
+    def extend(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        shared = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if kind.__origin__ is bool else None,
+                annotation=kind,
+            )
+            for options in groups
+            for name, kind in options.items()
+        ]
+        vars(command)["__signature__"] = inspect.Signature([*own, *shared])
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+        return command
+
+    return extend
+
+
+def given(options: dict[str, Any], *groups: Group) -> dict[str, Any]:
+    """The options of these groups that the user set, as keywords for the Python interface."""
+    values = {name: options.get(name) for options_of_group in groups for name in options_of_group}
+    return {name: value for name, value in values.items() if value is not None and value is not False and value != []}

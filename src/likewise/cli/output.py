@@ -1,0 +1,86 @@
+"""Send results where -o and --format say."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from likewise.cli.terminal import harmless, print_table
+from likewise.errors import LikewiseError, unknown
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_FORMATS = ("table", "csv", "tsv", "json", "jsonl")
+_OPTIONS_THAT_NAME_FILES = ("stop_words", "vectors")
+
+
+class _Harmless(io.BytesIO):
+    """Standard output as a byte stream, for CSV or JSON that goes to a terminal."""
+
+    def write(self, data: Any) -> int:
+        return sys.stdout.write(harmless(data.decode()))
+
+
+class Output:
+    """Made before the work starts, so that a mistake in -o costs no wait."""
+
+    def __init__(self, options: dict[str, Any], inputs: Sequence[str | None], also: Sequence[str] = ()) -> None:
+        from likewise.tables.writing import FORMAT_OF_SUFFIX
+
+        name, form = options.get("output"), options.get("format")
+        if form is not None and form.lower() not in _FORMATS:
+            raise unknown("--format", form, _FORMATS)
+        self.path = None if name in (None, "-") else Path(name).expanduser()
+        self.form: str = (form or ("table" if sys.stdout.isatty() else "csv")).lower()
+        if self.path is not None:
+            forms = FORMAT_OF_SUFFIX | {suffix: suffix[1:] for suffix in also}
+            by_suffix = forms.get(self.path.suffix.lower())
+            if form is None and by_suffix is None:
+                raise LikewiseError(f"-o {name} has no known extension. End it in one of: {', '.join(forms)}.")
+            if form is not None and (self.form == "table" or by_suffix not in (None, self.form)):
+                raise LikewiseError(f"--format {form} does not go with -o {name}. Leave --format out.")
+            self.form = by_suffix or self.form
+            check_target(self.path, [*inputs, *map(options.get, _OPTIONS_THAT_NAME_FILES)])
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[bytes]]:
+        """The bytes go to a file that appears whole or not at all, or to standard output."""
+        from likewise.tables.writing import replacing
+
+        if self.path is None:
+            yield _Harmless() if sys.stdout.isatty() else sys.stdout.buffer
+        else:
+            with replacing(self.path) as draft, draft.open("wb") as stream:
+                yield stream
+
+    def write(self, frames: "pl.DataFrame | Iterable[pl.DataFrame]", guard: bool = True) -> None:
+        """Write a table, whole or in batches."""
+        import polars as pl
+
+        from likewise.tables.writing import write_frames
+
+        batches = [frames] if isinstance(frames, pl.DataFrame) else frames
+        if self.form == "table":
+            print_table(batches)
+        else:
+            with self.stream() as stream:
+                write_frames(batches, stream, self.form, guard)
+
+
+def check_target(path: Path, inputs: Iterable[str | None]) -> None:
+    """Refuse to write over an input, or where no file can be made."""
+    if path.is_dir():
+        raise LikewiseError(f"-o {path} is a folder. Name a file.")
+    if not path.parent.is_dir():
+        raise LikewiseError(f"-o {path}: there is no folder {str(path.parent)!r}. Make it first.")
+    for name in filter(None, inputs if path.exists() else ()):
+        try:
+            read = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
+        except (OSError, ValueError):
+            continue  # not a file, or a fault for its reader to name
+        if os.path.samestat(read, path.stat()):
+            raise LikewiseError(f"-o {path} would overwrite an input. Choose another name.")

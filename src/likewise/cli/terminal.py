@@ -1,0 +1,88 @@
+"""Show results and notices to a person. Nothing in the data can steer the terminal."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from likewise.notices import log
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ROWS_SHOWN = 1000
+_TERMS_SHOWN = 4
+
+
+def harmless(text: str) -> str:
+    """The text without control characters, but for tabs and line feeds."""
+    return _CONTROLS.sub("\ufffd", text)
+
+
+def say(message: str) -> None:
+    """Print a line on standard error."""
+    print(harmless(message), file=sys.stderr)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def show_notices() -> None:
+    """Send all of likewise's notices to standard error."""
+    log.handlers = [_Notices()]
+    log.setLevel(logging.INFO)
+
+
+def phrase(parts: list[dict[str, Any]]) -> str:
+    """The largest parts of a score in a few words: 'plot: crew .12, ship .08; director: ridley scott .10'."""
+    by_field: dict[str, list[str]] = {}
+    for part in [part for part in parts if part["term"] != "(other words)"][:_TERMS_SHOWN]:
+        name = part["term"] if part["term"] == part["other_term"] else f"{part['term']} ~ {part['other_term']}"
+        by_field.setdefault(part["field"], []).append(f"{name} {part['share']:.2f}")
+    if len({part["field"] for part in parts}) == 1:
+        return ", ".join(term for terms in by_field.values() for term in terms)
+    return "; ".join(f"{field}: {', '.join(terms)}" for field, terms in by_field.items())
+
+
+def _cell(name: str, value: Any) -> str:
+    if isinstance(value, list):
+        value = phrase(value) if name == "why" else ", ".join(map(str, value))
+    if isinstance(value, float) and name not in ("id", "other_id"):
+        value = f"{value:.4f}"
+    text = " ".join(str("" if value is None else value)[:2000].split())
+    return harmless(text if len(text) <= 300 else text[:299] + "…")
+
+
+def print_table(frames: Iterable["pl.DataFrame"]) -> None:
+    """Print batches as one table. On a terminal, a long one is cut short with a notice."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    on_terminal = sys.stdout.isatty()
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    total = 0
+    for frame in frames:
+        if not table.columns:
+            for column in frame:
+                numeric = column.dtype.is_numeric()
+                header = Text(_cell("", column.name))
+                table.add_column(header, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
+        for row in (frame.head(max(0, _ROWS_SHOWN - total)) if on_terminal else frame).iter_rows():
+            table.add_row(*(Text(_cell(name, value)) for name, value in zip(frame.columns, row, strict=True)))
+        total += len(frame)
+    console = Console(width=None if on_terminal else 100_000)
+    if on_terminal and len(table.columns) > console.width // 10:  # too many to squeeze in: let the lines run on
+        console = Console(width=100_000)
+    with console.capture() as drawn:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+    if total > table.row_count:
+        say(f"Showing {table.row_count:,} of {total:,} rows. Use -o FILE or --format csv for all.")
+    elif not total:
+        say("Nothing found.")

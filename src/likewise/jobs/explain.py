@@ -1,0 +1,66 @@
+"""Split scores into named parts that add up to them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, row_of_each_entry
+from likewise.engine.rows import Hits
+from likewise.measures.vectors import Vectors, field_of
+
+PART = {"field": pl.String, "term": pl.String, "other_term": pl.String, "share": pl.Float64}
+REST = "(other words)"
+# Past this many parts in one field, the small ones are added up as one.
+_NAMED_PARTS = 25
+_PAIRS_AT_ONCE = 10_000
+
+
+def explain(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None = None) -> pl.Series:
+    """For each pair, its list of parts, largest first."""
+    starts = range(0, max(len(hits.rows), 1), _PAIRS_AT_ONCE)
+    batches = (hits.where(np.arange(start, min(start + _PAIRS_AT_ONCE, len(hits.rows)))) for start in starts)
+    return pl.concat([as_lists(parts_of(left, right, batch, right_mass), len(batch.rows)) for batch in batches])
+
+
+def parts_of(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None = None) -> pl.DataFrame:
+    """A row for each part: the number of its `pair`, and the columns of PART."""
+    parts = pl.concat(_products(left, right, hits))
+    mass = np.maximum(left.rows.mass[hits.rows], (right.rows.mass if right_mass is None else right_mass)[hits.others])
+    parts = parts.with_columns(share=pl.col("share") / mass[parts["pair"].to_numpy()]).filter(pl.col("share") != 0)
+    named = pl.col("share").abs().rank("ordinal", descending=True).over("pair", "field") <= _NAMED_PARTS
+    rest = parts.filter(~named).group_by("pair", "field", maintain_order=True).agg(pl.col("share").sum())
+    rest = rest.with_columns(term=pl.lit(REST), other_term=pl.lit(REST))
+    return pl.concat([parts.filter(named), rest.select(parts.columns)])
+
+
+def as_lists(parts: pl.DataFrame, size: int) -> pl.Series:
+    """Gather parts into one list for each of `size` pairs."""
+    parts = parts.with_columns(pl.col("share").round(12))
+    parts = parts.sort("pair", pl.col("term").eq_missing(REST), -pl.col("share").abs(), maintain_order=True)
+    lists = parts.group_by("pair", maintain_order=True).agg(why=pl.struct(*PART))
+    pairs = pl.DataFrame({"pair": np.arange(size)})
+    return pairs.join(lists, on="pair", how="left", maintain_order="left")["why"].fill_null([])
+
+
+def part_frame(
+    pairs: Array, field: str, terms: pl.Series | str, others: pl.Series | str, shares: Array
+) -> pl.DataFrame:
+    """Parts of one field. A string stands for the same term in every part."""
+    frame = pl.DataFrame({"pair": pairs.astype(np.int64), "share": shares})
+    named = frame.with_columns(field=pl.lit(field), term=pl.lit(terms, pl.String), other_term=pl.lit(others, pl.String))
+    return named.select("pair", *PART)
+
+
+def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFrame]:
+    shared = left.rows.sparse[hits.rows].multiply(right.rows.sparse[hits.others]).tocsr()
+    pairs, fields = row_of_each_entry(shared), field_of(right.parts, shared.indices)
+    for number, (own, other) in enumerate(zip(left.parts, right.parts, strict=True)):
+        here = fields == number
+        if other.labels is not None:
+            terms = other.labels.gather(shared.indices[here] - other.columns.start)
+            yield part_frame(pairs[here], other.name, terms, terms, shared.data[here])
+        elif own.cells is not None and other.cells is not None:
+            sums = np.bincount(pairs[here], shared.data[here], len(hits.rows)).astype(np.float64)
+            cells = own.cells.gather(hits.rows), other.cells.gather(hits.others)
+            yield part_frame(np.arange(len(sums)), other.name, *cells, sums)

@@ -1,0 +1,1 @@
+"""From records to vectors whose dot product is their score."""

@@ -1,0 +1,118 @@
+"""A collection's terms, and what each is worth."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, Sparse, sparse_rows, with_values
+from likewise.measures.weighting import inverse_document_frequency, term_frequency
+from likewise.settings import Settings
+from likewise.text.counts import Counts, numbered
+from likewise.text.languages import stems
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """A column for each key, which is a stem where words are stemmed. Its label is its commonest spelling."""
+
+    keys: pl.Series
+    labels: pl.Series
+    df: Array
+    size: int
+    filled: int
+    language: str
+    settings: Settings
+    # Terms that are given a fixed weight instead of an idf.
+    fixed: tuple[tuple[str, ...], float] = ((), 0.0)
+
+    @classmethod
+    def fit(cls, counts: Counts, language: str, settings: Settings) -> tuple[Lexicon, Counts]:
+        """The lexicon of a collection, and the collection's counts in its columns."""
+        keys, columns = numbered(stems(counts.terms, language))
+        matrix = _merged(counts.matrix, columns, len(keys))
+        df = _column_sums(matrix, None)
+        uses = _column_sums(counts.matrix, counts.matrix.data) if len(keys) < len(columns) else np.zeros(len(columns))
+        labels = commonest_spellings(counts.terms, columns, uses)
+        if (settings.min_df or 1) > 1:
+            kept = np.flatnonzero(df >= (settings.min_df or 1))
+            keys, labels, df, matrix = keys.gather(kept), labels.gather(kept), df[kept], matrix[:, kept]
+        filled = int(np.count_nonzero(np.diff(matrix.indptr)))
+        return cls(keys, labels, df, len(counts), filled, language, settings), Counts(labels, matrix)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def columns_of(self, keys: pl.Series) -> Array:
+        """Each key's column, or -1. The lexicon's keys are sorted."""
+        if not len(self):
+            return np.full(len(keys), -1)
+        places = np.minimum(self.keys.search_sorted(keys).to_numpy().astype(np.int64), len(self) - 1)
+        return np.where((self.keys.gather(places) == keys).to_numpy(), places, -1)
+
+    def align(self, counts: Counts) -> Counts:
+        """Other texts' counts in the lexicon's columns, with further columns for the terms that it lacks.
+
+        Those count as if their df were 1. So --min-df drops them, and so do presets, as their libraries do.
+        """
+        keys, numbers = numbered(stems(counts.terms, self.language))
+        columns = self.columns_of(keys)
+        new = np.flatnonzero(columns < 0)
+        columns[new] = len(self) + np.arange(len(new))
+        matrix = _merged(counts.matrix, columns[numbers], len(self) + len(new))
+        if self.settings.preset or (self.settings.min_df or 1) > 1:
+            return Counts(self.labels, matrix[:, : len(self)])
+        labels = commonest_spellings(counts.terms, numbers, np.zeros(len(numbers))).gather(new)
+        return Counts(pl.concat([self.labels, labels], rechunk=False), matrix)
+
+    def with_fixed(self, words: list[str], weight: float) -> Lexicon:
+        """The same lexicon, where these words weigh `weight` whatever their df."""
+        return replace(self, fixed=(tuple(stems(pl.Series(words, dtype=pl.String), self.language)), weight))
+
+    @cached_property
+    def idf(self) -> Array:
+        """The idf of each column."""
+        idf = inverse_document_frequency(self.settings.idf_formula, self.size, self.df)
+        keys, weight = self.fixed
+        return np.where(self.keys.is_in(keys).to_numpy(), weight, idf) if keys else idf
+
+    def weigh(self, aligned: Counts) -> Sparse:
+        """tf · idf for each entry of aligned counts."""
+        matrix = aligned.matrix
+        new = inverse_document_frequency(self.settings.idf_formula, self.size, np.ones(matrix.shape[1] - len(self)))
+        weights = term_frequency(self.settings.tf_formula, matrix.data)
+        weights *= np.concatenate([self.idf, new])[matrix.indices]
+        return with_values(matrix, weights)
+
+    @property
+    def information(self) -> float:
+        """How much a filled cell tells of its item, in units of what it takes to single out one item."""
+        surprise = self.df @ inverse_document_frequency("positive", self.size, self.df)
+        return float(surprise / self.filled / np.log(self.size + 1)) if self.filled else 0.0
+
+
+def commonest_spellings(terms: pl.Series, columns: Array, uses: Array) -> pl.Series:
+    """For each column, its most used term; the first of them, if several are used as often."""
+    order = np.lexsort((-uses, columns))
+    return terms.gather(order[np.diff(columns[order], prepend=-1) > 0])
+
+
+def _column_sums(matrix: Sparse, values: Array | None) -> Array:
+    values = np.ones(matrix.nnz, np.int32) if values is None else values
+    return np.asarray(with_values(matrix, values).T @ np.ones(matrix.shape[0], np.int32), np.int64)
+
+
+def _merged(matrix: Sparse, columns: Array, width: int) -> Sparse:
+    """Move each column to its new place, adding up those that meet, and sort each row."""
+    moved = sparse_rows(matrix.data, columns.astype(np.int32)[matrix.indices], matrix.indptr, width)
+    if matrix.nnz < width:  # a query: transposing would cost more than sorting
+        moved = moved.copy()
+        moved.sum_duplicates()
+        return moved
+    by_column = moved.tocsc()
+    del moved
+    by_column.sum_duplicates()
+    return by_column.tocsr()

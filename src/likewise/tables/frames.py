@@ -1,0 +1,136 @@
+"""Build data frames from Python values, changing no value that could be an id."""
+
+import datetime
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.tables import limits
+
+Row = TypeVar("Row")
+
+_BATCH_CHARACTERS = 32 << 20
+_BATCH_ROWS = 250_000
+
+
+def in_batches(rows: Iterable[Row], size_of: Callable[[Row], int]) -> Iterator[list[Row]]:
+    """Group rows so that no more than a batch is ever held as Python objects. There is always one batch."""
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_ROWS:
+            yield batch
+            batch, size = [], 0
+        batch.append(row)
+        size += size_of(row)
+    yield batch
+
+
+def column_of(name: str, values: Sequence[Any]) -> pl.Series:
+    """Values of one plain type keep it, and lists of strings stay lists. Any other mix becomes text."""
+    kinds = set(map(type, values)) - {type(None)}
+    if not kinds <= {str, int, bool}:
+        values = [_plain(value) for value in values]
+        kinds = set(map(type, values)) - {type(None)}
+    try:
+        if kinds == {list} and all(type(part) is str for value in values for part in value or ()):
+            return pl.Series(name, values, pl.List(pl.String))
+        if kinds == {int, float} and all(abs(value) < 2**53 for value in values if value is not None):
+            return pl.Series(name, values, pl.Float64, strict=False)
+        if len(kinds) == 1 and kinds <= {str, int, float, bool, datetime.date, datetime.datetime}:
+            return pl.Series(name, values)
+    except (OverflowError, TypeError, UnicodeError, pl.exceptions.PolarsError):
+        pass  # a huge integer, mixed time zones or half a surrogate pair: text holds them all
+    return pl.Series(name, [None if value is None else _spelled(name, value) for value in values], pl.String)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, tuple | set | frozenset):
+        return list(value) if isinstance(value, tuple) else sorted(value, key=str)
+    return None if isinstance(value, float) and value != value else value
+
+
+def _spelled(name: str, value: Any) -> str:
+    if isinstance(value, list | Mapping):
+        level = [value]
+        for _ in range(limits.JSON_DEPTH):
+            parts = (part.values() if isinstance(part, Mapping) else part for part in level)
+            if not (level := [inner for part in parts for inner in part if isinstance(inner, list | Mapping)]):
+                break
+        else:
+            raise too_deep(f"A value of {name!r}")
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return text.encode(errors="replace").decode()
+
+
+def too_deep(where: str) -> LikewiseError:
+    """The error for JSON past the limit on nesting."""
+    return LikewiseError(f"{where} is nested past the limit of {limits.JSON_DEPTH} levels. Flatten it.")
+
+
+def frame_of(rows: Sequence[Any], where: str) -> pl.DataFrame:
+    """A frame from texts, which become the column 'text', or from mappings, whose keys may differ."""
+    if not any(isinstance(row, Mapping) for row in rows):
+        texts = column_of("text", rows)
+        if texts.dtype.is_nested():
+            raise LikewiseError(f"{where} holds lists. Each item must be a text, or an object with named fields.")
+        return texts.cast(pl.String).to_frame()
+    for position, row in enumerate(rows):
+        if not isinstance(row, Mapping):
+            raise LikewiseError(f"Item {position + 1} of {where} has no named fields, though others have.")
+    keys = dict.fromkeys(key for row in rows for key in row)
+    if len(keys) * len(rows) > limits.GRID_CELLS * 2:
+        raise LikewiseError(f"The items of {where} have {len(keys):,} different keys. Give them the same few fields.")
+    names = distinct_names(_spelled("a key", key) for key in keys)
+    return pl.DataFrame(
+        [column_of(name, [row.get(key) for row in rows]) for name, key in zip(names, keys, strict=True)]
+    )
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Column names without spaces around them. An empty name becomes 'column_3', and a repeated one 'name_2'."""
+    distinct: dict[str, None] = {}
+    for place, given in enumerate(names, 1):
+        name = base = given.strip() or f"column_{place}"
+        repeat = 1
+        while name in distinct:
+            repeat += 1
+            name = f"{base}_{repeat}"
+        distinct[name] = None
+    return list(distinct)
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Any column as strings: nested values as JSON, and whole floats, as pandas makes of integers, without '.0'."""
+    if column.dtype == pl.String:
+        return column
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        values = [None if value is None else _spelled(column.name, value) for value in column.to_list()]
+        return pl.Series(column.name, values, pl.String)
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return column.cast(pl.String)
+
+
+def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """The rows of all the frames. A column whose type differs between them becomes text, unless all are integers."""
+    if len(frames) == 1:
+        return frames[0]
+    types: dict[str, set[pl.DataType]] = {}
+    for column in (column for frame in frames for column in frame if column.null_count() < len(column)):
+        types.setdefault(column.name, set()).add(column.dtype)
+
+    def fitted(column: pl.Series) -> pl.Series:
+        kinds = types.get(column.name, {pl.String()})
+        if column.null_count() == len(column):
+            return pl.Series(column.name, [], next(iter(kinds)) if len(kinds) == 1 else pl.Null).clear(len(column))
+        return column if len(kinds) == 1 or all(kind.is_integer() for kind in kinds) else as_text(column)
+
+    return pl.concat([frame.with_columns(map(fitted, frame)) for frame in frames], how="diagonal_relaxed")

@@ -1,0 +1,30 @@
+"""How much likewise takes before it refuses. docs/formats.md lists these."""
+
+from likewise.errors import LikewiseError
+
+ITEM_CHARACTERS = 32_000_000
+JSON_DEPTH = 100
+JSON_CHARACTERS = 1_000_000_000
+UNPACKED_BYTES = 64_000_000_000
+# A compressed file that has grown past the first figure may have grown by the second at most. Prose grows by 3.
+FREELY_UNPACKED_BYTES = 30_000_000
+UNPACKED_RATIO = 250
+
+MATRIX_ITEMS = 20_000
+HEAT_MAP_ITEMS = 2_000
+GRID_CELLS = 50_000_000
+RESULT_ROWS = 100_000_000
+
+
+def item_too_large(where: str) -> LikewiseError:
+    """The error for one line, cell or file past the limit."""
+    return LikewiseError(f"{where} is past the limit of {ITEM_CHARACTERS:,} characters for one item. Split it up.")
+
+
+def check_unpacked(name: str, unpacked: int, packed: int) -> None:
+    """Refuse what is more likely a decompression bomb than data."""
+    if unpacked > min(UNPACKED_BYTES, max(FREELY_UNPACKED_BYTES, UNPACKED_RATIO * packed)):
+        raise LikewiseError(
+            f"{name} is past the limit on decompressed size: {UNPACKED_RATIO} times its own size, "
+            f"or {UNPACKED_BYTES // 10**9} GB. If you trust it, unpack it first."
+        )

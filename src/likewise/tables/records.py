@@ -1,0 +1,83 @@
+"""The items of a collection, as rows with ids."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.errors import LikewiseError
+from likewise.tables.frames import as_text
+from likewise.tables.numbers import Numbers, read_numbers
+from likewise.tables.roles import Roles, column_named
+
+
+@dataclass(frozen=True)
+class Records:
+    """The source's columns, and each row's id in the source's own type."""
+
+    frame: pl.DataFrame
+    ids: pl.Series
+    roles: Roles
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, roles: Roles, first_id: int = 0) -> Records:
+        """Check the ids, or number the rows if there are none."""
+        if roles.id is None:
+            return cls(frame, pl.int_range(first_id, first_id + len(frame), eager=True), roles)
+        ids = frame[roles.id]
+        spelled = as_text(ids)
+        if len(empty := (spelled.fill_null("").str.strip_chars() == "").arg_true()):
+            raise LikewiseError(f"Row {empty[0] + 1} has no id in the column {roles.id!r}. Fill it, or set --id.")
+        if len(repeated := spelled.is_duplicated().arg_true()):
+            first, second = (spelled == spelled[repeated[0]]).arg_true()[:2]
+            raise LikewiseError(
+                f"The id {spelled[first]!r} is repeated in the column {roles.id!r}, in rows {first + 1} and "
+                f"{second + 1}. Set --id to a column of distinct values, or join such rows with --merge-by {roles.id}."
+            )
+        return cls(frame, ids, roles)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, positions: Array) -> Records:
+        """The rows at the given positions."""
+        return replace(self, frame=self.frame[positions], ids=self.ids.gather(positions))
+
+    @cached_property
+    def spelled_ids(self) -> pl.Series:
+        """The ids as a user would type them."""
+        return as_text(self.ids)
+
+    @cached_property
+    def titles(self) -> pl.Series | None:
+        """What people call the items, if the table says."""
+        return as_text(self.frame[self.roles.title]) if self.roles.title else None
+
+    def column(self, name: str) -> pl.Series:
+        """A column by the name that a user gave."""
+        return self.frame[column_named(name, self.frame.columns)]
+
+    def numbers(self, name: str) -> Numbers:
+        """A column as numbers or dates."""
+        column = self.column(name)
+        if column.name not in self._numbers:
+            self._numbers[column.name] = read_numbers(column)
+        return self._numbers[column.name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, Numbers]:
+        return {}
+
+    def describe(self, positions: Array, show: Iterable[str] = (), prefix: str = "") -> list[pl.Series]:
+        """The id, the title and the shown columns of some items, named for a result."""
+        columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}
+        for column in map(self.column, show):
+            if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
+                taken = column.name in (*columns, "rank", "score", "margin", "why", "user", "group", "keep")
+                columns[f"shown_{column.name}" if taken else column.name] = column
+        chosen = pl.Series(positions)
+        return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]

@@ -1,0 +1,115 @@
+"""Read any source as batches of rows."""
+
+import io
+from collections.abc import Iterator
+from os import PathLike, fspath
+from typing import Any
+
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.notices import counted, log
+from likewise.settings import Settings
+from likewise.tables import limits
+from likewise.tables.delimited import Layout, find_layout, read_delimited, sample_of
+from likewise.tables.frames import in_batches, stacked
+from likewise.tables.headers import expected_names
+from likewise.tables.json_files import holds_json_lines, read_json, read_json_lines
+from likewise.tables.objects import frame_from_object
+from likewise.tables.streams import Opened, open_bytes, text_lines
+
+_DELIMITED = (".csv", ".tsv", ".tab", ".psv")
+_JSON_LINES = (".jsonl", ".ndjson")
+
+
+def is_path(source: Any) -> bool:
+    """Whether a source names a file or folder."""
+    return isinstance(source, str | PathLike)
+
+
+def name_of(source: Any) -> str:
+    """What to call a source in a message."""
+    return fspath(source) if is_path(source) else "the table"
+
+
+def read_batches(source: Any, settings: Settings) -> Iterator[pl.DataFrame]:
+    """The rows of a path or a Python object, in one batch or more. Later batches may have other columns."""
+    for frame in _read_path(fspath(source), settings) if is_path(source) else [frame_from_object(source)]:
+        for column in frame:
+            if column.dtype == pl.String and _too_large(column):
+                raise limits.item_too_large(f"A value of {column.name!r} in {name_of(source)}")
+        yield frame
+
+
+def _too_large(cells: pl.Series) -> bool:
+    long = cells.filter(cells.str.len_bytes() > limits.ITEM_CHARACTERS)  # bytes are known; characters must be counted
+    return bool((long.str.len_chars() > limits.ITEM_CHARACTERS).any())
+
+
+def read_table(source: Any, settings: Settings) -> pl.DataFrame:
+    """All the rows at once."""
+    return stacked(list(read_batches(source, settings)))
+
+
+def read_text(path: str | PathLike[str], encoding: str | None) -> str:
+    """A whole file as one text."""
+    parts, size = [], 0
+    with open_bytes(fspath(path)) as opened:
+        for line in text_lines(opened, encoding):
+            parts.append(line)
+            if (size := size + len(line)) > limits.ITEM_CHARACTERS:
+                raise limits.item_too_large(opened.name)
+    return "".join(parts)
+
+
+def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
+    with open_bytes(path) as opened:
+        if opened.suffix == ".parquet" or opened.stream.peek()[:4] == b"PAR1":
+            yield _read_parquet(opened)
+        else:
+            yield from _read_text_file(opened, settings)
+
+
+def _read_parquet(opened: Opened) -> pl.DataFrame:
+    try:
+        return pl.read_parquet(io.BytesIO(opened.stream.read()))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise LikewiseError(f"{opened.name} is not a sound Parquet file: {str(error).splitlines()[0]}") from None
+
+
+def _read_text_file(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame]:
+    suffix, name = opened.suffix, opened.name
+    longest = limits.JSON_CHARACTERS if suffix == ".json" else limits.ITEM_CHARACTERS
+    sample, lines = sample_of(text_lines(opened, settings.encoding, longest))
+    opening = "".join(line[:200] for line in sample[:20]).lstrip()
+    if not opening and len(sample) < 20:
+        raise LikewiseError(f"{name} is empty.")
+    unnamed = suffix not in (*_DELIMITED, ".txt")
+    if suffix in _JSON_LINES or (unnamed and holds_json_lines(sample)):
+        return read_json_lines(lines, name)
+    if suffix == ".json" or (unnamed and opening.startswith(("[{", "[\n", "[\r", '["', "{"))):
+        return read_json(lines, name)
+    layout = find_layout(sample, expected_names(settings), settings.delimiter)
+    if layout and (suffix in _DELIMITED or settings.delimiter or _is_surely_a_table(layout, suffix)):
+        return read_delimited(lines, layout, name)
+    return _read_lines(lines, name)
+
+
+def _is_surely_a_table(layout: Layout, suffix: str) -> bool:
+    """A .txt file or a pipe has an item on each line, unless it plainly has a header."""
+    names = layout.header[1]
+    if len(names) == 1:
+        return bool(layout.known_names) and layout.header[0] == 1 and suffix != ".txt"
+    tidy = not layout.dialect.spaced and all(len(name.split()) <= 3 for name in names)
+    return layout.known_names > (not tidy) or (tidy and layout.agreement == 1 and suffix != ".txt")
+
+
+def _read_lines(lines: Iterator[str], where: str) -> Iterator[pl.DataFrame]:
+    blank = 0
+    for batch in in_batches(lines, len):
+        texts = pl.Series("text", batch, pl.String).str.strip_chars_end("\r\n")
+        texts = texts.filter(texts.str.strip_chars() != "")
+        blank += len(batch) - len(texts)
+        yield texts.to_frame()
+    if blank:
+        log.warning("Skipped %s in %s. Ids count the other lines.", counted(blank, "blank line"), where)

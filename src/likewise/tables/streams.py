@@ -1,0 +1,126 @@
+"""Open a file, plain or compressed, as bytes or as lines of text."""
+
+import gzip
+import io
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+import chardet
+
+from likewise.errors import LikewiseError, did_you_mean
+from likewise.notices import log
+from likewise.tables import limits
+
+_HEAD_BYTES = 32 << 20
+# Left free, the detector takes some Western files for DOS or Baltic ones.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+
+
+class Opened(NamedTuple):
+    """A file's content. `suffix` is that of the content: '.csv' for 'films.csv.gz'."""
+
+    name: str
+    suffix: str
+    stream: io.BufferedReader
+
+
+class _Unpacking(io.RawIOBase):
+    """Fills each read whole, and refuses a file that grows past the limit."""
+
+    def __init__(self, name: str, content: Any, packed: IO[bytes] | None) -> None:
+        self._name, self._content, self._packed, self._size = name, content, packed, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._content.readinto(buffer)
+        self._size += size
+        if self._packed:
+            limits.check_unpacked(self._name, self._size, self._packed.tell())
+        return size
+
+
+def existing(path: str | Path) -> Path:
+    """The path, if there is something at it."""
+    path = Path(path).expanduser()
+    try:
+        if path.exists():
+            return path
+        beside = [str(other) for other in path.parent.iterdir()][:5000] if path.parent.is_dir() else []
+    except (OSError, ValueError):
+        beside = []
+    raise LikewiseError(f"There is no file {str(path)[:200]!r}.{did_you_mean(str(path), beside)}")
+
+
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[Opened]:
+    """Open a path, or standard input for '-'. Faults met while reading become errors that name the file."""
+    name = "standard input" if str(path) == "-" else str(path)
+    inner = PurePosixPath(Path(path).name.lower())
+    try:
+        with ExitStack() as stack:
+            file: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(existing(path).open("rb"))
+            content, magic = file, file.peek(4)[:4]
+            is_gzip, is_zip = magic[:2] == b"\x1f\x8b", magic == b"PK\x03\x04" and inner.suffix != ".xlsx"
+            if (is_gzip or is_zip) and not file.seekable():
+                file = io.BytesIO(file.read())
+            if is_gzip:
+                content = stack.enter_context(gzip.open(file))
+            elif is_zip:
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                member = _only_member(name, archive)
+                content, inner = stack.enter_context(archive.open(member)), PurePosixPath(member.filename.lower())
+            suffix = PurePosixPath(inner.stem).suffix if inner.suffix == ".gz" else inner.suffix
+            unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
+            yield Opened(name, suffix, io.BufferedReader(unpacking, _HEAD_BYTES))
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+        raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not any(part.startswith((".", "__MACOSX")) for part in Path(member.filename).parts)
+    ]
+    if len(members) != 1:
+        listed = ", ".join(member.filename for member in members[:8])
+        raise LikewiseError(f"{name} holds {len(members)} files ({listed}). Unzip it, and name a file or the folder.")
+    if members[0].flag_bits & 1 or members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise LikewiseError(f"{name} has a password or an unusual compression. Unzip it first.")
+    return members[0]
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding of a text that begins with these bytes."""
+    found = chardet.detect(head, max_bytes=len(head) or 1, include_encodings=_ENCODINGS)["encoding"]
+    return found or "utf-8"
+
+
+def text_lines(opened: Opened, encoding: str | None, longest: int = limits.ITEM_CHARACTERS) -> Iterator[str]:
+    """The lines, with their line ends, and without a byte-order mark."""
+    chosen = encoding or encoding_of(opened.stream.peek())
+    if not encoding and "1252" in chosen:
+        log.warning("Reading %s as Windows-1252. If its letters come out wrong, set --encoding.", opened.name)
+    number = 0
+    try:
+        text = io.TextIOWrapper(opened.stream, chosen, newline="")
+        while line := text.readline(longest + 1):
+            number += 1
+            if len(line) > longest:
+                raise limits.item_too_large(f"Line {number} of {opened.name}")
+            if "\0" in line[:200] and number == 1:
+                raise LikewiseError(f"{opened.name} is not text. If it is, set --encoding, such as utf-16.")
+            yield line.removeprefix("\ufeff") if number == 1 else line
+    except LookupError:
+        raise LikewiseError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+    except UnicodeError:
+        raise LikewiseError(
+            f"{opened.name} is not {chosen} text at or after line {number + 1}. Set --encoding, such as cp1252."
+        ) from None

@@ -1,0 +1,95 @@
+"""Write results to a stream, or to a file that appears whole or not at all."""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.tables.frames import as_text
+
+FORMAT_OF_SUFFIX = {
+    ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet",
+}  # fmt: skip
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_NUMBER = r"^[+-]?(\d[\d.,]*|\.\d+)([eE][+-]?\d+)?$"
+_ID_COLUMNS = ("id", "other_id", "user")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which takes the place of `path` if all goes well."""
+    if path.exists() and not path.is_file() and not path.is_dir():  # a device or a pipe
+        yield path
+        return
+    target = path.resolve()
+    draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-100:]}")
+    try:
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise LikewiseError(f"{path} cannot be written: {error.strerror or error}.") from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, guard: bool = True) -> None:
+    """Write batches that share their columns. With `guard`, no CSV cell is left to become a formula."""
+    if form == "parquet":
+        pl.concat(frames).write_parquet(stream)
+        return
+    written = 0
+    for place, batch in enumerate(frames):
+        if form in ("csv", "tsv"):
+            batch = batch.with_columns(as_text(column) for column in batch if column.dtype.is_nested())
+            batch = _spreadsheet_safe(batch) if guard else batch
+            separator = "," if form == "csv" else "\t"
+            if not place:
+                stream.write(batch.clear().write_csv(separator=separator).encode())
+        for frame in batch.iter_slices(max(1, 2_000_000 // max(batch.width, 1))):
+            if form in ("csv", "tsv"):
+                text = frame.write_csv(include_header=False, separator=separator)
+            elif form == "json":
+                text = (",\n" if written else "[\n") + frame.write_ndjson().rstrip("\n").replace("\n", ",\n")
+            else:
+                text = frame.write_ndjson()
+            stream.write(text.encode())
+            written += len(frame)
+    if form == "json":
+        stream.write(b"\n]\n" if written else b"[]\n")
+
+
+def _formulas(cells: pl.Series) -> pl.Series:
+    return (cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)).fill_null(False)
+
+
+def check_ids(ids: pl.Series) -> None:
+    """An id is never altered, so one that a spreadsheet would run cannot go into CSV."""
+    if len(unsafe := ids.filter(_formulas(ids))):
+        raise LikewiseError(
+            f"A spreadsheet would take the id {unsafe[0]!r} in a CSV file for a formula. Write JSON Lines or "
+            "Parquet, which keep every value as it is: --format jsonl, or -o FILE.jsonl or FILE.parquet."
+        )
+
+
+def _spreadsheet_safe(frame: pl.DataFrame) -> pl.DataFrame:
+    for column in frame:
+        if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+            cells = column.cast(pl.String)
+            if column.name in _ID_COLUMNS:
+                check_ids(cells)
+            elif (risky := _formulas(cells)).any():
+                frame = frame.with_columns(("'" + cells).zip_with(risky, cells).alias(column.name))
+    risky_names = [name for name in frame.columns if re.match(_FORMULA, name) and not re.match(_NUMBER, name)]
+    return frame.rename({name: "'" + name for name in risky_names})

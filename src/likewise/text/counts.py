@@ -1,0 +1,60 @@
+"""A table of how often each item holds each term."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+
+
+def numbered(values: pl.Series) -> tuple[pl.Series, Array]:
+    """The distinct values, sorted, and each value's position among them."""
+    numbers = values.rank("dense").to_numpy().astype(np.int32) - 1
+    some_place = np.empty(numbers.max(initial=-1) + 1, np.int64)
+    some_place[numbers] = np.arange(len(numbers))
+    return values.gather(some_place), numbers
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A column for each distinct term, as written but for folding: not stemmed. A row's entries are in any order."""
+
+    terms: pl.Series
+    matrix: Sparse
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0])
+
+    @classmethod
+    def of_lists(cls, lists: pl.Series) -> Counts:
+        """Count lists of terms."""
+        terms, numbers = numbered(lists.explode().drop_nulls())
+        starts = starts_of(lists.list.len().fill_null(0).to_numpy())
+        matrix = sparse_rows(np.ones(len(numbers), np.int32), numbers, starts, len(terms))
+        matrix.sum_duplicates()
+        return cls(terms, matrix)
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Counts]) -> Counts:
+        """The rows of all the parts, over the union of their terms."""
+        if len(parts) == 1:
+            return parts[0]
+        terms, numbers = numbered(pl.concat([part.terms for part in parts]))
+        renamed = np.split(numbers, np.cumsum([len(part.terms) for part in parts]))
+        columns = np.concatenate([new[part.matrix.indices] for new, part in zip(renamed, parts, strict=False)])
+        starts = starts_of(np.concatenate([np.diff(part.matrix.indptr) for part in parts]))
+        return cls(
+            terms, sparse_rows(np.concatenate([part.matrix.data for part in parts]), columns, starts, len(terms))
+        )
+
+    def take(self, positions: Array | slice) -> Counts:
+        """The given rows, without the terms that none of them holds."""
+        matrix = self.matrix[positions]
+        used = np.zeros(len(self.terms), bool)
+        used[matrix.indices] = True
+        columns = (np.cumsum(used, dtype=np.int32) - 1)[matrix.indices]
+        return Counts(self.terms.filter(used), sparse_rows(matrix.data, columns, matrix.indptr, int(used.sum())))

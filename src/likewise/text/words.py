@@ -1,0 +1,51 @@
+"""What a word is: likewise's own rules, and each preset's."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from icu4py.breakers import WordBreaker
+
+# Invisible marks that only steer hyphens, direction or emoji style. NFKC would glue ™ to its word as "tm".
+_UNMARKED = {**dict.fromkeys(map(ord, "\u00ad\u200e\u200f\u2060\ufe0f\ufeff")), ord("™"): " ", ord("´"): "'"}
+# Words that ICU or the breaks below would split: c++, c#, u.s.a. The breaks are for what ICU would join: end.next.
+_WHOLE = re.compile(r"(?<![a-z0-9])([a-z]+\+\+(?![a-z])|[a-z]#(?![a-z0-9])|(?:[a-z]\.)+[a-z](?![^\W_]))")
+_BREAKS = re.compile(r"""[_:;"]|(?<!\d)\.|\.(?!\d)""")
+_LETTER_DIGIT_OR_EMOJI = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
+
+
+def fold(text: str) -> str:
+    """One spelling for texts that differ only in letter case or Unicode form."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFKC", text.translate(_UNMARKED)).casefold()
+    # Folding turns the Turkish İ into i with a second dot.
+    return unicodedata.normalize("NFKC", folded.replace("i\u0307", "i").replace("’", "'"))
+
+
+def words(text: str) -> list[str]:
+    """The folded words of a text in any script."""
+    found = []
+    for place, piece in enumerate(_WHOLE.split(fold(text))):
+        if place % 2:
+            found.append(piece)
+        elif piece:
+            segments = WordBreaker(_BREAKS.sub(" ", piece), "")
+            found += [segment.strip().rstrip("'") for segment in segments if _LETTER_DIGIT_OR_EMOJI.search(segment)]
+    return found
+
+
+def _sklearn_words(text: str) -> list[str]:
+    return re.findall(r"\w\w+", text.lower())
+
+
+def _gensim_words(text: str) -> list[str]:
+    """As `gensim.utils.simple_preprocess`."""
+    return [word for word in re.findall(r"[^\W\d]+", text.lower()) if 2 <= len(word) <= 15 and word[0] != "_"]
+
+
+PRESET_WORDS: dict[str, Callable[[str], list[str]]] = {
+    "sklearn": _sklearn_words,
+    "gensim": _gensim_words,
+    "textbook": lambda text: text.lower().split(),
+}

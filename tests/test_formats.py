@@ -1,0 +1,86 @@
+"""The same three items in every format give the same result."""
+
+import gzip
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import polars as pl
+import pytest
+
+from likewise.tables import frames
+
+ROWS = [
+    {"id": "007", "title": "NA", "text": "café storm, at sea"},
+    {"id": "1.10", "title": "None", "text": "storm at sea tonight"},
+    {"id": "1234567890123456789", "title": "Road", "text": "desert café"},
+]
+CSV = pl.DataFrame(ROWS).write_csv()
+JSON_LINES = pl.DataFrame(ROWS).write_ndjson()
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def parquet():
+    packed = io.BytesIO()
+    pl.DataFrame(ROWS).write_parquet(packed)
+    return packed.getvalue()
+
+
+FILES = {
+    "a.tsv": pl.DataFrame(ROWS).write_csv(separator="\t"),
+    "a.json": json.dumps(ROWS, indent=1),
+    "wrapped.json": json.dumps({"count": 3, "results": ROWS}),
+    "columns.json": json.dumps(pl.DataFrame(ROWS).to_dict(as_series=False)),
+    "keyed.json": json.dumps({row["id"]: {"title": row["title"], "text": row["text"]} for row in ROWS}),
+    "lines.json": JSON_LINES,
+    "a.jsonl": JSON_LINES + "\n",
+    "a.parquet": parquet(),
+    "A.CSV.GZ": gzip.compress(CSV.encode()),
+    "a.jsonl.gz": gzip.compress(JSON_LINES.encode()),
+    "a.zip": zipped({"data/a.csv": CSV, "__MACOSX/._a.csv": b"\0\5"}),
+    "no-extension": CSV,
+    "table.txt": pl.DataFrame(ROWS).write_csv(separator="\t"),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_format_reads_alike(run, write, name, monkeypatch):
+    expected = run("neighbors", write("clean.csv", CSV)).rows
+    monkeypatch.setattr(frames, "_BATCH_ROWS", 2)
+    assert run("neighbors", write(name, FILES[name])).rows == expected
+    assert {(row["id"], row["title"]) for row in expected} == {(row["id"], row["title"]) for row in ROWS}
+
+
+@pytest.mark.parametrize("content", [CSV, JSON_LINES, "storm, at sea\ncalm, at sea\n"])
+def test_standard_input(content):
+    command = [sys.executable, "-m", "likewise", "similar", "-", "--query", "sea"]
+    assert len(subprocess.check_output(command, input=content.encode()).splitlines()) == 3
+
+
+def test_parquet_results_keep_the_type_of_ids(run, write, tmp_path):
+    run("neighbors", write("a.jsonl", '{"id": 1, "text": "a"}\n{"id": 2, "text": "a"}'), "-o", tmp_path / "o.parquet")
+    assert pl.read_parquet(tmp_path / "o.parquet")["other_id"].to_list() == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-20], "cannot be read"),
+        ("a.zip", zipped({"a.csv": CSV, "b.csv": CSV}), "2 files"),
+        ("a.parquet", b"PAR1 no", "not a sound Parquet"),
+        ("a.jsonl", '{"text": "a"}\n\n{"text": }\n', "Line 3"),
+        ("a.json", '[{"text": "a"},\n]', "Line 2"),
+    ],
+)
+def test_damaged_files_are_named(run, write, name, content, words):
+    assert run("neighbors", write(name, content)).refused(name, words)

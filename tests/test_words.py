@@ -1,0 +1,94 @@
+"""What counts as a word, and the fast counter against the plain rules."""
+
+from collections import Counter
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import likewise
+from likewise.settings import Settings
+from likewise.text import counter
+from likewise.text.words import PRESET_WORDS, words
+
+PIECES = [*"abCZ019 .,'+#_-:;\"\n\t\0/", "é", "İ", "ß", "’", "我", "电影", "हैं", "😀", "\u00a0", "longerthan8", "x" * 8]
+TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), max_size=6)
+
+
+def counted(texts, **options):
+    counts = counter.WordCounter(Settings.of(options)).count(pl.Series(texts, dtype=pl.String))
+    return [{counts.terms[int(at)]: row[at] for at in row.nonzero()[0]} for row in counts.matrix.toarray()]
+
+
+@pytest.mark.parametrize("preset", [None, *PRESET_WORDS])
+@given(texts=TEXTS, most=st.integers(1, 3))
+def test_the_counter_equals_the_plain_rules(preset, texts, most):
+    expected = []
+    for found in map(PRESET_WORDS.get(preset, words), texts):
+        runs = (found[at : at + n] for n in range(1, most + 1) for at in range(len(found) - n + 1))
+        expected.append(Counter(map(" ".join, runs)))
+    assert counted(texts, preset=preset, ngrams=most) == expected
+
+
+def test_many_tasks_and_a_growing_table(monkeypatch):
+    texts = [" ".join(f"w{n}" for n in range(start, start + 70_000)) for start in (0, 10)] + ["w10 w10"]
+    monkeypatch.setattr(counter, "_BYTES_PER_TASK", 1000)
+    assert counted(texts) == [Counter(text.split()) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("fire system bill", ["fire", "system", "bill"]),
+        ("मुझे किताबें पसंद हैं", ["मुझे", "किताबें", "पसंद", "हैं"]),
+        ("C++, C# and C.", ["c++", "c#", "and", "c"]),
+        ("end.Next U.S.A. 3.14 isn’t", ["end", "next", "u.s.a", "3.14", "isn't"]),
+        ("one<br /><br />two <a href='x y'>three</a> &amp; caf&eacute;", ["one", "two", "three", "café"]),
+        ("List<String> a <b and c> d", ["list", "string", "a", "b", "and", "c", "d"]),
+        ("Sony™ co\u00adop", ["sony", "coop"]),
+    ],
+)
+def test_words(text, expected):
+    assert counted([text]) == [Counter(expected)]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "least", "most"),
+    [
+        ("vitamin C", "vitamin D", 0.1, 0.9),
+        ("C++ developer", "C# developer", 0.1, 0.9),
+        ("Apollo 13", "Apollo 11", 0.1, 0.9),
+        ("我喜欢科幻电影", "我喜欢科幻小说", 0.51, 0.9),
+        ("İzmir", "izmir", 1, 1),
+        ("crème brûlée", "cre\u0300me bru\u0302le\u0301e", 1, 1),
+        ("Москва Trade", "Казань Trade", 0.1, 0.6),
+        ("running dogs", "runs dog", 1, 1),
+        ("the cat is on the mat", "the law is on the books", 0.001, 0.05),
+    ],
+)
+def test_compare(a, b, least, most):
+    assert least <= likewise.compare(a, b) <= most
+
+
+def test_single_characters_are_items():
+    assert likewise.Collection(["M", "Z", "9"]).weights()["term"].to_list() == ["m", "z", "9"]
+
+
+def test_stop_words_ignore_and_min_df(write):
+    def terms(**options):
+        return set(likewise.Collection(["the fire bill #12", "a fire"], **options).weights()["term"])
+
+    assert terms(stop_words="english") == {"fire", "bill", "12"}
+    assert terms(stop_words=write("stop.txt", "The\r\nFIRE\r\n")) == terms(stop_words=["the", "fire"])
+    assert terms(stop_words=["the", "fire"]) == {"a", "bill", "12"}
+    assert terms(ignore=r"#\d+") == {"the", "a", "fire", "bill"}
+    assert terms(min_df=2) == {"fire"}
+    assert terms(ngrams="2-2", stop_words="en") == {"fire bill", "bill 12"}
+
+
+def test_languages():
+    assert likewise.compare("Häuser", "Haus", language="de") == 1
+    assert likewise.compare("dogs", "dog", language="none") == 0
+    with pytest.raises(likewise.LikewiseError, match="Did you mean 'german'"):
+        likewise.compare("a", "b", language="germn")
