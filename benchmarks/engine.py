@@ -1,0 +1,53 @@
+"""`top_k` beside its peers, on the same matrix and two threads."""
+
+import numpy as np
+import similaripy
+from common import THREADS, report, reviews, run_cases, seconds
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sparse_dot_topn import sp_matmul_topn
+
+import likewise
+
+# The peers' time is in step with the query rows, so they get this many and it is scaled up.
+PEER_ROWS = 4000
+
+
+def peers(matrix, k, min_score=None):
+    """They get float32 and a ready transpose, which is their best case."""
+    rows = sparse.csr_matrix(matrix, dtype=np.float32)
+    part, turned, scale = rows[:PEER_ROWS], rows.T.tocsr(), rows.shape[0] / PEER_ROWS
+    calls = {
+        "sparse_dot_topn": lambda part: sp_matmul_topn(part, turned, k + 1, min_score, n_threads=THREADS),
+        "similaripy": lambda part: similaripy.dot_product(
+            part, turned, k=k + 1, threshold=min_score or 0, num_threads=THREADS, verbose=False
+        ),
+    }
+    times = {}
+    for name, call in calls.items():
+        fixed = seconds(lambda call=call: call(part[:1]), 2)
+        times[name] = fixed + (seconds(lambda call=call: call(part), 2) - fixed) * scale
+    return times
+
+
+def race(label, matrix, k=10, min_score=None):
+    ours = seconds(lambda: likewise.top_k(matrix, k=k, min_score=min_score, threads=THREADS))
+    report(label, ours, **peers(matrix, k, min_score))
+
+
+def default_weights(data):
+    race("Reviews, top 10", likewise.Vectorizer().fit_transform(reviews(data)))
+
+
+def sklearn_weights(data):
+    race("Reviews, scikit-learn's weights", TfidfVectorizer().fit_transform(reviews(data)))
+
+
+def text_to_weights(data):
+    texts = reviews(data)
+    ours = seconds(lambda: likewise.Vectorizer(threads=THREADS).fit_transform(texts))
+    report("Text to weights", ours, TfidfVectorizer=seconds(lambda: TfidfVectorizer().fit_transform(texts), 2))
+
+
+if __name__ == "__main__":
+    run_cases(__doc__, default_weights, sklearn_weights, text_to_weights)

@@ -1,0 +1,107 @@
+"""Bring the docs up to date: `python docs/refresh.py`.
+
+It writes docs/commands.md from the command's own help, and runs each `console` block to fill in its output.
+A test fails if this would change anything.
+"""
+
+import contextlib
+import io
+import os
+import re
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import typer
+
+from likewise.cli.main import app, main
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Said only on a machine's first run.
+FIRST_RUN = ("Compiling", "Fetching", "Embedding")
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def commands(group, prefix=""):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{name} ")
+        else:
+            yield prefix + name, command
+
+
+def option_row(option):
+    flags = ", ".join(option.opts[: 1 if "--k" in option.opts else 2])
+    usage = option.metavar if option.param_type_name == "argument" else f"{flags} {option.metavar or ''}".strip()
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", option.help)) + " |"
+
+
+def command_reference():
+    head = ["", "| Option | Meaning |", "|---|---|"]
+    lines = ["# Commands", "", "`python docs/refresh.py` writes this page from `likewise --help`."]
+    shared = {}
+    for name, command in commands(typer.main.get_command(app)):
+        own, panels = [], {}
+        for option in command.params:
+            panel = getattr(option, "rich_help_panel", None)
+            if panel:
+                shared.setdefault(panel, {})[option_row(option)] = None
+                panels.setdefault(panel, []).append(f"`{option.opts[0]}`")
+            else:
+                own.append(option_row(option))
+        lines += ["", f"## `likewise {name}`", "", " ".join(command.help.split()), *head, *own]
+        for panel, flags in panels.items():
+            lines.append(
+                f"| [{panel}](#{panel.lower()}) | {', '.join(flags) if panel == 'Results' else 'See below.'} |"
+            )
+    for panel, rows in shared.items():
+        lines += ["", f"## {panel}", *head, *rows]
+    return "\n".join(lines) + "\n"
+
+
+def transcript(block):
+    lines = []
+    for command in re.findall(r"^\$ (.*)$", block, re.MULTILINE):
+        program, *arguments = shlex.split(command)
+        out, err = Terminal(), io.StringIO()
+        if program == "cat":
+            out.write(Path(arguments[0]).read_text())
+        else:
+            with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), contextlib.suppress(SystemExit):
+                main(arguments)
+        notices = [line for line in err.getvalue().splitlines() if not line.startswith(FIRST_RUN)]
+        lines += [f"$ {command}", *notices, *out.getvalue().splitlines()]
+    return "```console\n" + "\n".join(lines) + "\n```"
+
+
+def refreshed(page):
+    """The page as it should be. Its `python` blocks are run too, in order, in a scratch folder."""
+    if page.name == "commands.md":
+        return command_reference()
+    names = {}
+
+    def run(block):
+        if block[1] == "console":
+            return transcript(block[2])
+        with contextlib.redirect_stdout(io.StringIO()):
+            exec(block[2], names)
+        return block[0]
+
+    plain_terminal = mock.patch.dict(
+        os.environ, {"COLUMNS": "118", "LINES": "50", "TTY_COMPATIBLE": "0", "FORCE_COLOR": ""}
+    )
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), plain_terminal:
+        shutil.copytree(ROOT / "examples", "examples")
+        return re.sub(r"```(console|python)\n(.*?)```", run, page.read_text(), flags=re.DOTALL)
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        page.write_text(refreshed(page))
