@@ -1,6 +1,7 @@
 """What counts as a word, and the fast counter against the plain rules."""
 
 from collections import Counter
+from unittest import mock
 
 import polars as pl
 import pytest
@@ -17,8 +18,14 @@ TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), ma
 
 
 def counted(texts, **options):
-    counts = counter.WordCounter(Settings.of(options)).count(pl.Series(texts, dtype=pl.String))
-    return [{counts.terms[int(at)]: row[at] for at in row.nonzero()[0]} for row in counts.matrix.toarray()]
+    """The counts, which the plain way for small inputs and the compiled way must agree on."""
+    found = []
+    for plain_up_to in (-1, 1 << 30):
+        with mock.patch.object(counter, "_PLAIN_UP_TO", plain_up_to):
+            counts = counter.TermCounter(Settings.of(options)).count(pl.Series(texts, dtype=pl.String))
+        found.append([{counts.terms[int(at)]: row[at] for at in row.nonzero()[0]} for row in counts.matrix.toarray()])
+    assert found[0] == found[1]
+    return found[0]
 
 
 @pytest.mark.parametrize("preset", [None, *PRESET_WORDS])

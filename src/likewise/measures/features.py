@@ -14,7 +14,8 @@ from likewise.tables.frames import as_text, column_of
 from likewise.tables.roles import Field
 from likewise.tables.sources import read_text
 from likewise.tables.tags import tag_lists
-from likewise.text.counts import Counts
+from likewise.text.counter import TermCounter
+from likewise.text.counts import Counts, numbered
 from likewise.text.words import fold
 
 
@@ -64,10 +65,8 @@ class Extractor:
     """Turns rows into features."""
 
     def __init__(self, fields: Sequence[Field], settings: Settings) -> None:
-        from likewise.text.counter import WordCounter  # loads numba, which reading a saved index does without
-
         self._fields = fields
-        self._counter = WordCounter(settings)
+        self._counter = TermCounter(settings)
 
     def extract(self, frame: pl.DataFrame) -> Features:
         """The features of each row."""
@@ -87,6 +86,7 @@ class Extractor:
 
 def _count_tags(columns: list[pl.Series]) -> Counts:
     lists = pl.select(pl.concat_list(map(pl.lit, columns))).to_series() if len(columns) > 1 else columns[0]
-    tags = lists.explode().drop_nulls().unique()
+    found = lists.explode().drop_nulls()
+    tags, numbers = numbered(found)
     keys = pl.Series([tag_key(tag) for tag in tags.to_list()], dtype=pl.String)
-    return Counts.of_lists(lists.list.eval(pl.element().replace_strict(tags, keys, return_dtype=pl.String)))
+    return Counts.of_terms(keys.gather(numbers), lists.list.len().to_numpy())

@@ -16,7 +16,7 @@ from likewise.measures.lexicon import Lexicon
 from likewise.settings import Settings
 from likewise.tables.frames import as_text
 from likewise.tables.objects import frame_from_object
-from likewise.text.counter import WordCounter
+from likewise.text.counter import TermCounter
 from likewise.text.counts import Counts, numbered
 from likewise.text.languages import language_of, stems
 from likewise.text.words import fold
@@ -149,4 +149,4 @@ def _count(texts: Iterable[str], settings: Settings) -> Counts:
     frame = frame_from_object(texts.reset_index(drop=True) if hasattr(texts, "reset_index") else texts)
     if frame.width != 1:
         raise LikewiseError(f"Give one column of texts, not {frame.width}.")
-    return WordCounter(settings).count(as_text(frame.to_series()))
+    return TermCounter(settings).count(as_text(frame.to_series()))

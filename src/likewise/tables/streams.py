@@ -18,7 +18,7 @@ from likewise.tables import limits
 
 _HEAD_BYTES = 32 << 20
 # Left free, the detector takes some Western files for DOS or Baltic ones.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 class Opened(NamedTuple):
@@ -100,7 +100,7 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 def encoding_of(head: bytes) -> str:
     """The encoding of a text that begins with these bytes."""
     found = chardet.detect(head, max_bytes=len(head) or 1, include_encodings=_ENCODINGS)["encoding"]
-    return found or "utf-8"
+    return "utf-8" if found in (None, "ascii") else str(found)
 
 
 def text_lines(opened: Opened, encoding: str | None, longest: int = limits.ITEM_CHARACTERS) -> Iterator[str]:

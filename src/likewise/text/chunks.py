@@ -3,13 +3,12 @@
 A chunk ends only at an ASCII character where the word rules would break in any case.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.arrays import Array
 from likewise.compiled import kernel
+from likewise.text.sequences import Sequences
 
 # What a byte is to a chunk: an end; a part; a part only between two parts; a part only after another.
 _END, _PART, _INNER, _TRAILING = range(4)
@@ -22,13 +21,6 @@ def _byte_kinds(at_punctuation: bool) -> Array:
         kinds[list(b"'.,")] = _INNER
         kinds[list(b"+#")] = _TRAILING
     return kinds
-
-
-class Sequences(NamedTuple):
-    """For each text a run of numbers: text i has numbers[starts[i]:starts[i + 1]]."""
-
-    numbers: Array
-    starts: Array
 
 
 def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
@@ -101,48 +93,3 @@ def _cut(data: Array, ends: Array, kinds: Array, bits: int, found: Sequences, sp
             count += 1
         found.starts[text + 1] = count
     return int(places[distinct])
-
-
-def substitute(texts: Sequences, pieces: Sequences) -> Sequences:
-    """Replace each number n in `texts` by the n-th run of `pieces`."""
-    size = np.bincount(texts.numbers, minlength=len(pieces.starts) - 1) @ np.diff(pieces.starts)
-    replaced = Sequences(np.empty(size, np.int32), np.zeros_like(texts.starts))
-    _substitute(texts, pieces, replaced)
-    return replaced
-
-
-@kernel
-def _substitute(texts: Sequences, pieces: Sequences, replaced: Sequences) -> None:
-    count = 0
-    for text in range(len(texts.starts) - 1):
-        for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
-            for at in range(pieces.starts[number], pieces.starts[number + 1]):
-                replaced.numbers[count] = pieces.numbers[at]
-                count += 1
-        replaced.starts[text + 1] = count
-
-
-def tally(texts: Sequences, width: int) -> Sparse:
-    """How often each text holds each number. A row's columns are in order of first use."""
-    columns, counts = np.empty((2, len(texts.numbers)), np.int32)
-    lengths = np.empty(len(texts.starts) - 1, np.int64)
-    _tally(texts, np.full(width, -1), columns, counts, lengths)
-    size = lengths.sum()
-    return sparse_rows(counts[:size].copy(), columns[:size].copy(), starts_of(lengths), width)
-
-
-@kernel
-def _tally(texts: Sequences, last_place: Array, columns: Array, counts: Array, lengths: Array) -> None:
-    size = 0
-    for text in range(len(lengths)):
-        first = size
-        for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
-            # Without a branch, since whether a word is new to the text is a coin toss.
-            place = last_place[np.uint32(number)]
-            new = place < first
-            place = size if new else place
-            counts[size] = 0
-            last_place[np.uint32(number)], columns[np.uint64(place)] = place, number
-            counts[np.uint64(place)] += 1
-            size += new
-        lengths[text] = size - first

@@ -30,11 +30,10 @@ class Counts:
         return int(self.matrix.shape[0])
 
     @classmethod
-    def of_lists(cls, lists: pl.Series) -> Counts:
-        """Count lists of terms."""
-        terms, numbers = numbered(lists.explode().drop_nulls())
-        starts = starts_of(lists.list.len().fill_null(0).to_numpy())
-        matrix = sparse_rows(np.ones(len(numbers), np.int32), numbers, starts, len(terms))
+    def of_terms(cls, found: pl.Series, sizes: Array) -> Counts:
+        """Count the terms of all items, one after another; `sizes` says how many each item has."""
+        terms, numbers = numbered(found)
+        matrix = sparse_rows(np.ones(len(numbers), np.int32), numbers, starts_of(sizes), len(terms))
         matrix.sum_duplicates()
         return cls(terms, matrix)
 

@@ -11,6 +11,7 @@ _UNMARKED = {**dict.fromkeys(map(ord, "\u00ad\u200e\u200f\u2060\ufe0f\ufeff")), 
 # Words that ICU or the breaks below would split: c++, c#, u.s.a. The breaks are for what ICU would join: end.next.
 _WHOLE = re.compile(r"(?<![a-z0-9])([a-z]+\+\+(?![a-z])|[a-z]#(?![a-z0-9])|(?:[a-z]\.)+[a-z](?![^\W_]))")
 _BREAKS = re.compile(r"""[_:;"]|(?<!\d)\.|\.(?!\d)""")
+_NOT_ASCII_LETTERS = re.compile("[^a-z0-9]")
 _LETTER_DIGIT_OR_EMOJI = re.compile(r"[^\W_]|[\u2600-\u27bf\U0001f000-\U0001faff]")
 
 
@@ -25,6 +26,8 @@ def fold(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The folded words of a text in any script."""
+    if text.isascii() and text.isalnum():
+        return [text.lower()]
     found = []
     for place, piece in enumerate(_WHOLE.split(fold(text))):
         if place % 2:
@@ -49,3 +52,22 @@ PRESET_WORDS: dict[str, Callable[[str], list[str]]] = {
     "gensim": _gensim_words,
     "textbook": lambda text: text.lower().split(),
 }
+
+
+def character_grams(text: str, lengths: range, stop_words: frozenset[str]) -> list[str]:
+    """The character n-grams of each run between spaces, without accents or punctuation, and with `_` at its ends.
+
+    So PS-LX350H and pslx350h are the same.
+    """
+    grams = []
+    for run in fold(text).split():
+        bare = _NOT_ASCII_LETTERS.sub("", run) if run.isascii() else _letters(run)
+        if bare and bare not in stop_words:
+            padded = f"_{bare}_"
+            grams += [padded[at : at + n] for n in lengths for at in range(len(padded) - n + 1)] or [padded]
+    return grams
+
+
+def _letters(run: str) -> str:
+    unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", run)))
+    return "".join(letter for letter in unaccented if unicodedata.category(letter)[0] in "LMN")

@@ -1,0 +1,95 @@
+"""Texts as sequences of numbers: from chunks to words to counts."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.compiled import kernel
+from likewise.text.counts import Counts, numbered
+
+
+class Sequences(NamedTuple):
+    """For each text a run of numbers: text i has numbers[starts[i]:starts[i + 1]]."""
+
+    numbers: Array
+    starts: Array
+
+
+def of_chunks(chunks: pl.Series, is_plain: Array, split: list[list[str]]) -> tuple[pl.Series, Sequences]:
+    """The distinct terms, and each chunk as a sequence of them. `split` has the terms of those that are not plain."""
+    rest = pl.Series([term for found in split for term in found], dtype=pl.String)
+    owners = np.repeat(np.flatnonzero(~is_plain), np.fromiter(map(len, split), np.int64))
+    owners = np.concatenate([np.flatnonzero(is_plain), owners])
+    terms, numbers = numbered(pl.concat([chunks.filter(is_plain), rest]).gather(np.argsort(owners, kind="stable")))
+    return terms, Sequences(numbers, starts_of(np.bincount(owners, minlength=len(chunks))))
+
+
+def substitute(texts: Sequences, pieces: Sequences) -> Sequences:
+    """Replace each number n in `texts` by the n-th run of `pieces`."""
+    size = np.bincount(texts.numbers, minlength=len(pieces.starts) - 1) @ np.diff(pieces.starts)
+    replaced = Sequences(np.empty(size, np.int32), np.zeros_like(texts.starts))
+    _substitute(texts, pieces, replaced)
+    return replaced
+
+
+@kernel
+def _substitute(texts: Sequences, pieces: Sequences, replaced: Sequences) -> None:
+    count = 0
+    for text in range(len(texts.starts) - 1):
+        for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
+            for at in range(pieces.starts[number], pieces.starts[number + 1]):
+                replaced.numbers[count] = pieces.numbers[at]
+                count += 1
+        replaced.starts[text + 1] = count
+
+
+def _tallied(texts: Sequences, width: int) -> Sparse:
+    """How often each text holds each number. A row's columns are in order of first use."""
+    columns, counts = np.empty((2, len(texts.numbers)), np.int32)
+    lengths = np.empty(len(texts.starts) - 1, np.int64)
+    _tally(texts, np.full(width, -1), columns, counts, lengths)
+    size = lengths.sum()
+    return sparse_rows(counts[:size].copy(), columns[:size].copy(), starts_of(lengths), width)
+
+
+@kernel
+def _tally(texts: Sequences, last_place: Array, columns: Array, counts: Array, lengths: Array) -> None:
+    size = 0
+    for text in range(len(lengths)):
+        first = size
+        for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
+            # Without a branch, since whether a word is new to the text is a coin toss.
+            place = last_place[np.uint32(number)]
+            new = place < first
+            place = size if new else place
+            counts[size] = 0
+            last_place[np.uint32(number)], columns[np.uint64(place)] = place, number
+            counts[np.uint64(place)] += 1
+            size += new
+        lengths[text] = size - first
+
+
+def count_ngrams(terms: pl.Series, texts: Sequences, lengths: range) -> Counts:
+    """How often each text holds each run of terms."""
+    runs = [_ngrams(terms, texts, length) for length in lengths]
+    matrices = [_tallied(numbers, len(names)) for names, numbers in runs]
+    matrix = matrices[0] if len(runs) == 1 else sparse.hstack(matrices, format="csr")
+    return Counts(pl.concat([names for names, _ in runs]), matrix)
+
+
+def _ngrams(terms: pl.Series, texts: Sequences, length: int) -> tuple[pl.Series, Sequences]:
+    """The distinct runs of `length` words, and each text as a sequence of them."""
+    if length == 1:
+        return terms, texts
+    sizes = np.diff(texts.starts)
+    firsts = np.flatnonzero(np.arange(len(texts.numbers)) + length <= np.repeat(texts.starts[1:], sizes))
+    numbers = texts.numbers[firsts].astype(np.int64)
+    for offset in range(1, length):
+        codes = numbers * len(terms) + texts.numbers[firsts + offset]
+        _, examples, numbers = np.unique(codes, return_index=True, return_inverse=True)
+    columns = [terms.gather(texts.numbers[firsts[examples] + offset]) for offset in range(length)]
+    names = pl.select(pl.concat_str([pl.lit(column) for column in columns], separator=" ")).to_series()
+    return names, Sequences(numbers.astype(np.int32), starts_of(np.maximum(sizes - length + 1, 0)))
