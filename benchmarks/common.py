@@ -71,3 +71,28 @@ def report(label, ours, **peers):
     """Print our time, the peers' times, and the ratio to the fastest of them."""
     others = ", ".join(f"{name} {value:.3g} s" for name, value in peers.items())
     print(f"{label}: likewise {ours:.3g} s, {others}: {min(peers.values()) / ours:.1f}x", flush=True)
+
+
+def minilm_vectors(texts):
+    """gensim's KeyedVectors for the words of these texts, each embedded alone, less their mean."""
+    from gensim import models, utils
+
+    from likewise.meaning.hub import DEFAULT_MODEL
+    from likewise.meaning.model import Model
+
+    words = sorted({word for text in texts for word in utils.simple_preprocess(text)})
+    rows = Model(DEFAULT_MODEL, THREADS).embed(words, "word")
+    vectors = models.KeyedVectors(rows.shape[1])
+    vectors.add_vectors(words, rows - rows.mean(axis=0))
+    return vectors
+
+
+def gensim_soft_cosine(texts, vectors):
+    """The square matrix of scores, by gensim's batch path."""
+    from gensim import corpora, models, similarities, utils
+
+    tokens = [utils.simple_preprocess(text) for text in texts]
+    dictionary = corpora.Dictionary(tokens)
+    terms = similarities.SparseTermSimilarityMatrix(similarities.WordEmbeddingSimilarityIndex(vectors), dictionary)
+    bags = list(models.TfidfModel(dictionary=dictionary)[[dictionary.doc2bow(text) for text in tokens]])
+    return terms.inner_product(bags, bags, normalized=(True, True)).toarray()

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,15 @@ from hypothesis import HealthCheck, settings
 
 import likewise
 from likewise.cli.main import main
+from likewise.meaning.hub import DEFAULT_MODEL, model_folder
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Not the user's own cache, but one that lasts: embedding the anchor words takes some seconds.
+os.environ["LIKEWISE_CACHE"] = str(Path(__file__).parent.parent / ".pytest_cache" / "likewise")
 
 FILMS = Path(__file__).parent.parent / "examples" / "films.csv"
 
@@ -75,6 +80,17 @@ def films_csv():
 @pytest.fixture(scope="session")
 def films():
     return likewise.Collection(FILMS)
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The real default model. CI must have it; elsewhere, tests that need it are skipped if it cannot be fetched."""
+    try:
+        return model_folder(DEFAULT_MODEL)
+    except likewise.LikewiseError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ from likewise.errors import AmbiguousItemError, ItemNotFoundError, LikewiseError
 if TYPE_CHECKING:
     from likewise.collection import Collection, compare, compare_pairs
     from likewise.engine.matrices import cosine, top_k
+    from likewise.measures.term_matrix import soft_cosine
     from likewise.measures.vectorizer import Vectorizer
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "compare",
     "compare_pairs",
     "cosine",
+    "soft_cosine",
     "top_k",
 ]
 
@@ -28,6 +30,7 @@ _HOMES = {
     "compare": "collection",
     "compare_pairs": "collection",
     "cosine": "engine.matrices",
+    "soft_cosine": "measures.term_matrix",
     "top_k": "engine.matrices",
     "Vectorizer": "measures.vectorizer",
 }

@@ -63,3 +63,13 @@ def reciprocal(values: Array) -> Array:
 def unit_rows(matrix: Sparse) -> Sparse:
     """Each row at unit length. Rows of zeros stay as they are."""
     return scale_rows(matrix, reciprocal(np.sqrt(squared_lengths(matrix))))
+
+
+def unit_dense(matrix: Array) -> Array:
+    """As `unit_rows`, for a dense matrix."""
+    return np.asarray(matrix * reciprocal(np.linalg.norm(matrix, axis=1, keepdims=True)), matrix.dtype)
+
+
+def nothing_dense(size: int) -> Array:
+    """A dense part with no columns."""
+    return np.zeros((size, 0), np.float32)

@@ -12,7 +12,7 @@ from likewise.errors import LikewiseError
 from likewise.jobs import matrix, similar, weights, words
 from likewise.jobs.results import Wanted
 from likewise.measures.corpus import Corpus
-from likewise.measures.features import with_stop_words_read
+from likewise.measures.extractor import with_stop_words_read
 from likewise.settings import Settings, as_tuple
 from likewise.tables.frames import column_of
 from likewise.tables.objects import is_pandas, to_pandas

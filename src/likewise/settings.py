@@ -11,12 +11,15 @@ from typing import Any
 
 from likewise.errors import LikewiseError, unknown
 
-MEASURES = ("tfidf",)
+MEASURES = ("tfidf", "chars", "soft", "semantic")
 TF = ("sublinear", "count", "binary", "log10p1")
 IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
 # Each preset's tf and idf. Its tokens are in `text.words`.
 PRESETS = {"sklearn": ("count", "smooth"), "gensim": ("count", "log2"), "textbook": ("log10p1", "ln")}
 LONGEST_NGRAM = 8
+_ONLY_FOR = {"model": ("semantic", "soft")} | dict.fromkeys(
+    ("vectors", "word_threshold", "word_exponent", "word_neighbors"), ("soft",)
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Settings:
     number: tuple[str, ...] = ()
     merge_by: str | None = None
     measure: str | None = None
+    vectors: Any = None  # a path, or a mapping from word to vector
+    model: str | None = None
+    word_threshold: float | None = None
+    word_exponent: float | None = None
+    word_neighbors: int | None = None
     language: str | None = None
     ngrams: tuple[int, int] | None = None
     stop_words: str | tuple[str, ...] | None = None
@@ -52,6 +60,20 @@ class Settings:
                 raise unknown("option", name, names)
         given = {name: value for name, value in options.items() if value is not None}
         return cls(**{name: _normal_form(name, value) for name, value in given.items()})
+
+    def __post_init__(self) -> None:
+        for name, measures in _ONLY_FOR.items():
+            if getattr(self, name) is not None and self.measure not in measures:
+                raise LikewiseError(f"{flag(name)} has no effect without --measure {' or '.join(measures)}.")
+        if self.vectors is not None and self.model:
+            raise LikewiseError("Give --vectors or --model, not both.")
+
+    @property
+    def word_rule(self) -> tuple[float, float, int]:
+        """The cosine that a near word must pass, the power that it is raised to, and how many a word may have."""
+        threshold, exponent, count = (0.0, 2.0, 100) if self.preset == "gensim" else (0.45, 4.0, 30)
+        given = threshold if self.word_threshold is None else self.word_threshold
+        return given, self.word_exponent or exponent, self.word_neighbors or count
 
     @property
     def tf_formula(self) -> str:
@@ -84,6 +106,13 @@ def check_cut(k: int | None, min_score: float | None) -> None:
         raise LikewiseError(f"The minimum score must be a number, not {min_score!r}.")
 
 
+def within(name: str, value: Any, least: float, most: float) -> float:
+    """The value, if it is a number in the range."""
+    if not (isinstance(value, Real) and least <= float(value) <= most):
+        raise LikewiseError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
+    return float(value)
+
+
 def _whole(name: str, value: Any) -> int:
     if not isinstance(value, Integral) or value < 1:
         raise LikewiseError(f"{name} must be a whole number from 1 up, not {value!r}.")
@@ -100,7 +129,15 @@ def _normal_form(name: str, value: Any) -> Any:
         return tuple(f"{column}:{weight}" for column, weight in value.items())
     if name in ("text", "tags", "number", "ignore"):
         return tuple(str(getattr(part, "pattern", part)) for part in as_tuple(value))
-    if name in ("min_df", "threads"):
+    if name == "word_threshold":
+        return within(flag(name), value, 0, 1)
+    if name == "word_exponent":
+        return within(flag(name), value, 0.01, 100)
+    if name == "vectors" and not isinstance(value, str | PathLike):
+        if not (isinstance(value, Mapping) or hasattr(value, "index_to_key")):
+            raise LikewiseError("vectors must be a path, a mapping from word to vector, or gensim's KeyedVectors.")
+        return value
+    if name in ("min_df", "threads", "word_neighbors"):
         return _whole(flag(name), value)
     if name == "ngrams":
         return _ngram_range(value)

@@ -59,7 +59,7 @@ def pairs_above(
 
 
 def _search(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
-    return Search(left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
+    return Search(left.on_left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
 
 
 def _unreachable(search: Search) -> Array:

@@ -81,10 +81,10 @@ class Lanes:
         self._narrow = bool(terms <= _NARROW_UP_TO and len(common) <= _NARROW_COLUMNS)
         self._table_size = len(common) * LANES
         # A column's place: its row in the table, -1 if rare, or -2 if it can add to no score.
-        shared = search.right.column_counts > search.mirrored
+        shared = search.right.column_counts > (search.left is search.right)
         places = np.where(shared & (search.left.column_counts > 0), -1, -2).astype(np.int32)
         places[common] = np.arange(len(common))
-        sides = [search.right] if search.mirrored else [search.right, search.left]
+        sides = [search.right] if search.left is search.right else [search.right, search.left]
         split = list(in_order(lambda rows: self._split(rows, places), sides, threads))
         self._right, self._left = split[0], split[-1]
         rare = self._right.rare_values, self._right.rare_columns, self._right.rare_starts

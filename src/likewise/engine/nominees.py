@@ -21,7 +21,7 @@ HANDOVER = 2048
 
 @dataclass(frozen=True)
 class Search:
-    """Two sides to join. In a mirrored search they are the same rows, and each pair is visited once."""
+    """Two sides to join. In a mirrored search they stand for the same items, and each pair is visited once."""
 
     left: Rows
     right: Rows

@@ -69,7 +69,9 @@ class PostingsWalk:
         counts = search.left.column_counts + search.right.column_counts
         common_first = np.argsort(-counts, kind="stable")
         right = _heads(search.right, common_first, self._cut, search.left.reach)
-        left = right if search.mirrored else _heads(search.left, common_first, self._cut, search.right.reach)
+        left = (
+            right if search.left is search.right else _heads(search.left, common_first, self._cut, search.right.reach)
+        )
         self._heads = _transposed(left, len(search.left))
         self._postings = _longest_tails_first(right) if prune else right
         self._sides = [

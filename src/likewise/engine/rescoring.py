@@ -17,7 +17,7 @@ def score_pairs(left: Rows, right: Rows, rows: Array, others: Array, threads: in
 
     def work(start: int) -> None:
         part = slice(start, start + _PAIRS_PER_TASK)
-        own, other, spread = left.sparse, right.sparse, np.zeros(left.sparse.shape[1])
+        own, other, spread = left.on_left.sparse, right.sparse, np.zeros(left.sparse.shape[1])
         _products(
             own.indptr, own.indices, own.data, left.dense, other.indptr, other.indices, other.data, right.dense,
             rows[part], others[part], spread, scores[part],

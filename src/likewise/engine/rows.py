@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Array, Sparse, squared_lengths
+from likewise.arrays import Array, Sparse, nothing_dense, squared_lengths
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,28 @@ class Rows:
     mass: Array
     ceiling: float = 1.0
     decimals: int = 9
+    # Takes the sparse part's place on the left of a product. It must be xS for a symmetric S.
+    left_sparse: Sparse | None = None
 
     @classmethod
     def of(cls, sparse: Sparse) -> Rows:
         """Sparse rows of mass 1."""
-        return cls(sparse, np.zeros((sparse.shape[0], 0), np.float32), np.ones(sparse.shape[0]))
+        return cls(sparse, nothing_dense(sparse.shape[0]), np.ones(sparse.shape[0]))
 
     def __len__(self) -> int:
         return len(self.mass)
 
     def take(self, positions: Array | slice) -> Rows:
         """The rows at the given positions."""
-        return replace(self, sparse=self.sparse[positions], dense=self.dense[positions], mass=self.mass[positions])
+        left = None if self.left_sparse is None else self.left_sparse[positions]
+        return Rows(
+            self.sparse[positions], self.dense[positions], self.mass[positions], self.ceiling, self.decimals, left
+        )
+
+    @property
+    def on_left(self) -> Rows:
+        """These rows as the left side of a product."""
+        return self if self.left_sparse is None else replace(self, sparse=self.left_sparse, left_sparse=None)
 
     @cached_property
     def lengths(self) -> Array:
@@ -81,6 +91,7 @@ class Rows:
 
 def all_products(left: Rows, right: Rows) -> Array:
     """L·Rᵀ in float64, for a left side of few rows. Terms are added in column order, as in `rescoring`."""
+    left = left.on_left
     # Transposing pays only for a collection that is asked again and again.
     if len(left) == 1 and next(right.queries_seen):
         products = (right.by_column[left.sparse.indices].T @ left.sparse.data)[None, :]

@@ -31,7 +31,7 @@ def compare(
     if background is None:
         vectors = _without_background(texts, settings)
     else:
-        features = background.extractor.of_queries(texts.to_list())
+        features = background.features_of(texts.to_list())
         vectors = background.space.encode(features, len(texts), against_items=False)
     if empty := int((~vectors.masses.any(axis=1)).sum()):
         log.warning("Nothing to compare in %s: the score is 0.", counted(empty, "text"))
@@ -48,7 +48,7 @@ def _without_background(texts: pl.Series, settings: Settings) -> Vectors:
         settings = replace(settings, tf="count")
     corpus = Corpus.of([texts.to_frame("text")], roles, replace(settings, idf="none") if listed else settings)
     space, _ = Space.fit(corpus.records, corpus.features, corpus.settings)
-    if listed:
+    if listed and settings.measure != "chars":
         lexicon = space.lexicons["text"].with_fixed(function_words(language_of(settings)), _FUNCTION_WORD_WEIGHT)
         space = replace(space, lexicons={"text": lexicon})
     return space.encode(corpus.features, len(texts))

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, row_of_each_entry
+from likewise.arrays import Array, row_of_each_entry, scale_rows, sparse_rows
 from likewise.engine.rows import Hits
-from likewise.measures.vectors import Vectors, field_of
+from likewise.measures.vectors import Spread, Vectors, field_of
 
 PART = {"field": pl.String, "term": pl.String, "other_term": pl.String, "share": pl.Float64}
-REST = "(other words)"
+REST, MEANING = "(other words)", "(meaning)"
 # Past this many parts in one field, the small ones are added up as one.
 _NAMED_PARTS = 25
-_PAIRS_AT_ONCE = 10_000
+_PAIRS_AT_ONCE = 1000
 
 
 def explain(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None = None) -> pl.Series:
@@ -27,6 +27,8 @@ def parts_of(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None
     """A row for each part: the number of its `pair`, and the columns of PART."""
     parts = pl.concat(_products(left, right, hits))
     mass = np.maximum(left.rows.mass[hits.rows], (right.rows.mass if right_mass is None else right_mass)[hits.others])
+    if right.rows.left_sparse is not None:  # a score that was clipped to 1 has its parts scaled down with it
+        mass = np.maximum(mass, np.bincount(parts["pair"].to_numpy(), parts["share"].to_numpy(), len(mass)))
     parts = parts.with_columns(share=pl.col("share") / mass[parts["pair"].to_numpy()]).filter(pl.col("share") != 0)
     named = pl.col("share").abs().rank("ordinal", descending=True).over("pair", "field") <= _NAMED_PARTS
     rest = parts.filter(~named).group_by("pair", "field", maintain_order=True).agg(pl.col("share").sum())
@@ -53,14 +55,40 @@ def part_frame(
 
 
 def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFrame]:
-    shared = left.rows.sparse[hits.rows].multiply(right.rows.sparse[hits.others]).tocsr()
+    yield pl.DataFrame(schema={"pair": pl.Int64} | PART)
+    shared = left.rows.on_left.sparse[hits.rows].multiply(right.rows.sparse[hits.others]).tocsr()
     pairs, fields = row_of_each_entry(shared), field_of(right.parts, shared.indices)
     for number, (own, other) in enumerate(zip(left.parts, right.parts, strict=True)):
         here = fields == number
-        if other.labels is not None:
+        if other.dense_columns.stop > other.dense_columns.start:
+            sides = left.rows.dense[hits.rows, own.dense_columns], right.rows.dense[hits.others, other.dense_columns]
+            sums = np.einsum("ij,ij->i", *sides, dtype=np.float64)
+            yield part_frame(np.arange(len(sums)), other.name, MEANING, MEANING, sums)
+        if own.spread and other.spread:
+            yield _word_pairs(other.name, own.spread, other.spread, hits)
+        elif other.labels is not None:
             terms = other.labels.gather(shared.indices[here] - other.columns.start)
             yield part_frame(pairs[here], other.name, terms, terms, shared.data[here])
         elif own.cells is not None and other.cells is not None:
             sums = np.bincount(pairs[here], shared.data[here], len(hits.rows)).astype(np.float64)
             cells = own.cells.gather(hits.rows), other.cells.gather(hits.others)
             yield part_frame(np.arange(len(sums)), other.name, *cells, sums)
+
+
+def _word_pairs(field: str, own: Spread, other: Spread, hits: Hits) -> pl.DataFrame:
+    """xᵀSy is a sum over pairs of words. Giving each pair of items its own columns finds them all in one product."""
+    weights = own.weights[hits.rows], other.weights[hits.others]
+    spreads = [
+        scale_rows(matrix[side.indices], side.data)
+        for side, matrix in zip(weights, (own.left, other.right), strict=True)
+    ]
+    pairs = [row_of_each_entry(side).astype(np.int64) for side in weights]
+    keys = [pair[row_of_each_entry(spread)] << 32 | spread.indices for pair, spread in zip(pairs, spreads, strict=True)]
+    used, columns = np.unique(np.concatenate(keys), return_inverse=True)
+    left, right = (
+        sparse_rows(spread.data, own_columns, spread.indptr, len(used))
+        for spread, own_columns in zip(spreads, np.split(columns, [len(keys[0])]), strict=True)
+    )
+    found = (left @ right.T).tocoo()
+    words = own.words.gather(weights[0].indices[found.row]), other.words.gather(weights[1].indices[found.col])
+    return part_frame(pairs[0][found.row], field, *words, found.data)

@@ -22,7 +22,7 @@ def similar(corpus: Corpus, to: Any, query: str | None, wanted: Wanted) -> pl.Da
         log.info("Like %s", corpus.finder.label(position))
         seed = corpus.vectors.take(np.array([position]))
     else:
-        seed = corpus.space.encode(corpus.extractor.of_queries([query]), 1)
+        seed = corpus.space.encode(corpus.features_of([query]), 1)
     scores = all_scores(seed.rows, corpus.vectors.rows)[0]
     if query is None:
         scores[position] = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -12,7 +12,8 @@ import numpy as np
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.measures.features import Extractor, Features
+from likewise.measures.extractor import Extractor
+from likewise.measures.features import Features
 from likewise.measures.space import Space
 from likewise.measures.vectors import Vectors
 from likewise.notices import counted, log, progress
@@ -65,7 +66,8 @@ class Corpus:
                 dropped = [name for name in batch.columns if kept is not None and name not in kept]
                 frames.append(batch.with_columns(pl.lit(None).alias(name) for name in dropped))
                 report(len(frames))
-        return cls(Records.of(stacked(frames), roles, first_id), Features.stacked(features), settings)
+        records = Records.of(stacked(frames), roles, first_id)
+        return cls(records, extractor.with_near_words(Features.stacked(features)), settings)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -97,6 +99,10 @@ class Corpus:
     def extractor(self) -> Extractor:
         """Turns outside rows, such as queries, into features."""
         return Extractor(self.records.roles.fields, self.settings)
+
+    def features_of(self, texts: Sequence[str]) -> Features:
+        """The features of free texts."""
+        return self.extractor.of_queries(texts, self.features)
 
 
 def _columns_to_keep(columns: list[str], roles: Roles, asked: Collection[str]) -> set[str]:

@@ -46,24 +46,17 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def columns_of(self, keys: pl.Series) -> Array:
-        """Each key's column, or -1. The lexicon's keys are sorted."""
-        if not len(self):
-            return np.full(len(keys), -1)
-        places = np.minimum(self.keys.search_sorted(keys).to_numpy().astype(np.int64), len(self) - 1)
-        return np.where((self.keys.gather(places) == keys).to_numpy(), places, -1)
+    @property
+    def _takes_new_terms(self) -> bool:
+        """They count as if their df were 1. So --min-df drops them, and so do presets, as their libraries do."""
+        return not self.settings.preset and (self.settings.min_df or 1) == 1
 
     def align(self, counts: Counts) -> Counts:
-        """Other texts' counts in the lexicon's columns, with further columns for the terms that it lacks.
-
-        Those count as if their df were 1. So --min-df drops them, and so do presets, as their libraries do.
-        """
+        """Other texts' counts in the lexicon's columns, with further columns for the terms that it lacks."""
         keys, numbers = numbered(stems(counts.terms, self.language))
-        columns = self.columns_of(keys)
-        new = np.flatnonzero(columns < 0)
-        columns[new] = len(self) + np.arange(len(new))
+        columns, new = places_in(self.keys, keys)
         matrix = _merged(counts.matrix, columns[numbers], len(self) + len(new))
-        if self.settings.preset or (self.settings.min_df or 1) > 1:
+        if not self._takes_new_terms:
             return Counts(self.labels, matrix[:, : len(self)])
         labels = commonest_spellings(counts.terms, numbers, np.zeros(len(numbers))).gather(new)
         return Counts(pl.concat([self.labels, labels], rechunk=False), matrix)
@@ -81,17 +74,36 @@ class Lexicon:
 
     def weigh(self, aligned: Counts) -> Sparse:
         """tf · idf for each entry of aligned counts."""
-        matrix = aligned.matrix
-        new = inverse_document_frequency(self.settings.idf_formula, self.size, np.ones(matrix.shape[1] - len(self)))
-        weights = term_frequency(self.settings.tf_formula, matrix.data)
-        weights *= np.concatenate([self.idf, new])[matrix.indices]
-        return with_values(matrix, weights)
+        return self._weighed(aligned.matrix, self._idf_with(aligned.matrix.shape[1] - len(self)))
+
+    def weigh_unmerged(self, counts: Counts) -> Sparse:
+        """The same for words that keep their own columns. Each has the idf of its stem."""
+        columns, new = places_in(self.keys, stems(counts.terms, self.language))
+        return self._weighed(counts.matrix, self._idf_with(len(new))[columns]).sorted_indices()
+
+    def _idf_with(self, new_terms: int) -> Array:
+        new = inverse_document_frequency(self.settings.idf_formula, self.size, np.ones(new_terms))
+        return np.concatenate([self.idf, new * self._takes_new_terms])
+
+    def _weighed(self, counts: Sparse, idf: Array) -> Sparse:
+        weights = term_frequency(self.settings.tf_formula, counts.data)
+        weights *= idf[counts.indices]
+        return with_values(counts, weights)
 
     @property
     def information(self) -> float:
         """How much a filled cell tells of its item, in units of what it takes to single out one item."""
         surprise = self.df @ inverse_document_frequency("positive", self.size, self.df)
         return float(surprise / self.filled / np.log(self.size + 1)) if self.filled else 0.0
+
+
+def places_in(known: pl.Series, keys: pl.Series) -> tuple[Array, Array]:
+    """Each key's place among the sorted `known`, and which keys are not there. Those get the places after them."""
+    places = known.search_sorted(keys).to_numpy().astype(np.int64)
+    held = (known.gather(np.minimum(places, len(known) - 1)) == keys).to_numpy() if len(known) else places < 0
+    new = np.flatnonzero(~held)
+    places[new] = len(known) + np.arange(len(new))
+    return places, new
 
 
 def commonest_spellings(terms: pl.Series, columns: Array, uses: Array) -> pl.Series:

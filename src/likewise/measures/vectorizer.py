@@ -11,7 +11,7 @@ import polars as pl
 
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, sparse_rows, unit_rows
 from likewise.errors import LikewiseError, unknown
-from likewise.measures.features import with_stop_words_read
+from likewise.measures.extractor import with_stop_words_read
 from likewise.measures.lexicon import Lexicon
 from likewise.settings import Settings
 from likewise.tables.frames import as_text

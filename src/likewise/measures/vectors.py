@@ -4,40 +4,70 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Real
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from likewise.arrays import Array, Sparse, sparse_rows, with_values
+from likewise.arrays import Array, Sparse, nothing_dense, with_values
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError, unknown
+from likewise.settings import within
 from likewise.tables.roles import find_column
+
+# Dense values are multiples of this. Their products then add up exactly in float64, in whatever order BLAS takes.
+_GRID = 2.0**-24
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How the words of a soft field make its vector: `weights` times `left` or `right`, by the side it stands on."""
+
+    words: pl.Series
+    weights: Sparse
+    left: Sparse
+    right: Sparse
 
 
 @dataclass(frozen=True)
 class Block:
-    """One field of some items. A row has length 1, or is empty.
+    """One field of some items. A row has length 1, or is empty. `left` is as `Rows.left_sparse`.
 
-    `labels` names the columns. A number field has `cells` instead: each item's value, as it was written.
+    One of three things explains it: `labels` for its columns, a `spread`, or for numbers, the `cells` as written.
     """
 
     sparse: Sparse
     filled: Array
+    dense: Array | None = None
+    left: Sparse | None = None
     labels: pl.Series | None = None
+    spread: Spread | None = None
     cells: pl.Series | None = None
+
+    def cropped(self, width: int) -> Block:
+        """Without the columns from `width` on."""
+        if width == self.sparse.shape[1]:
+            return self
+        spread = self.spread and replace(self.spread, left=self.spread.left[:, :width])
+        return replace(self, sparse=self.sparse[:, :width], spread=spread)
 
 
 @dataclass(frozen=True)
 class Part:
-    """Where a field lies in the rows."""
+    """Where a field lies in the rows, and what explains it."""
 
     name: str
     weight: float
     columns: slice
+    dense_columns: slice
     labels: pl.Series | None
+    spread: Spread | None
     cells: pl.Series | None
+
+    def take(self, positions: Array) -> Part:
+        """For the given items."""
+        spread = self.spread and replace(self.spread, weights=self.spread.weights[positions])
+        return replace(self, spread=spread, cells=None if self.cells is None else self.cells.gather(positions))
 
 
 @dataclass(frozen=True)
@@ -51,26 +81,34 @@ class Vectors:
     @classmethod
     def of(cls, blocks: Mapping[str, Block], weights: Mapping[str, float]) -> Vectors:
         """Scale each block by the root of its share of the weight, and put them side by side."""
-        parts, matrices, masses = [], [], []
-        start = 0
+        parts, masses, denses, roots = [], [], [], []
+        start = dense_start = 0
         for name, block in blocks.items():
             share = weights[name] / sum(weights.values())
-            matrix = block.sparse
-            matrices.append(matrix if share == 1 else with_values(matrix, matrix.data * np.sqrt(share)))
-            masses.append(share * block.filled)
-            parts.append(Part(name, weights[name], slice(start, start + matrix.shape[1]), block.labels, block.cells))
-            start += matrix.shape[1]
-        joined = matrices[0] if len(matrices) == 1 else sparse.hstack(matrices, format="csr")
-        rows = Rows.of(sparse_rows(joined.data, joined.indices, joined.indptr, start))
+            roots.append(np.sqrt(share))
+            exact = nothing_dense(len(block.filled)) if block.dense is None else block.dense * roots[-1]
+            denses.append((np.rint(exact / _GRID) * _GRID).astype(np.float32))
+            gained = np.square(denses[-1], dtype=np.float64).sum(axis=1) - np.square(exact).sum(axis=1)
+            masses.append(share * block.filled + gained)
+            spread = block.spread and replace(block.spread, weights=block.spread.weights * roots[-1])
+            columns = slice(start, start := start + block.sparse.shape[1])
+            dense_columns = slice(dense_start, dense_start := dense_start + exact.shape[1])
+            parts.append(Part(name, weights[name], columns, dense_columns, block.labels, spread, block.cells))
         by_field = np.column_stack(masses)
-        return cls(replace(rows, mass=_total(by_field)), tuple(parts), by_field)
+        rows = Rows(
+            _side_by_side([block.sparse for block in blocks.values()], roots), np.hstack(denses), _total(by_field)
+        )
+        if any(block.left is not None for block in blocks.values()):
+            lefts = [block.sparse if block.left is None else block.left for block in blocks.values()]
+            rows = replace(rows, left_sparse=_side_by_side(lefts, roots))
+        return cls(rows, tuple(parts), by_field)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, positions: Array) -> Vectors:
         """The given items."""
-        parts = tuple(p if p.cells is None else replace(p, cells=p.cells.gather(positions)) for p in self.parts)
+        parts = tuple(part.take(positions) for part in self.parts)
         return Vectors(self.rows.take(positions), parts, self.masses[positions])
 
     def factors(self, weights: Mapping[str, float]) -> Array:
@@ -80,9 +118,8 @@ class Vectors:
         for given, weight in weights.items():
             if (name := find_column(given, names)) is None:
                 raise unknown("field", given, names)
-            if not (isinstance(weight, Real) and 0 <= float(weight) <= 1e9):
-                raise LikewiseError(f"The weight of {given!r} must be a number from 0 to 1e9, not {weight!r}.")
-            factors[names.index(name)] = weight / self.parts[names.index(name)].weight
+            place = names.index(name)
+            factors[place] = within(f"The weight of {given!r}", weight, 0, 1e9) / self.parts[place].weight
         if not factors.any():
             raise LikewiseError("At least one field needs a weight above 0.")
         return factors
@@ -93,9 +130,21 @@ class Vectors:
 
     def reweighted(self, factors: Array) -> Vectors:
         """A left side whose products with unchanged right rows are those under other weights."""
-        matrix = self.rows.sparse
-        scaled = with_values(matrix, matrix.data * factors[field_of(self.parts, matrix.indices)])
-        return replace(self, rows=replace(self.rows, sparse=scaled, mass=self.mass(factors)))
+        rows = self.rows.on_left
+        scaled = with_values(rows.sparse, rows.sparse.data * factors[field_of(self.parts, rows.sparse.indices)])
+        dense = rows.dense * np.repeat(factors, [p.dense_columns.stop - p.dense_columns.start for p in self.parts])
+        parts = tuple(
+            replace(part, spread=part.spread and replace(part.spread, weights=part.spread.weights * factor))
+            for part, factor in zip(self.parts, factors, strict=True)
+        )
+        return Vectors(replace(rows, sparse=scaled, dense=dense, mass=self.mass(factors)), parts, self.masses)
+
+
+def _side_by_side(matrices: list[Sparse], factors: list[float]) -> Sparse:
+    if len(matrices) > 1:
+        scaled = [with_values(matrix, matrix.data * factor) for matrix, factor in zip(matrices, factors, strict=True)]
+        matrices = [sparse.hstack(scaled, format="csr")]
+    return with_values(matrices[0], matrices[0].data)
 
 
 def field_of(parts: Sequence[Part], columns: Array) -> Array:

@@ -1,0 +1,128 @@
+"""From rows to features."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.meaning.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from likewise.measures.features import Features
+from likewise.notices import counted, log
+from likewise.settings import Settings
+from likewise.tables.frames import as_text, column_of
+from likewise.tables.roles import Field
+from likewise.tables.sources import read_text
+from likewise.tables.tags import tag_lists
+from likewise.text.counter import TermCounter, cleaned
+from likewise.text.counts import Counts, numbered
+from likewise.text.languages import language_of
+from likewise.text.words import fold
+
+if TYPE_CHECKING:
+    from likewise.meaning.model import Model
+    from likewise.meaning.near_words import NearWords
+
+
+class Extractor:
+    """A model or a file of vectors is opened only when something must be looked up in it."""
+
+    def __init__(self, fields: Sequence[Field], settings: Settings) -> None:
+        self._settings = settings
+        self._texts = [field for field in fields if field.kind == "text"]
+        self._tags = [field for field in fields if field.kind == "tags"]
+        self.counter = TermCounter(settings)
+        language = language_of(settings)
+        by_default = settings.measure in ("soft", "semantic") and settings.vectors is None and not settings.model
+        if by_default and language not in ("english", "none"):
+            vectors = ", or --vectors with fastText's .vec file for that language" * (settings.measure == "soft")
+            raise LikewiseError(
+                f"The default model knows only English: in {language} it would match spelling, not meaning. "
+                f"Use --model {MULTILINGUAL_MODEL}{vectors}."
+            )
+
+    @cached_property
+    def model(self) -> Model:
+        """The sentence model of the `semantic` measure."""
+        from likewise.meaning.model import Model
+
+        return Model(self._settings.model or DEFAULT_MODEL, self._settings.threads)
+
+    @cached_property
+    def near_words(self) -> NearWords:
+        """The word vectors of the `soft` measure."""
+        from likewise.meaning.near_words import NearWords
+
+        return NearWords(self._settings)
+
+    def extract(self, frame: pl.DataFrame) -> Features:
+        """The features of each row, but for near words, which `with_near_words` adds for all batches at once."""
+        features = self._of_texts({field.name: text_of(frame, field) for field in self._texts})
+        tags = {field.name: _count_tags([tag_lists(frame[name]) for name in field.columns]) for field in self._tags}
+        return replace(features, counts=features.counts | tags)
+
+    def of_queries(self, texts: Sequence[str], known: Features) -> Features:
+        """The features of free texts, each of which stands in every text field."""
+        column = column_of("text", texts).cast(pl.String)
+        return self.with_near_words(self._of_texts({field.name: column for field in self._texts}), known.near)
+
+    def with_near_words(self, features: Features, known: pl.DataFrame | None = None) -> Features:
+        """For the `soft` measure, look up the words that are not in `known`."""
+        if self._settings.measure != "soft" or not self._texts:
+            return features
+        words = pl.concat([features.counts[field.name].terms for field in self._texts]).unique().sort()
+        words = words.filter(~words.str.contains(" ", literal=True))
+        held = [] if known is None else [known.filter(pl.col("word").is_in(words.implode()))]
+        missing = words.filter(~words.is_in(held[0]["word"].implode())) if held else words
+        near = pl.concat([*held, self.near_words.of(missing.to_list())]) if len(missing) or not held else held[0]
+        if known is None and (lacking := near["near"].null_count()):
+            log.warning(
+                "%s of %s had no vector, and match only themselves.", f"{lacking:,}", counted(len(near), "word")
+            )
+        return replace(features, near=near)
+
+    def _of_texts(self, columns: dict[str, pl.Series]) -> Features:
+        embedded = columns if self._settings.measure == "semantic" else {}
+        return Features(
+            {name: self.counter.count(texts) for name, texts in columns.items()},
+            {name: self.model.embed(cleaned(texts, self._settings).to_list()) for name, texts in embedded.items()},
+        )
+
+
+def with_stop_words_read(settings: Settings) -> Settings:
+    """Put the words of a stop-word file in place of its name, so that the settings stand alone."""
+    name = settings.stop_words
+    if not isinstance(name, str) or not (Path(name).suffix or Path(name).is_file() or len(Path(name).parts) > 1):
+        return settings
+    lines = [line for line in read_text(name, None).splitlines() if not line.startswith("#")]
+    words = {word for line in lines for word in line.replace(",", " ").replace(";", " ").split()}
+    return replace(settings, stop_words=tuple(sorted(words)))
+
+
+def text_of(frame: pl.DataFrame, field: Field) -> pl.Series:
+    """A text field's cells, with its columns joined."""
+    columns = [
+        column.list.join("\n") if column.dtype == pl.List(pl.String) else as_text(column)
+        for column in frame.select(pl.selectors.by_name(field.columns))
+    ]
+    if len(columns) == 1:
+        return columns[0]
+    return pl.select(pl.concat_str(map(pl.lit, columns), separator="\n", ignore_nulls=True)).to_series()
+
+
+def tag_key(tag: str) -> str:
+    """One spelling for tags that differ in case or spacing."""
+    return " ".join(fold(tag).split())
+
+
+def _count_tags(columns: list[pl.Series]) -> Counts:
+    lists = pl.select(pl.concat_list(map(pl.lit, columns))).to_series() if len(columns) > 1 else columns[0]
+    found = lists.explode().drop_nulls()
+    tags, numbers = numbered(found)
+    keys = pl.Series([tag_key(tag) for tag in tags.to_list()], dtype=pl.String)
+    return Counts.of_terms(keys.gather(numbers), lists.list.len().to_numpy())
