@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
-from likewise.jobs import matrix, similar, weights, words
+from likewise.jobs.matrix import matrix
+from likewise.jobs.ranking import Steering
 from likewise.jobs.results import Wanted
+from likewise.jobs.similar import similar
+from likewise.jobs.weights import long_weights, wide_weights
+from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.extractor import with_stop_words_read
-from likewise.settings import Settings, as_tuple
+from likewise.settings import Settings, as_tuple, check_cut
 from likewise.tables.frames import column_of
 from likewise.tables.objects import is_pandas, to_pandas
+from likewise.tables.pairs import read_pairs
+from likewise.tables.ratings import read_ratings
 from likewise.tables.roles import find_column
 from likewise.tables.sources import read_table
 
@@ -51,39 +58,115 @@ class Collection:
         titles = self._corpus.records.titles
         return None if titles is None else titles.to_list()
 
+    @property
+    def fields(self) -> dict[str, float]:
+        """The weight of each field that is compared."""
+        return dict(self._corpus.space.weights)
+
+    def find(self, name: Any, *, k: int = 10, show: Names = None) -> Any:
+        """The items with this id or title, and then those whose title holds it or is spelled like it: id, title."""
+        check_cut(k, None)
+        finder = self._corpus.finder
+        positions = list(dict.fromkeys([*finder.named(name), *finder.near(str(name), k)]))[:k]
+        return self._table(pl.DataFrame(self._corpus.records.describe(np.array(positions, np.int64), as_tuple(show))))
+
     def similar(
         self,
         to: Any = None,
         *,
-        query: str | None = None,
+        query: Names = None,
+        unlike: Any = None,
         k: int | None = 10,
         min_score: float | None = None,
+        where: str | None = None,
+        prior: str | None = None,
+        diversity: float = 0.0,
+        weights: Mapping[str, float] | None = None,
         why: bool = False,
         show: Names = None,
     ) -> Any:
-        """The items most like the item `to`, or like the text `query`: rank, id, score."""
-        return self._table(similar.similar(self._corpus, to, query, Wanted(k, min_score, why, as_tuple(show))))
+        """The items most like the items `to` and the texts `query`, and least like `unlike`: rank, id, score."""
+        steering, wanted = Steering(where, prior, diversity, weights), Wanted(k, min_score, why, as_tuple(show))
+        return self._table(similar(self._corpus, as_tuple(to), as_tuple(query), as_tuple(unlike), steering, wanted))
+
+    def recommend(
+        self,
+        ratings: Any,
+        *,
+        user: Any = None,
+        on: str | None = None,
+        scale: str | tuple[float, float] | None = None,
+        k: int | None = 10,
+        min_score: float | None = None,
+        where: str | None = None,
+        prior: str | None = None,
+        diversity: float = 0.0,
+        weights: Mapping[str, float] | None = None,
+        why: bool = False,
+        show: Names = None,
+    ) -> Any:
+        """What each person in `ratings`, or just `user`, should see next: user, rank, id, score."""
+        from likewise.jobs.recommend import recommend
+
+        steering, wanted = Steering(where, prior, diversity, weights), Wanted(k, min_score, why, as_tuple(show))
+        read = read_ratings(ratings, self._corpus.records, self._corpus.finder, on, scale)
+        users = list(dict.fromkeys(map(read.user_named, as_tuple(user)))) or range(len(read.users))
+        return self._table(recommend(self._corpus, read, users, steering, wanted))
 
     def neighbors(
-        self, k: int | None = 10, *, min_score: float | None = None, why: bool = False, show: Names = None
+        self,
+        k: int | None = 10,
+        *,
+        min_score: float | None = None,
+        where: str | None = None,
+        why: bool = False,
+        show: Names = None,
     ) -> Any:
         """The k nearest of every item: id, rank, other_id, score."""
         from likewise.jobs.neighbors import neighbors
 
-        return self._table(neighbors(self._corpus, Wanted(k, min_score, why, as_tuple(show))))
+        return self._table(neighbors(self._corpus, where, Wanted(k, min_score, why, as_tuple(show))))
+
+    def evaluate(
+        self,
+        *,
+        label: str | None = None,
+        pairs: Any = None,
+        ratings: Any = None,
+        on: str | None = None,
+        scale: str | tuple[float, float] | None = None,
+        measure: Names = None,
+        k: int = 10,
+    ) -> Any:
+        """A row for each measure and baseline, judged by one of: a column of labels, pairs, or ratings."""
+        from likewise.jobs import evaluate
+
+        check_cut(k, None)
+        if sum(truth is not None for truth in (label, pairs, ratings)) != 1:
+            raise LikewiseError("Give one thing to judge by: --label COL, --pairs FILE or --ratings FILE.")
+        corpus, measures = self._corpus, as_tuple(measure)
+        if label is not None:
+            return self._table(evaluate.by_label(corpus, label, measures, k))
+        if ratings is not None:
+            read = read_ratings(ratings, corpus.records, corpus.finder, on, scale)
+            return self._table(evaluate.by_ratings(corpus, read, measures, k))
+        rows, others, truth = read_pairs(pairs, corpus.records, corpus.records)
+        if truth is None:
+            raise LikewiseError("The pairs need a column named score.")
+        return self._table(evaluate.by_rated_pairs(corpus, rows, others, truth, measures))
 
     def matrix(self) -> Array:
         """Every item against every item, in source order."""
-        return matrix.matrix(self._corpus)
+        return matrix(self._corpus)
 
     def weights(self, wide: str | None = None, *, show: Names = None) -> Any:
         """id, term, count, tf, idf, weight, unit. With `wide`, one of those figures as a word × item grid."""
         corpus = self._corpus
-        return self._table(weights.wide_weights(corpus, wide) if wide else weights.long_weights(corpus, as_tuple(show)))
+        return self._table(wide_weights(corpus, wide) if wide else long_weights(corpus, as_tuple(show)))
 
     def words(self, to: str, *, k: int | None = 10, min_score: float | None = None) -> Any:
         """The words that go with the word `to`: rank, term, score."""
-        return self._table(words.words(self._corpus, to, Wanted(k, min_score)))
+        return self._table(words(self._corpus, to, Wanted(k, min_score)))
 
     def compare(self, a: str, b: str) -> float:
         """How alike two texts are, with this collection's frequencies and settings."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from os import PathLike, fspath
 from typing import Any
@@ -67,6 +67,14 @@ class Settings:
                 raise LikewiseError(f"{flag(name)} has no effect without --measure {' or '.join(measures)}.")
         if self.vectors is not None and self.model:
             raise LikewiseError("Give --vectors or --model, not both.")
+
+    def with_measure(self, measure: str) -> Settings:
+        """The same under another measure, without the options that it has no use for."""
+        measure = _normal_form("measure", measure)
+        unused: dict[str, Any] = {name: None for name, measures in _ONLY_FOR.items() if measure not in measures}
+        if (measure == "chars") != (self.measure == "chars"):
+            unused["ngrams"] = None
+        return replace(self, measure=measure, **unused)
 
     @property
     def word_rule(self) -> tuple[float, float, int]:

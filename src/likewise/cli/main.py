@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, inspecting
+from likewise.cli import asking, evaluating, inspecting
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError
 
@@ -20,6 +20,8 @@ app = typer.Typer(
 for command in (
     asking.similar,
     asking.neighbors,
+    asking.recommend,
+    evaluating.evaluate,
     inspecting.compare,
     inspecting.weights,
     inspecting.words,

@@ -12,7 +12,10 @@ Command = TypeVar("Command", bound=Callable[..., None])
 Group = dict[str, Any]
 
 Source = Annotated[
-    str, typer.Argument(metavar="SOURCE", help="A table, a .txt with one item a line, or - for standard input.")
+    str,
+    typer.Argument(
+        metavar="SOURCE", help="A table, a .txt with one item a line, a folder of documents, or - for standard input."
+    ),
 ]
 
 
@@ -34,6 +37,7 @@ COLUMNS = group(
     text=(list[str], "COL[:WEIGHT]", "A text to compare; repeatable. A+B joins two columns. Default: inferred."),
     tags=(list[str], "COL[:WEIGHT]", "A list of tags to compare, such as genres or cast; repeatable."),
     number=(list[str], "COL[:WEIGHT[:SCALE]]", "A number or date, where near values are alike; repeatable."),
+    merge_by=(str, "COL", "Make one item of the rows that share a value of this column."),
 )
 MEASURE = group(
     "Measure",
@@ -68,10 +72,25 @@ CUT = group(
 WHY = group("Results", why=(bool, None, "Split each score into named parts that add up to it."))
 SHOW = group("Results", show=(list[str], "COL", "Add this column to the results; repeatable."))
 RESULTS = CUT | WHY | SHOW
+WHERE = group("Results", where=(str, "CONDITION", "Only candidates like this: year >= 1990 and genres has 'Comedy'."))
+STEERING = WHERE | group(
+    "Results",
+    prior=(str, "COL[:STRENGTH]", "Favour items with a high value here, such as votes or a rating."),
+    diversity=(float, "0..1", "Favour results that differ from those above them. Default: 0."),
+)
+RATINGS = group(
+    "Ratings",
+    on=(str, "RATINGS_COL=COL", "The columns that join ratings to items. Default: found, and printed."),
+    scale=(str, "LOW-HIGH", "The lowest and highest rating. Default: found, and printed."),
+)
 OUTPUT = group(
     "Results",
     output=(str, "FILE", "Write to a file: .csv, .tsv, .json, .jsonl or .parquet.", "-o", "--output"),
-    format=(str, "NAME", "table, csv, json or jsonl. Default: a table on a terminal, CSV in a pipe."),
+    format=(
+        str,
+        "NAME",
+        "table, csv, tsv, json, jsonl, or keyed: one JSON object by id. Default: a table on a terminal, CSV in a pipe.",
+    ),
 )
 
 

@@ -14,7 +14,7 @@ from likewise.errors import LikewiseError, unknown
 if TYPE_CHECKING:
     import polars as pl
 
-_FORMATS = ("table", "csv", "tsv", "json", "jsonl")
+_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "keyed")
 _OPTIONS_THAT_NAME_FILES = ("stop_words", "vectors")
 
 
@@ -41,9 +41,11 @@ class Output:
             by_suffix = forms.get(self.path.suffix.lower())
             if form is None and by_suffix is None:
                 raise LikewiseError(f"-o {name} has no known extension. End it in one of: {', '.join(forms)}.")
-            if form is not None and (self.form == "table" or by_suffix not in (None, self.form)):
+            if form is not None and (
+                self.form == "table" or by_suffix not in (None, self.form.replace("keyed", "json"))
+            ):
                 raise LikewiseError(f"--format {form} does not go with -o {name}. Leave --format out.")
-            self.form = by_suffix or self.form
+            self.form = self.form if form else by_suffix or self.form
             check_target(self.path, [*inputs, *map(options.get, _OPTIONS_THAT_NAME_FILES)])
 
     @contextmanager
@@ -57,15 +59,20 @@ class Output:
             with replacing(self.path) as draft, draft.open("wb") as stream:
                 yield stream
 
-    def write(self, frames: "pl.DataFrame | Iterable[pl.DataFrame]", guard: bool = True) -> None:
-        """Write a table, whole or in batches."""
+    def write(
+        self, frames: "pl.DataFrame | Iterable[pl.DataFrame]", guard: bool = True, keys: Sequence[Any] = ()
+    ) -> None:
+        """Write a table, whole or in batches. Keyed JSON has a list for each of `keys`, even an empty one."""
         import polars as pl
 
-        from likewise.tables.writing import write_frames
+        from likewise.tables.writing import write_frames, write_keyed
 
         batches = [frames] if isinstance(frames, pl.DataFrame) else frames
         if self.form == "table":
             print_table(batches)
+        elif self.form == "keyed":
+            with self.stream() as stream:
+                write_keyed(pl.concat(batches), keys, stream)
         else:
             with self.stream() as stream:
                 write_frames(batches, stream, self.form, guard)

@@ -38,14 +38,21 @@ def show_notices() -> None:
 
 
 def phrase(parts: list[dict[str, Any]]) -> str:
-    """The largest parts of a score in a few words: 'plot: crew .12, ship .08; director: ridley scott .10'."""
-    by_field: dict[str, list[str]] = {}
-    for part in [part for part in parts if part["term"] != "(other words)"][:_TERMS_SHOWN]:
+    """The largest parts of a score in a few words: 'director: ridley scott 0.13; plot: crew 0.05, ship 0.04'."""
+    shown = [part for part in parts if not part["term"].startswith(("(other ", "(prior"))][:_TERMS_SHOWN]
+    shown = [part for part in shown if abs(part["share"]) >= 0.005] or shown[:1]
+    several_fields = len({part["field"] for part in parts}) > 1
+    groups: dict[str, dict[str, list[str]]] = {}
+    for part in shown:
+        verb = "because you liked" if part["share"] > 0 else "despite"
+        cause = f"{verb} {part['because']}: " if part.get("because") else ""
         name = part["term"] if part["term"] == part["other_term"] else f"{part['term']} ~ {part['other_term']}"
-        by_field.setdefault(part["field"], []).append(f"{name} {part['share']:.2f}")
-    if len({part["field"] for part in parts}) == 1:
-        return ", ".join(term for terms in by_field.values() for term in terms)
-    return "; ".join(f"{field}: {', '.join(terms)}" for field, terms in by_field.items())
+        field = f"{part['field']}: " if several_fields else ""
+        groups.setdefault(cause, {}).setdefault(field, []).append(f"{name} {part['share']:.2f}")
+    return " | ".join(
+        cause + "; ".join(field + ", ".join(terms) for field, terms in fields.items())
+        for cause, fields in groups.items()
+    )
 
 
 def _cell(name: str, value: Any) -> str:

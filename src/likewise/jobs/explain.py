@@ -29,7 +29,7 @@ def parts_of(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None
     mass = np.maximum(left.rows.mass[hits.rows], (right.rows.mass if right_mass is None else right_mass)[hits.others])
     if right.rows.left_sparse is not None:  # a score that was clipped to 1 has its parts scaled down with it
         mass = np.maximum(mass, np.bincount(parts["pair"].to_numpy(), parts["share"].to_numpy(), len(mass)))
-    parts = parts.with_columns(share=pl.col("share") / mass[parts["pair"].to_numpy()]).filter(pl.col("share") != 0)
+    parts = parts.with_columns(share=pl.col("share") / mass[parts["pair"].to_numpy()])
     named = pl.col("share").abs().rank("ordinal", descending=True).over("pair", "field") <= _NAMED_PARTS
     rest = parts.filter(~named).group_by("pair", "field", maintain_order=True).agg(pl.col("share").sum())
     rest = rest.with_columns(term=pl.lit(REST), other_term=pl.lit(REST))
@@ -38,9 +38,9 @@ def parts_of(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None
 
 def as_lists(parts: pl.DataFrame, size: int) -> pl.Series:
     """Gather parts into one list for each of `size` pairs."""
-    parts = parts.with_columns(pl.col("share").round(12))
-    parts = parts.sort("pair", pl.col("term").eq_missing(REST), -pl.col("share").abs(), maintain_order=True)
-    lists = parts.group_by("pair", maintain_order=True).agg(why=pl.struct(*PART))
+    parts = parts.with_columns(pl.col("share").round(12)).filter(pl.col("share") != 0)
+    parts = parts.sort("pair", pl.col("term").str.starts_with("(other "), -pl.col("share").abs(), maintain_order=True)
+    lists = parts.group_by("pair", maintain_order=True).agg(why=pl.struct(pl.exclude("pair")))
     pairs = pl.DataFrame({"pair": np.arange(size)})
     return pairs.join(lists, on="pair", how="left", maintain_order="left")["why"].fill_null([])
 

@@ -1,33 +1,62 @@
 """More like this."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from likewise.engine.rows import Hits, all_scores, best_positions
+from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.explain import explain
+from likewise.jobs.explain import as_lists, parts_of
+from likewise.jobs.ranking import Ranker, Steering
 from likewise.jobs.results import Wanted, ranked_list
 from likewise.measures.corpus import Corpus
 from likewise.notices import log
 
+# All the dislikes together count half as much as all the likes, so that they steer a list without emptying it.
+DISLIKE_WEIGHT = 0.5
 
-def similar(corpus: Corpus, to: Any, query: str | None, wanted: Wanted) -> pl.DataFrame:
-    """rank, id, score: the items most like one item, or like a text."""
-    if (to is None) == (query is None):
+
+def similar(
+    corpus: Corpus, to: Sequence[Any], queries: Sequence[str], unlike: Sequence[Any], steering: Steering, wanted: Wanted
+) -> pl.DataFrame:
+    """rank, id, score: the mean score with the liked items and queries, less half the mean with the disliked."""
+    if not to and not queries:
         raise LikewiseError("Say what to look for: an item with --to, or words with --query.")
-    if query is None:
-        position = corpus.finder.one(to)
-        log.info("Like %s", corpus.finder.label(position))
-        seed = corpus.vectors.take(np.array([position]))
-    else:
-        seed = corpus.space.encode(corpus.features_of([query]), 1)
-    scores = all_scores(seed.rows, corpus.vectors.rows)[0]
-    if query is None:
-        scores[position] = 0
-    best = best_positions(scores, wanted.k, wanted.min_score)
-    table = ranked_list(corpus, best, scores[best], wanted.show)
-    if wanted.why:
-        return table.with_columns(explain(seed, corpus.vectors, Hits(np.zeros_like(best), best, scores[best])))
-    return table
+    ranker = Ranker(corpus, steering, wanted)
+    liked, disliked = _found(corpus, to, "Like"), _found(corpus, unlike, "Unlike")
+    if both := set(liked) & set(disliked):
+        raise LikewiseError(f"{corpus.finder.label(both.pop())} is given both as --to and as --unlike.")
+    like_weight = 1 / (len(liked) + len(queries))
+    seeds = [(corpus.vectors.take(np.array([at])), like_weight, corpus.records.name(at)) for at in liked]
+    seeds += [(corpus.space.encode(corpus.features_of([text]), 1), like_weight, text) for text in queries]
+    seeds += [
+        (corpus.vectors.take(np.array([at])), -DISLIKE_WEIGHT / len(disliked), corpus.records.name(at))
+        for at in disliked
+    ]
+    seeds = [(ranker.as_seeds(seed), weight, name) for seed, weight, name in seeds]
+    values = ranker.scores(seeds[0][0])[0]
+    if len(seeds) > 1:
+        values = np.round(
+            like_weight * values + sum(weight * ranker.scores(seed)[0] for seed, weight, _ in seeds[1:]), 9
+        )
+    chosen, scores = ranker.choose(values, np.array(liked + disliked, np.int64))
+    table = ranked_list(corpus, chosen, scores, wanted.show)
+    if not wanted.why:
+        return table
+    parts = []
+    for seed, weight, name in seeds:
+        found = parts_of(seed, corpus.vectors, Hits(np.zeros_like(chosen), chosen, scores), ranker.mass)
+        found = found.with_columns(pl.col("share") * weight)
+        parts.append(found.with_columns(because=pl.lit(name)) if len(seeds) > 1 else found)
+    return table.with_columns(
+        as_lists(pl.concat(parts + ranker.prior_parts(chosen, scores), how="diagonal"), len(chosen))
+    )
+
+
+def _found(corpus: Corpus, names: Sequence[Any], verb: str) -> list[int]:
+    positions = list(dict.fromkeys(map(corpus.finder.one, names)))
+    for position in positions:
+        log.info("%s %s", verb, corpus.finder.label(position))
+    return positions

@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.measures.extractor import Extractor
 from likewise.measures.features import Features
@@ -20,10 +22,14 @@ from likewise.notices import counted, log, progress
 from likewise.settings import Settings
 from likewise.tables.finder import Finder
 from likewise.tables.frames import stacked
-from likewise.tables.inference import name_words, settle_roles
+from likewise.tables.inference import document_defaults, name_words, settle_roles
+from likewise.tables.merging import merged
 from likewise.tables.records import Records
 from likewise.tables.roles import Roles, column_named
-from likewise.tables.sources import name_of, read_batches
+from likewise.tables.sources import is_path, name_of, read_batches
+
+if TYPE_CHECKING:
+    from likewise.tables.filters import Filters
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,8 @@ class Corpus:
         first = next(batches)
         if not first.width:
             raise LikewiseError(f"There are no items in {name_of(source)}.")
-        roles = settle_roles(first, settings)
+        is_folder = is_path(source) and Path(source).expanduser().is_dir()
+        roles = settle_roles(first, document_defaults(first, settings) if is_folder else settings)
         kept = None if keep is None else _columns_to_keep(first.columns, roles, keep)
         return cls.of(chain([first], batches), roles, settings, kept)
 
@@ -55,6 +62,8 @@ class Corpus:
         first_id: int = 0,
     ) -> Corpus:
         """Count batches of rows whose roles are known."""
+        if settings.merge_by:
+            batches = [merged(stacked(list(batches)), roles)]
         extractor = Extractor(roles.fields, settings)
         frames, features = [], []
         with progress("Reading", None) as report:
@@ -99,6 +108,16 @@ class Corpus:
     def extractor(self) -> Extractor:
         """Turns outside rows, such as queries, into features."""
         return Extractor(self.records.roles.fields, self.settings)
+
+    def passing(self, where: str | None) -> Array | None:
+        """Which items meet a condition, if there is one."""
+        return self._filters.passing(where) if where and where.strip() else None
+
+    @cached_property
+    def _filters(self) -> Filters:
+        from likewise.tables.filters import Filters
+
+        return Filters(self.records)
 
     def features_of(self, texts: Sequence[str]) -> Features:
         """The features of free texts."""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from likewise.arrays import Array
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
 from likewise.errors import LikewiseError
@@ -27,6 +29,8 @@ from likewise.text.words import fold
 if TYPE_CHECKING:
     from likewise.meaning.model import Model
     from likewise.meaning.near_words import NearWords
+
+_LONGEST_TAG = 5  # in words, for a query to name it
 
 
 class Extractor:
@@ -67,9 +71,13 @@ class Extractor:
         return replace(features, counts=features.counts | tags)
 
     def of_queries(self, texts: Sequence[str], known: Features) -> Features:
-        """The features of free texts, each of which stands in every text field."""
+        """The features of free texts. Each stands in every text field, and has those known tags that it names."""
         column = column_of("text", texts).cast(pl.String)
-        return self.with_near_words(self._of_texts({field.name: column for field in self._texts}), known.near)
+        features = self._of_texts({field.name: column for field in self._texts})
+        for field in self._tags:
+            found = _named_tags(column, known.counts[field.name].terms)
+            features.counts[field.name], features.coverage[field.name] = found
+        return self.with_near_words(features, known.near)
 
     def with_near_words(self, features: Features, known: pl.DataFrame | None = None) -> Features:
         """For the `soft` measure, look up the words that are not in `known`."""
@@ -126,3 +134,27 @@ def _count_tags(columns: list[pl.Series]) -> Counts:
     tags, numbers = numbered(found)
     keys = pl.Series([tag_key(tag) for tag in tags.to_list()], dtype=pl.String)
     return Counts.of_terms(keys.gather(numbers), lists.list.len().to_numpy())
+
+
+def _named_tags(texts: pl.Series, known: pl.Series) -> tuple[Counts, Array]:
+    """Runs of words that are tags, unless they lie within a longer one: 'science fiction' does not name 'science'."""
+    named, coverage = [], []
+    for text in texts.fill_null("").to_list():
+        words = tag_key(text).split()
+        spans = [(at, at + n) for n in range(_LONGEST_TAG, 0, -1) for at in range(len(words) - n + 1)]
+        runs = {(bare, start, stop) for start, stop in spans for bare in _spellings(" ".join(words[start:stop]))}
+        tags = set(known.filter(known.is_in([run for run, _, _ in runs])))
+        found: list[str] = []
+        covered: set[int] = set()
+        for run, start, stop in sorted(runs, key=lambda run: (run[1] - run[2], run[1], -len(run[0]))):
+            if run in tags and not covered.issuperset(range(start, stop)):
+                found.append(run)
+                covered.update(range(start, stop))
+        named.append(found)
+        coverage.append(len(covered) / max(len(words), 1))
+    found_tags = pl.Series([tag for found in named for tag in found], dtype=pl.String)
+    return Counts.of_terms(found_tags, np.array([len(found) for found in named], np.int64)), np.array(coverage)
+
+
+def _spellings(run: str) -> set[str]:
+    return {run, run.strip(".,;:!?()\"'")}

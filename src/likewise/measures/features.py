@@ -22,6 +22,8 @@ class Features:
     counts: dict[str, Counts]
     embeddings: dict[str, Array] = field(default_factory=dict)
     near: pl.DataFrame | None = None
+    # For queries: the share of each one's words that name tags. The tags count for just that much.
+    coverage: dict[str, Array] = field(default_factory=dict)
 
     @classmethod
     def stacked(cls, parts: Sequence[Features]) -> Features:

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, Sparse, sparse_rows, with_values
+from likewise.measures.balance import Richness
 from likewise.measures.weighting import inverse_document_frequency, term_frequency
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
@@ -91,10 +92,12 @@ class Lexicon:
         return with_values(counts, weights)
 
     @property
-    def information(self) -> float:
-        """How much a filled cell tells of its item, in units of what it takes to single out one item."""
-        surprise = self.df @ inverse_document_frequency("positive", self.size, self.df)
-        return float(surprise / self.filled / np.log(self.size + 1)) if self.filled else 0.0
+    def richness(self) -> Richness:
+        """What a filled cell holds, on average."""
+        information = (
+            self.df @ inverse_document_frequency("positive", self.size, self.df) / np.log(max(self.size, 1) + 1)
+        )
+        return Richness(float(self.df.sum()) / max(self.filled, 1), float(information) / max(self.filled, 1))
 
 
 def places_in(known: pl.Series, keys: pl.Series) -> tuple[Array, Array]:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from likewise.arrays import unit_dense, unit_rows
-from likewise.measures.balance import field_weights
+from likewise.arrays import scale_rows, unit_dense, unit_rows
+from likewise.measures.balance import Richness, field_weights
 from likewise.measures.features import Features
 from likewise.measures.lexicon import Lexicon
 from likewise.measures.number_field import NumberLine
@@ -39,24 +39,24 @@ class Space:
     def fit(cls, records: Records, features: Features, settings: Settings) -> tuple[Space, Vectors]:
         """The space of a collection, and its items' vectors."""
         space = cls({}, {}, {}, {})
-        blocks, information = {}, {}
+        blocks, richness = {}, {}
         for field in records.roles.fields:
             name = field.name
             if field.kind == "number":
                 values = records.numbers(name).values
                 line = NumberLine.fit(values, field.scale, name)
                 blocks[name] = Block(line.encode(values), np.isfinite(values), cells=as_text(records.column(name)))
-                information[name] = line.information
+                richness[name] = Richness(1, line.information)
                 continue
             lexicon, aligned = fit_lexicon(field, features.counts[name], settings)
-            space.lexicons[name], information[name] = lexicon, lexicon.information
+            space.lexicons[name], richness[name] = lexicon, lexicon.richness
             if field.kind == "text" and features.near is not None:
                 if settings.preset == "gensim":
                     space.soft[name] = GensimTerms.fit(lexicon, aligned, features.near)
                 else:
                     space.soft[name] = SoftWords.fit(lexicon, features.counts[name], features.near)
             blocks[name] = space._block(name, features, aligned)
-        space.weights.update(field_weights(records.roles.fields, information))
+        space.weights.update(field_weights(records.roles.fields, richness))
         for name in space.weights:
             dense = blocks[name].dense
             space.shapes[name] = blocks[name].sparse.shape[1], 0 if dense is None else dense.shape[1]
@@ -89,6 +89,8 @@ class Space:
             weights = weights.copy()
             weights.eliminate_zeros()
         block = Block(unit_rows(weights), np.diff(weights.indptr) > 0, labels=aligned.terms)
+        if (share := features.coverage.get(name)) is not None:
+            return replace(block, sparse=scale_rows(block.sparse, np.sqrt(share)), filled=block.filled * share)
         if name not in features.embeddings:
             return block
         meaning = unit_dense(features.embeddings[name].astype(np.float64)) * block.filled[:, None]

@@ -18,7 +18,10 @@ from likewise.tables.tags import tag_lists
 _SAMPLE_ROWS = 3000
 _ID_WORDS = {"id", "const", "tconst", "sku", "key", "uuid", "isbn", "doi"}
 _LINK_WORDS = {"url", "uri", "link", "href", "homepage", "slug", "permalink", "path", "image", "thumbnail", "layout"}
+# Who sells or licenses an item says little of what it is like, and a large seller would fill every list.
+_TRADE_WORDS = {"company", "companies", "studio", "publisher", "distributor", "certificate"}
 _TAG_WORDS = {"tag", "tags", "genre", "genres", "keywords", "category", "categories", "cast", "director", "author"}
+_PROSE_NAMES = {"text", "body", "content", "description", "plot", "overview", "synopsis", "summary", "abstract"}
 _TITLE_WORDS = ("title", "name", "headline", "subject")
 # A cell with this many words is prose, and a title this long is a headline that says what the item is about.
 _PROSE_WORDS = 5
@@ -40,6 +43,17 @@ def settle_roles(frame: pl.DataFrame, settings: Settings, announce: bool = True)
     if announce and roles != given and len(columns) > 1:
         (log.info if fields else log.warning)("Using %s", roles.as_options())
     return roles
+
+
+def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
+    """For a folder, unless told otherwise: what its files say and their tags, but no author, date or layout."""
+    if settings.text or settings.tags or settings.number:
+        return settings
+    text, tags = (
+        "+".join(name for name in names if name in frame.columns)
+        for names in (("title", "description", "summary", "text"), ("tags", "categories", "keywords"))
+    )
+    return replace(settings, text=(text,), tags=(tags,) if tags else ())
 
 
 def name_words(name: str) -> list[str]:
@@ -76,17 +90,20 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[Field, ...]:
     named = {
         kind: [name for name in kinds if kinds[name] == kind] for kind in ("prose", "short", "tags", "year", "date")
     }
+    if named["prose"]:
+        named["tags"] = [name for name in named["tags"] if not _TRADE_WORDS & set(name_words(name))]
     texts = named["prose"] or named["short"]
     fields = [Field("text", tuple(texts))] if texts else []
     if roles.title and (not named["prose"] or _mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS):
         fields.insert(0, Field("text", (roles.title,)))
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
-    for name in named["tags"]:
-        numbered.setdefault(re.sub(r"\d+", "", name), []).append(name)
-    fields += [Field("tags", tuple(names)) for names in numbered.values()]
+    for name in kinds:
+        if kinds[name] in ("tags", "short") and name not in texts:
+            numbered.setdefault(re.sub(r"\d+", "", name), []).append(name)
+    fields += [Field("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
     if not fields:
         fields = [
-            Field("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] != "number"
+            Field("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None
         ]
     if not fields and sample.width == 1:
         fields = [Field("text", tuple(sample.columns))]
@@ -111,12 +128,16 @@ def _share(cells: pl.Series, pattern: str) -> float:
 
 
 def _kind(column: pl.Series) -> str | None:
-    """What a column holds; None or 'number' if it is not content."""
+    """What a column holds; None, 'pointer' and 'number' are not content."""
     cells = as_text(column).str.strip_chars().drop_nulls()
     cells = cells.filter(cells != "")
     words = set(name_words(column.name))
-    if not len(cells) or words & (_ID_WORDS | _LINK_WORDS) or _share(cells, r"^(https?://|www\.|/)\S*$") > 0.5:
+    if not len(cells):
         return None
+    if words & (_ID_WORDS | _LINK_WORDS) or _share(cells, r"^(https?://|www\.|/)\S*$") > 0.5:
+        return "pointer"
+    if column.name.lower() in _PROSE_NAMES:
+        return "prose"
     if _share(cells, DATE_LIKE) > 0.9 and _mean_words(cells) <= 6 and _share(cells, r"\d") > 0.9:
         return "date" if _share(cells, r"\d{4}") > 0.9 and _reads_as_numbers(column) else None
     if _share(cells, r"^\W{0,3}\d[\d.,\s]*(e[+-]?\d+)?\s*\D{0,8}$") > 0.9:

@@ -72,6 +72,15 @@ class Records:
     def _numbers(self) -> dict[str, Numbers]:
         return {}
 
+    def standing(self, name: str) -> Array:
+        """For each item, the share of items whose number is no larger; 0 if it has none."""
+        values = pl.Series(self.numbers(name).values, nan_to_null=True)
+        return (values.rank("max") / max(values.count(), 1)).fill_null(0).to_numpy()
+
+    def name(self, position: int) -> str:
+        """An item's title, or else its id."""
+        return str((self.titles is not None and self.titles[position]) or self.spelled_ids[position])
+
     def describe(self, positions: Array, show: Iterable[str] = (), prefix: str = "") -> list[pl.Series]:
         """The id, the title and the shown columns of some items, named for a result."""
         columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}

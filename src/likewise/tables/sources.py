@@ -16,7 +16,7 @@ from likewise.tables.frames import in_batches, stacked
 from likewise.tables.headers import expected_names
 from likewise.tables.json_files import holds_json_lines, read_json, read_json_lines
 from likewise.tables.objects import frame_from_object
-from likewise.tables.streams import Opened, open_bytes, text_lines
+from likewise.tables.streams import Opened, existing, open_bytes, text_lines
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv")
 _JSON_LINES = (".jsonl", ".ndjson")
@@ -63,6 +63,11 @@ def read_text(path: str | PathLike[str], encoding: str | None) -> str:
 
 
 def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
+    if path != "-" and existing(path).is_dir():
+        from likewise.tables.documents import read_folder
+
+        yield from read_folder(existing(path), settings.encoding)
+        return
     with open_bytes(path) as opened:
         if opened.suffix == ".parquet" or opened.stream.peek()[:4] == b"PAR1":
             yield _read_parquet(opened)

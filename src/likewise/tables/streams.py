@@ -48,6 +48,8 @@ class _Unpacking(io.RawIOBase):
 
 def existing(path: str | Path) -> Path:
     """The path, if there is something at it."""
+    if not str(path):
+        raise LikewiseError("The name of a file is empty.")
     path = Path(path).expanduser()
     try:
         if path.exists():

@@ -1,5 +1,6 @@
 """Write results to a stream, or to a file that appears whole or not at all."""
 
+import json
 import os
 import re
 import secrets
@@ -7,7 +8,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -68,6 +69,16 @@ def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, g
             written += len(frame)
     if form == "json":
         stream.write(b"\n]\n" if written else b"[]\n")
+
+
+def write_keyed(frame: pl.DataFrame, keys: Iterable[Any], stream: IO[bytes]) -> None:
+    """One JSON object, from each value of the first column to its rows. Pairs are told from the other item's side."""
+    lists: dict[str, list[Any]] = {str(key): [] for key in keys}
+    others = {name.removeprefix("other_"): name for name in frame.columns if name.startswith("other_")}
+    rest = frame[:, 1:].drop(others, strict=False).rename({name: bare for bare, name in others.items()})
+    for key, row in zip(frame.to_series(), json.loads(rest.write_json()), strict=True):
+        lists.setdefault(str(key), []).append(row)
+    stream.write(json.dumps(lists, ensure_ascii=False, indent=1).encode() + b"\n")
 
 
 def _formulas(cells: pl.Series) -> pl.Series:

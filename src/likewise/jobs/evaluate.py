@@ -1,0 +1,145 @@
+"""Which measure works on the user's own data: each is tried against labels, rated pairs or ratings."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.engine.join import nearest
+from likewise.engine.rescoring import score_pairs
+from likewise.errors import LikewiseError
+from likewise.jobs.ranking import Ranker, Steering
+from likewise.jobs.recommend import Recommender
+from likewise.jobs.results import Wanted
+from likewise.measures.corpus import Corpus
+from likewise.measures.extractor import text_of
+from likewise.notices import log
+from likewise.settings import Settings
+from likewise.tables.frames import as_text
+from likewise.tables.ratings import Ratings
+
+Figures = dict[str, float]
+
+_SAMPLE = 2000
+_HELD_OUT = 0.2
+# Past this much text the model takes minutes, so its measures are tried only if asked for.
+_MODEL_CHARACTERS = 2_000_000
+
+
+def variants(corpus: Corpus, measures: Sequence[str]) -> Iterator[tuple[str, Corpus]]:
+    """The same records under each measure."""
+    settings, records = corpus.settings, corpus.records
+    asked = list(measures) or ([settings.measure] if settings.measure else [])
+    size = sum(text_of(records.frame, f).str.len_bytes().sum() for f in records.roles.fields if f.kind == "text")
+    names = asked or ["tfidf", "chars", "soft", "semantic"][: 4 if size else 1]
+    if not asked and size and (size > _MODEL_CHARACTERS or not find_spec("onnxruntime")):
+        log.warning("To try the measures that need a model too, add --measure tfidf,soft,semantic.")
+        names = names[:2]
+    for name in names:
+        try:
+            yield name, _under(corpus, settings.with_measure(name))
+        except LikewiseError as error:
+            if asked:
+                raise
+            log.warning("Left out %s: %s", name, error)
+
+
+def _under(corpus: Corpus, settings: Settings) -> Corpus:
+    if settings == corpus.settings.with_measure(corpus.settings.measure or "tfidf"):
+        return corpus
+    rebuilt = Corpus.of([corpus.records.frame], corpus.records.roles, replace(settings, merge_by=None))
+    return replace(rebuilt, records=corpus.records)
+
+
+def _table(corpus: Corpus, measures: Sequence[str], judge: Callable[[Corpus], Figures]) -> list[dict[str, Any]]:
+    plain = replace(corpus.settings.with_measure("tfidf"), tf="count", idf="none")
+    rows = [{"setting": "baseline: plain counts"} | judge(_under(corpus, plain))]
+    return rows + [{"setting": name} | judge(variant) for name, variant in variants(corpus, measures)]
+
+
+def _ranking_figures(right: Array, possible: Array) -> Figures:
+    """`right` has a row for each list and a column for each rank. `possible` counts each list's right answers."""
+    gains = 1 / np.log2(np.arange(right.shape[1]) + 2)
+    ideal = np.cumsum(gains)[np.minimum(possible, len(gains)) - 1]
+    return {"precision": float(right.mean()), "ndcg": float(np.mean(right @ gains / ideal))}
+
+
+def _sample(population: Array) -> Array:
+    return np.sort(np.random.default_rng(0).permutation(population)[:_SAMPLE])
+
+
+def by_label(corpus: Corpus, label: str, measures: Sequence[str], k: int) -> pl.DataFrame:
+    """How often an item's k nearest share its label."""
+    column = corpus.records.column(label)
+    roles = corpus.records.roles
+    fields = tuple(field for field in roles.fields if column.name not in field.columns)
+    if fields != roles.fields:
+        if not fields:
+            raise LikewiseError(f"{column.name!r} is the only thing compared, so it cannot be the label too.")
+        log.warning("%r is the label, so it is not compared.", column.name)
+        corpus = replace(corpus, records=replace(corpus.records, roles=replace(roles, fields=fields)))
+    labels = as_text(column).rank("dense").fill_null(0).to_numpy()
+    fellows = np.where(labels > 0, np.bincount(labels)[labels] - 1, 0)
+    asked = _sample(np.flatnonzero(fellows))
+    if not len(asked):
+        raise LikewiseError(f"No two items share a value of {column.name!r}, so it cannot tell right from wrong.")
+
+    def judge(variant: Corpus) -> Figures:
+        rows = variant.vectors.rows
+        hits = nearest(rows.take(asked), rows, k=k, rule=lambda a, b: asked[a] != b, threads=corpus.settings.threads)
+        right = np.zeros((len(asked), k))
+        right[hits.rows, hits.ranks() - 1] = labels[asked[hits.rows]] == labels[hits.others]
+        return _ranking_figures(right, fellows[asked])
+
+    chance = np.outer(fellows[asked] / (len(corpus) - 1), np.arange(k) < len(corpus) - 1)
+    return pl.DataFrame(
+        [{"setting": "baseline: chance"} | _ranking_figures(chance, fellows[asked]), *_table(corpus, measures, judge)]
+    )
+
+
+def by_rated_pairs(corpus: Corpus, rows: Array, others: Array, truth: Array, measures: Sequence[str]) -> pl.DataFrame:
+    """How well the scores of some pairs go with the ratings that people gave them."""
+
+    def judge(variant: Corpus) -> Figures:
+        both = pl.DataFrame({"a": score_pairs(variant.vectors.rows, variant.vectors.rows, rows, others), "b": truth})
+        return {method: both.select(pl.corr("a", "b", method=method)).item() for method in ("pearson", "spearman")}
+
+    return pl.DataFrame(_table(corpus, measures, judge)).fill_nan(None)
+
+
+def by_ratings(corpus: Corpus, ratings: Ratings, measures: Sequence[str], k: int) -> pl.DataFrame:
+    """Hide a fifth of each person's ratings, the last if they have timestamps, and look for the likes in it."""
+    order = (
+        np.arange(len(ratings.liking)) if ratings.timed else np.random.default_rng(0).permutation(len(ratings.liking))
+    )
+    share = pl.col("order").rank().over("user") / pl.len().over("user")
+    hidden = (
+        pl.DataFrame({"user": ratings.user_of, "order": order}).select(share).to_series().to_numpy() > 1 - _HELD_OUT
+    )
+    known, wanted = ratings.where(~hidden), ratings.where(hidden & (ratings.liking > 0))
+    users = _sample(np.intersect1d(wanted.user_of, known.user_of))
+    if not len(users):
+        raise LikewiseError("There are too few ratings to hide some and look for them.")
+    answers = [wanted.item_of[wanted.user_of == user] for user in users]
+
+    def figures(lists: Sequence[Array]) -> Figures:
+        right = np.zeros((len(users), k))
+        for row, chosen, answer in zip(right, lists, answers, strict=True):
+            row[: len(chosen)] = np.isin(chosen, answer)
+        return _ranking_figures(right, np.array([len(answer) for answer in answers]))
+
+    many = len(ratings.users) > 1
+    fans = np.bincount(known.item_of[known.liking > 0], minlength=len(corpus))
+    popular = np.lexsort((np.random.default_rng(0).random(len(corpus)), -fans))
+    unseen = [popular[~np.isin(popular, known.item_of[known.user_of == user])][:k] for user in users]
+    table = [{"setting": "baseline: most liked first" if many else "baseline: chance"} | figures(unseen)]
+    for name, variant in variants(corpus, measures):
+        for alone in (True, False)[: 1 + many]:
+            recommender = Recommender(variant, known, Ranker(variant, Steering(), Wanted(k)), alone)
+            lists = [chosen for chosen, _, _ in recommender.lists(users.tolist())]
+            table.append({"setting": name if alone else f"{name} with ratings"} | figures(lists))
+    return pl.DataFrame(table)

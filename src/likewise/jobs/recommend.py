@@ -1,0 +1,116 @@
+"""What a person should see next, by content and by who liked what."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
+from likewise.engine.rows import Hits, Rows, all_products
+from likewise.jobs.explain import as_lists, part_frame, parts_of
+from likewise.jobs.ranking import Ranker, Steering
+from likewise.jobs.results import Wanted, ranked_list
+from likewise.jobs.shared_taste import SharedTaste
+from likewise.jobs.similar import DISLIKE_WEIGHT
+from likewise.measures.corpus import Corpus
+from likewise.notices import counted, log, progress
+from likewise.tables.ratings import Ratings
+
+# In a blend, each side's best candidate counts this much. For an item that nobody has liked, content is all there is.
+_TASTE_SHARE, _CONTENT_SHARE, _CONTENT_ALONE = 0.7, 0.3, 0.6
+_USERS_AT_ONCE = 32
+_NAMED_ITEMS = 3
+
+
+class Blend(NamedTuple):
+    """For one person, what each side's value is multiplied by."""
+
+    content: Array
+    taste: float
+
+
+class Recommender:
+    """A person's profile is the sum of the vectors of what they rated, each times its liking."""
+
+    def __init__(self, corpus: Corpus, ratings: Ratings, ranker: Ranker, by_content_alone: bool = False) -> None:
+        self._corpus, self._ranker = corpus, ranker
+        self._seeds = ranker.as_seeds(corpus.vectors)
+        shape, cells = (len(ratings.users), len(corpus)), (ratings.user_of, ratings.item_of)
+        likings = np.where(ratings.liking < 0, DISLIKE_WEIGHT, 1) * ratings.liking
+        self._likings = sparse.csr_array((likings, cells), shape=shape)  # its stored zeros are items seen
+        many = len(ratings.users) > 1 and not by_content_alone
+        self._taste = SharedTaste(self._likings, corpus.settings.threads) if many else None
+
+    def lists(self, users: Sequence[int], why: bool = False) -> Iterator[tuple[Array, Array, pl.Series | None]]:
+        """For each user: positions, scores and reasons."""
+        rows = self._seeds.rows.on_left
+        with progress("Recommending", len(users)) as report:
+            for start in range(0, len(users), _USERS_AT_ONCE):
+                likings = self._likings[np.asarray(users[start : start + _USERS_AT_ONCE])]
+                shares = scale_rows(likings, reciprocal(row_sums(likings, np.maximum(likings.data, 0))))
+                masses = shares.maximum(0) @ rows.mass
+                profiles = Rows((shares @ rows.sparse).sorted_indices(), shares @ rows.dense, masses)
+                content = all_products(profiles, self._corpus.vectors.rows) / np.maximum(
+                    masses[:, None], self._ranker.mass
+                )
+                taste = self._taste.values(shares) if self._taste else np.zeros_like(content)
+                for row in range(len(masses)):
+                    own = shares[[row]]
+                    blend = self._blend(content[row], taste[row], own.indices)
+                    values = np.round(blend.content * content[row] + blend.taste * taste[row], 9)
+                    chosen, scores = self._ranker.choose(values, own.indices)
+                    yield chosen, scores, self._reasons(own, masses[row], blend, chosen, scores) if why else None
+                report(start)
+
+    def _blend(self, content: Array, taste: Array, seen: Array) -> Blend:
+        best_content, best_taste = (np.delete(values, seen).max(initial=0) for values in (content, taste))
+        if self._taste is None or best_taste < 1e-12:
+            return Blend(np.ones(len(content)), 0.0)
+        shares = np.where(self._taste.known, _CONTENT_SHARE, _CONTENT_ALONE)
+        return Blend(shares / (best_content or 1), _TASTE_SHARE / best_taste)
+
+    def _reasons(self, own: Sparse, mass: float, blend: Blend, chosen: Array, scores: Array) -> pl.Series:
+        """In full for the rated items that count most, and summed for the rest."""
+        vectors, rated = self._corpus.vectors, own.indices
+        per_product = own.data[:, None] * blend.content[chosen] / np.maximum(mass, self._ranker.mass[chosen])
+        content = per_product * all_products(self._seeds.rows.take(rated), vectors.rows.take(chosen))
+        taste = own.data[:, None] * blend.taste * (self._taste.between(rated, chosen) if self._taste else 0 * content)
+        named = np.argsort(-np.abs(content + taste), axis=0, kind="stable")[:_NAMED_ITEMS].ravel()
+        results = np.arange(len(named)) % max(len(chosen), 1)
+        names = pl.Series([self._corpus.records.name(item) for item in rated[named].tolist()], dtype=pl.String)
+        found = parts_of(self._seeds, vectors, Hits(rated[named], chosen[results], scores), self._ranker.mass)
+        pairs = found["pair"].to_numpy()
+        totals = np.bincount(pairs, found["share"].to_numpy(), len(named))
+        factors = content[named, results] * reciprocal(totals)
+        parts = [
+            found.with_columns(
+                pair=results[pairs], share=pl.col("share") * factors[pairs], because=names.gather(pairs)
+            ),
+            part_frame(results, "ratings", "(same fans)", "(same fans)", taste[named, results]).with_columns(
+                because=names
+            ),
+        ]
+        for field, matrix in (("content", content), ("ratings", taste)):
+            matrix[named, results] = 0
+            parts.append(
+                part_frame(np.arange(len(chosen)), field, "(other items)", "(other items)", matrix.sum(axis=0))
+            )
+        every = pl.concat(parts + self._ranker.prior_parts(chosen, scores), how="diagonal")
+        return as_lists(every, len(chosen))
+
+
+def recommend(
+    corpus: Corpus, ratings: Ratings, users: Sequence[int], steering: Steering, wanted: Wanted
+) -> pl.DataFrame:
+    """user, rank, id, score."""
+    recommender = Recommender(corpus, ratings, Ranker(corpus, steering, wanted))
+    positions, scores, reasons = zip(*recommender.lists(users, wanted.why), strict=True)
+    sizes = [len(chosen) for chosen in positions]
+    if unserved := len(np.setdiff1d(users, ratings.user_of[ratings.liking > 0])):
+        log.warning("No list for %s who liked none of these items.", counted(unserved, "user"))
+    hits = Hits(np.repeat(users, sizes), np.concatenate(positions), np.concatenate(scores))
+    table = ranked_list(corpus, hits.others, hits.scores, wanted.show).with_columns(rank=hits.ranks())
+    table = table.insert_column(0, ratings.users.gather(hits.rows))
+    return table.with_columns(pl.concat([why for why in reasons if why is not None])) if wanted.why else table
