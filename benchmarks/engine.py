@@ -43,6 +43,12 @@ def sklearn_weights(data):
     race("Reviews, scikit-learn's weights", TfidfVectorizer().fit_transform(reviews(data)))
 
 
+def thresholds(data):
+    matrix = likewise.Vectorizer().fit_transform(reviews(data))
+    for min_score in (0.8, 0.5):
+        race(f"Reviews, minimum {min_score}", matrix, min_score=min_score)
+
+
 def text_to_weights(data):
     texts = reviews(data)
     ours = seconds(lambda: likewise.Vectorizer(threads=THREADS).fit_transform(texts))
@@ -50,4 +56,4 @@ def text_to_weights(data):
 
 
 if __name__ == "__main__":
-    run_cases(__doc__, default_weights, sklearn_weights, text_to_weights)
+    run_cases(__doc__, default_weights, sklearn_weights, thresholds, text_to_weights)

@@ -114,7 +114,10 @@ def test_merged_rows_are_one_item():
             "year in (1982, 1986) or `title` contains 'STORY'",
             lambda f: f["year"] in (1982, 1986) or "Story" in f["title"],
         ),
-        ("id not in [2, 3] and cast is not empty and year != 1982", lambda f: f["id"] not in (2, 3) and f["year"] != 1982),
+        (
+            "id not in [2, 3] and cast is not empty and year != 1982",
+            lambda f: f["id"] not in (2, 3) and f["year"] != 1982,
+        ),
     ],
 )
 def test_a_filter_applies_before_the_top_k(films, films_csv, where, passes):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from likewise.errors import AmbiguousItemError, ItemNotFoundError, LikewiseError
 
 if TYPE_CHECKING:
-    from likewise.collection import Collection, compare, compare_pairs
+    from likewise.collection import Collection, compare, compare_pairs, match
     from likewise.engine.matrices import cosine, top_k
     from likewise.measures.term_matrix import soft_cosine
     from likewise.measures.vectorizer import Vectorizer
@@ -20,6 +20,7 @@ __all__ = [
     "compare",
     "compare_pairs",
     "cosine",
+    "match",
     "soft_cosine",
     "top_k",
 ]
@@ -30,6 +31,7 @@ _HOMES = {
     "compare": "collection",
     "compare_pairs": "collection",
     "cosine": "engine.matrices",
+    "match": "collection",
     "soft_cosine": "measures.term_matrix",
     "top_k": "engine.matrices",
     "Vectorizer": "measures.vectorizer",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -12,12 +12,14 @@ from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.jobs.matrix import matrix
 from likewise.jobs.ranking import Steering
+from likewise.jobs.restrictions import Restrictions
 from likewise.jobs.results import Wanted
 from likewise.jobs.similar import similar
 from likewise.jobs.weights import long_weights, wide_weights
 from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.extractor import with_stop_words_read
+from likewise.measures.two_tables import TwoTables
 from likewise.settings import Settings, as_tuple, check_cut
 from likewise.tables.frames import column_of
 from likewise.tables.objects import is_pandas, to_pandas
@@ -27,6 +29,8 @@ from likewise.tables.roles import find_column
 from likewise.tables.sources import read_table
 
 Names = str | Iterable[str] | None
+
+_OF_ONE_TABLE = ("id", "title", "merge_by")
 
 
 class Collection:
@@ -119,13 +123,48 @@ class Collection:
         *,
         min_score: float | None = None,
         where: str | None = None,
+        same: Names = None,
+        different: Names = None,
+        within: Names = None,
         why: bool = False,
         show: Names = None,
     ) -> Any:
         """The k nearest of every item: id, rank, other_id, score."""
         from likewise.jobs.neighbors import neighbors
 
-        return self._table(neighbors(self._corpus, where, Wanted(k, min_score, why, as_tuple(show))))
+        restrictions, wanted = _restrictions(same, different, within), Wanted(k, min_score, why, as_tuple(show))
+        return self._table(neighbors(self._corpus, where, restrictions, wanted))
+
+    def duplicates(
+        self,
+        min_score: float | None = None,
+        *,
+        groups: bool = False,
+        unique: bool | Literal["mask"] = False,
+        keep: str | None = None,
+        new: Any = None,
+        histogram: bool = False,
+        same: Names = None,
+        different: Names = None,
+        within: Names = None,
+        why: bool = False,
+        show: Names = None,
+        stream: bool = False,
+    ) -> Any:
+        """The pairs that score `min_score` (0.8) or more: id, other_id, score. With `stream`, an iterator of tables.
+
+        Instead, `groups` gives group, id, keep; `unique` the rows without repeats, or with "mask" a column `keep`
+        that marks them; `histogram` the best scores.
+        """
+        from likewise.jobs.duplicates import Form, duplicates
+
+        form, restrictions = Form(groups, unique, histogram, keep, new), _restrictions(same, different, within)
+        tables = duplicates(self._corpus, form, restrictions, Wanted(None, min_score, why, as_tuple(show)))
+        return map(self._table, tables) if stream else self._table(pl.concat(tables))
+
+    def match(self, right: Any, **options: Any) -> Any:
+        """As `likewise.match`, with this collection on the left."""
+        return match(self, right, **options)
 
     def evaluate(
         self,
@@ -150,10 +189,10 @@ class Collection:
         if ratings is not None:
             read = read_ratings(ratings, corpus.records, corpus.finder, on, scale)
             return self._table(evaluate.by_ratings(corpus, read, measures, k))
-        rows, others, truth = read_pairs(pairs, corpus.records, corpus.records)
-        if truth is None:
-            raise LikewiseError("The pairs need a column named score.")
-        return self._table(evaluate.by_rated_pairs(corpus, rows, others, truth, measures))
+        known = read_pairs(pairs, corpus.records, corpus.records)
+        if known.ratings is None or np.isin(known.ratings, (0, 1)).all():
+            return self._table(evaluate.by_known_matches(corpus, known, measures))
+        return self._table(evaluate.by_rated_pairs(corpus, known.rows, known.others, known.ratings, measures))
 
     def matrix(self) -> Array:
         """Every item against every item, in source order."""
@@ -203,6 +242,47 @@ def compare_pairs(pairs: Any, *, background: Any = None, why: bool = False, **op
     if name := find_column("id", frame.columns):
         scores = scores.insert_column(0, frame[name].alias("id"))
     return to_pandas(scores) if is_pandas(pairs) else scores
+
+
+def match(
+    left: Any,
+    right: Any,
+    *,
+    k: int | None = 1,
+    min_score: float | None = None,
+    one_to_one: bool = False,
+    histogram: bool = False,
+    pairs: Any = None,
+    same: Names = None,
+    different: Names = None,
+    within: Names = None,
+    why: bool = False,
+    show: Names = None,
+    **options: Any,
+) -> Any:
+    """The best right rows for each left row: id, rank, other_id, score, margin, mutual.
+
+    Instead, `histogram` gives the best scores, and `pairs` of known matches give precision and recall by threshold.
+    The other keywords are those of `Collection`; a column may be named as 'left=right'.
+    """
+    from likewise.jobs.match import Matcher
+
+    wanted, restrictions = Wanted(k, min_score, why, as_tuple(show)), _restrictions(same, different, within)
+    collections = [side._corpus for side in (left, right) if isinstance(side, Collection)]
+    inherited = collections[0].settings.given() if collections else {}
+    settings = _settings({name: value for name, value in inherited.items() if name not in _OF_ONE_TABLE} | options)
+    sides = [s._corpus.records if isinstance(s, Collection) else read_table(s, settings) for s in (left, right)]
+    tables = TwoTables.of(sides[0], sides[1], settings, restrictions.columns)
+    matcher = Matcher(tables, restrictions)
+    if pairs is not None:
+        table = matcher.judged(read_pairs(pairs, tables.left, tables.right), one_to_one)
+    else:
+        table = matcher.histogram() if histogram else matcher.table(one_to_one, wanted)
+    return to_pandas(table) if is_pandas(left) or (isinstance(left, Collection) and left._pandas) else table
+
+
+def _restrictions(same: Names, different: Names, within: Names) -> Restrictions:
+    return Restrictions(as_tuple(same), as_tuple(different), as_tuple(within))
 
 
 def _settings(options: dict[str, Any]) -> Settings:

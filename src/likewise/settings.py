@@ -68,6 +68,11 @@ class Settings:
         if self.vectors is not None and self.model:
             raise LikewiseError("Give --vectors or --model, not both.")
 
+    def given(self) -> dict[str, Any]:
+        """The options that were given, by name."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in values.items() if value is not None and value != ()}
+
     def with_measure(self, measure: str) -> Settings:
         """The same under another measure, without the options that it has no use for."""
         measure = _normal_form("measure", measure)

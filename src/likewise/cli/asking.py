@@ -5,13 +5,25 @@ from typing import Annotated, Any
 import typer
 
 import likewise
-from likewise.cli.options import COLLECTION, OUTPUT, RATINGS, RESULTS, STEERING, WHERE, Source, given, takes
+from likewise.cli.options import (
+    COLLECTION,
+    HISTOGRAM,
+    OUTPUT,
+    PAIRS,
+    RATINGS,
+    RESULTS,
+    STEERING,
+    WHERE,
+    Source,
+    given,
+    takes,
+)
 from likewise.cli.output import Output
 
 
 def load(source: str, options: dict[str, Any], *columns: str) -> "likewise.Collection":
     """The collection. Where it is known which columns will be used, it holds just those, to save memory."""
-    keep = None if given(options, STEERING) else [*(options.get("show") or ()), *columns]
+    keep = None if given(options, STEERING, PAIRS, HISTOGRAM) else [*(options.get("show") or ()), *columns]
     return likewise.Collection(source, keep=keep, **given(options, COLLECTION))
 
 
@@ -30,11 +42,11 @@ def similar(
     output.write(collection.similar(to, query=query, unlike=unlike, **given(options, RESULTS, STEERING)))
 
 
-@takes(RESULTS, WHERE, OUTPUT, COLLECTION)
+@takes(RESULTS, WHERE, PAIRS, OUTPUT, COLLECTION)
 def neighbors(source: Source, **options: Any) -> None:
     """The k nearest of every item."""
     output, collection = Output(options, [source]), load(source, options)
-    output.write(collection.neighbors(**given(options, RESULTS, WHERE)), keys=collection.ids)
+    output.write(collection.neighbors(**given(options, RESULTS, WHERE, PAIRS)), keys=collection.ids)
 
 
 @takes(RATINGS, RESULTS, STEERING, OUTPUT, COLLECTION)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, evaluating, inspecting
+from likewise.cli import asking, evaluating, inspecting, linking
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError
 
@@ -21,6 +21,8 @@ for command in (
     asking.similar,
     asking.neighbors,
     asking.recommend,
+    linking.duplicates,
+    linking.match,
     evaluating.evaluate,
     inspecting.compare,
     inspecting.weights,

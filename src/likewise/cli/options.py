@@ -64,11 +64,8 @@ READING = group(
 )
 COLLECTION = COLUMNS | MEASURE | READING
 
-CUT = group(
-    "Results",
-    k=(int, "N", "How many results at most. Default: 10.", "-k", "--k"),
-    min_score=(float, "SCORE", "Only results that score at least this."),
-)
+MIN_SCORE = group("Results", min_score=(float, "SCORE", "Only results that score at least this."))
+CUT = group("Results", k=(int, "N", "How many results at most. Default: 10, and for match 1.", "-k", "--k")) | MIN_SCORE
 WHY = group("Results", why=(bool, None, "Split each score into named parts that add up to it."))
 SHOW = group("Results", show=(list[str], "COL", "Add this column to the results; repeatable."))
 RESULTS = CUT | WHY | SHOW
@@ -78,6 +75,14 @@ STEERING = WHERE | group(
     prior=(str, "COL[:STRENGTH]", "Favour items with a high value here, such as votes or a rating."),
     diversity=(float, "0..1", "Favour results that differ from those above them. Default: 0."),
 )
+PAIRS = group(
+    "Pairs",
+    same=(list[str], "COL", "Only pairs with the same value here; repeatable."),
+    different=(list[str], "COL", "Only pairs with different values here; repeatable."),
+    within=(list[str], "COL:SPAN", "Only pairs at most this far apart, as price:5 or day:30d; repeatable."),
+)
+HISTOGRAM = group("Results", histogram=(bool, None, "Instead, show how the best scores are spread, with sample pairs."))
+ONE_TO_ONE = group("Results", one_to_one=(bool, None, "Use each right row once, with the highest total score."))
 RATINGS = group(
     "Ratings",
     on=(str, "RATINGS_COL=COL", "The columns that join ratings to items. Default: found, and printed."),

@@ -56,6 +56,8 @@ def phrase(parts: list[dict[str, Any]]) -> str:
 
 
 def _cell(name: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, list):
         value = phrase(value) if name == "why" else ", ".join(map(str, value))
     if isinstance(value, float) and name not in ("id", "other_id"):
@@ -84,7 +86,7 @@ def print_table(frames: Iterable["pl.DataFrame"]) -> None:
             table.add_row(*(Text(_cell(name, value)) for name, value in zip(frame.columns, row, strict=True)))
         total += len(frame)
     console = Console(width=None if on_terminal else 100_000)
-    if on_terminal and len(table.columns) > console.width // 10:  # too many to squeeze in: let the lines run on
+    if on_terminal and len(table.columns) > console.width // 8:  # too many to squeeze in: let the lines run on
         console = Console(width=100_000)
     with console.capture() as drawn:
         console.print(table)

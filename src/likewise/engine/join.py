@@ -53,7 +53,7 @@ def pairs_above(
         if not len(pairs.rows):
             return pairs
         hits = rescored(search, pairs.rows, pairs.others)
-        return hits.where(np.argsort(hits.rows.astype(np.int64) << 32 | hits.others))
+        return hits.where(np.argsort(hits.keys()))
 
     return (hits for hits in _run(search, search.first_bars(), _unreachable(search), score, threads) if len(hits.rows))
 

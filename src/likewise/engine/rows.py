@@ -126,6 +126,10 @@ class Hits(NamedTuple):
         """The pairs picked by a mask or by positions."""
         return Hits(self.rows[chosen], self.others[chosen], self.scores[chosen])
 
+    def keys(self) -> Array:
+        """One number for each pair, which sorts by row and then by other."""
+        return np.asarray(self.rows.astype(np.int64) << 32 | self.others)
+
     def ranks(self) -> Array:
         """Each pair's place, from 1, among the pairs of its row. The pairs must be grouped by row."""
         places = np.arange(len(self.rows))

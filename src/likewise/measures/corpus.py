@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, unknown
 from likewise.measures.extractor import Extractor
 from likewise.measures.features import Features
 from likewise.measures.space import Space
@@ -25,8 +25,8 @@ from likewise.tables.frames import stacked
 from likewise.tables.inference import document_defaults, name_words, settle_roles
 from likewise.tables.merging import merged
 from likewise.tables.records import Records
-from likewise.tables.roles import Roles, column_named
-from likewise.tables.sources import is_path, name_of, read_batches
+from likewise.tables.roles import Roles, column_named, find_column
+from likewise.tables.sources import has_fixed_columns, is_path, name_of, read_batches, read_table
 
 if TYPE_CHECKING:
     from likewise.tables.filters import Filters
@@ -59,9 +59,10 @@ class Corpus:
         roles: Roles,
         settings: Settings,
         kept: Collection[str] | None = None,
-        first_id: int = 0,
+        next_id: int = 0,
+        near: pl.DataFrame | None = None,
     ) -> Corpus:
-        """Count batches of rows whose roles are known."""
+        """Count batches of rows whose roles are known. `near` has words that need not be looked up."""
         if settings.merge_by:
             batches = [merged(stacked(list(batches)), roles)]
         extractor = Extractor(roles.fields, settings)
@@ -69,14 +70,42 @@ class Corpus:
         with progress("Reading", None) as report:
             for batch in batches:
                 absent = [name for name in roles.columns if name not in batch.columns]
-                batch = batch.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+                batch = batch.with_columns(pl.Series(name, [], pl.String).clear(len(batch)) for name in absent)
                 features.append(extractor.extract(batch))
                 # An emptied column still tells how many rows there are, and which names the source has.
                 dropped = [name for name in batch.columns if kept is not None and name not in kept]
                 frames.append(batch.with_columns(pl.lit(None).alias(name) for name in dropped))
                 report(len(frames))
-        records = Records.of(stacked(frames), roles, first_id)
-        return cls(records, extractor.with_near_words(Features.stacked(features)), settings)
+        records = Records.of(stacked(frames), roles, next_id)
+        return cls(records, extractor.with_near_words(Features.stacked(features), near), settings)
+
+    def read_more(self, source: Any) -> Corpus:
+        """Further items, counted as these were. Those of a source with no id column get new ids."""
+        roles, known = self.records.roles, self.records.frame.columns
+        frame = read_table(source, self.settings)
+        frame = frame.rename({given: name for name in known if (given := find_column(name, frame.columns))})
+        compared = [column for field in roles.fields for column in field.columns]
+        if frame.columns == ["text"] and len(compared) == 1:
+            frame = frame.rename({"text": compared[0]})
+        # JSON and Python rows often leave out what they have no value for. A table that does is the wrong table.
+        absent = [name for name in compared if name not in frame.columns]
+        if absent and len(frame) and (len(absent) == len(compared) or has_fixed_columns(source)):
+            raise LikewiseError(f"In {name_of(source)}: {unknown('column', absent[0], frame.columns)}")
+        own = replace(roles, id=find_column(roles.id or "id", frame.columns))
+        if self.settings.merge_by and not own.id:
+            raise unknown("column", roles.id, frame.columns)
+        return Corpus.of([frame], own, self.settings, None, self.records.next_id, self.features.near)
+
+    def updated(self, more: Corpus) -> Corpus:
+        """With further items. One with a known id takes the place of that item; the rest come last."""
+        records = self.records.followed_by(more.records)
+        last = records.spelled_ids.to_frame("id").with_row_index().group_by("id", maintain_order=True).last()
+        both = Corpus(records, Features.stacked([self.features, more.features]), self.settings)
+        return both if len(last) == len(both) else both.take(last["index"].to_numpy())
+
+    def take(self, positions: Array) -> Corpus:
+        """Just these items."""
+        return Corpus(self.records.take(positions), self.features.take(positions), self.settings)
 
     def __len__(self) -> int:
         return len(self.records)

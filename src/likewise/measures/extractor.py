@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from likewise.arrays import Array
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.meaning.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from likewise.measures.features import Features

@@ -8,6 +8,7 @@ import numpy as np
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of, unit_rows
 from likewise.errors import LikewiseError
+from likewise.measures.balance import variety
 
 # A bell is sampled at this many grid points, which hold all but a millionth of its squared length.
 _POINTS = 10
@@ -32,9 +33,8 @@ class NumberLine:
         scale = scale or float(high - low) / 2 or float(np.abs(known - low).mean()) or max(1.0, abs(float(low)))
         if not np.abs(known).max() / scale < 1e15:
             raise LikewiseError(f"The numbers in {name!r} are too large for a scale of {scale:g}. Set a larger one.")
-        shares = np.unique(known, return_counts=True)[1] / len(known)
         # Near values are not told apart, so however many there are, a number does at most half the singling out.
-        information = min(0.5, float(-shares @ np.log(shares) / np.log(len(values) + 1)))
+        information = min(0.5, variety(known))
         return cls(scale, np.unique(_grid(np.unique(known) / scale)), max(information, 0.01))
 
     def encode(self, values: Array) -> Sparse:

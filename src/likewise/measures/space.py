@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from likewise.arrays import scale_rows, unit_dense, unit_rows
-from likewise.measures.balance import Richness, field_weights
+from likewise.measures.balance import Richness, field_weights, variety
 from likewise.measures.features import Features
 from likewise.measures.lexicon import Lexicon
 from likewise.measures.number_field import NumberLine
@@ -50,6 +50,9 @@ class Space:
                 continue
             lexicon, aligned = fit_lexicon(field, features.counts[name], settings)
             space.lexicons[name], richness[name] = lexicon, lexicon.richness
+            if field.kind == "text" and len(records.roles.fields) > 1:
+                signatures = aligned.matrix @ np.random.default_rng(0).integers(1 << 32, size=len(lexicon))
+                richness[name] = richness[name]._replace(variety=variety(signatures[signatures > 0]))
             if field.kind == "text" and features.near is not None:
                 if settings.preset == "gensim":
                     space.soft[name] = GensimTerms.fit(lexicon, aligned, features.near)

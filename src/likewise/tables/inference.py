@@ -94,7 +94,7 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[Field, ...]:
         named["tags"] = [name for name in named["tags"] if not _TRADE_WORDS & set(name_words(name))]
     texts = named["prose"] or named["short"]
     fields = [Field("text", tuple(texts))] if texts else []
-    if roles.title and (not named["prose"] or _mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS):
+    if roles.title and (not named["prose"] or mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS):
         fields.insert(0, Field("text", (roles.title,)))
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
     for name in kinds:
@@ -102,9 +102,7 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[Field, ...]:
             numbered.setdefault(re.sub(r"\d+", "", name), []).append(name)
     fields += [Field("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
     if not fields:
-        fields = [
-            Field("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None
-        ]
+        fields = [Field("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None]
     if not fields and sample.width == 1:
         fields = [Field("text", tuple(sample.columns))]
     if not fields:
@@ -117,8 +115,8 @@ def _repeats(column: pl.Series, sample: pl.DataFrame, title: str | None) -> bool
     return title is not None and (as_text(column) == as_text(sample[title])).sum() > len(sample) / 2
 
 
-def _mean_words(cells: pl.Series) -> float:
-    # Scripts with no spaces have about a word for every two characters.
+def mean_words(cells: pl.Series) -> float:
+    """How many words a cell has. Scripts with no spaces have about one for every two characters."""
     words = cells.drop_nulls().str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|[^\s\p{Han}]+")
     return float(words.to_numpy().mean()) if len(words) else 0.0
 
@@ -138,7 +136,7 @@ def _kind(column: pl.Series) -> str | None:
         return "pointer"
     if column.name.lower() in _PROSE_NAMES:
         return "prose"
-    if _share(cells, DATE_LIKE) > 0.9 and _mean_words(cells) <= 6 and _share(cells, r"\d") > 0.9:
+    if _share(cells, DATE_LIKE) > 0.9 and mean_words(cells) <= 6 and _share(cells, r"\d") > 0.9:
         return "date" if _share(cells, r"\d{4}") > 0.9 and _reads_as_numbers(column) else None
     if _share(cells, r"^\W{0,3}\d[\d.,\s]*(e[+-]?\d+)?\s*\D{0,8}$") > 0.9:
         # Of numbers only a year says what an item is like. Prices, votes and the rest say how big it is.
@@ -154,13 +152,13 @@ def _kind_of_words(column: pl.Series, cells: pl.Series, named_as_tags: bool) -> 
         return None
     repeats = 1 - tags.n_unique() / len(tags)
     listed = column.dtype.is_nested() or _share(cells, r"\||^\[.*\]$") > 0.3
-    short_parts = _mean_words(tags) <= 3.5 and _share(cells, r"[a-z]{3}[.!?]$") < 0.3
-    if (listed and _mean_words(tags) < 2 * _PROSE_WORDS) or (short_parts and (repeats > 0.1 or named_as_tags)):
+    short_parts = mean_words(tags) <= 3.5 and _share(cells, r"[a-z]{3}[.!?]$") < 0.3
+    if (listed and mean_words(tags) < 2 * _PROSE_WORDS) or (short_parts and (repeats > 0.1 or named_as_tags)):
         commonest = np.max(tags.unique_counts().to_numpy()) / len(cells)
         # A flag or a status: nearly all rows agree, or there are just two or three values.
         is_flag = commonest > 0.8 or (tags.n_unique() <= 3 and len(tags) == len(cells))
         return None if is_flag and not named_as_tags else "tags"
-    if _mean_words(cells) >= _PROSE_WORDS:
+    if mean_words(cells) >= _PROSE_WORDS:
         return "prose"
     return None if _share(cells, r"^\S*[\d_/]\S*$") > 0.5 else "short"
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
-from likewise.tables.frames import as_text
+from likewise.tables.frames import as_text, stacked
 from likewise.tables.numbers import Numbers, read_numbers
 from likewise.tables.roles import Roles, column_named
 
@@ -22,12 +22,14 @@ class Records:
     frame: pl.DataFrame
     ids: pl.Series
     roles: Roles
+    # No generated id is ever issued twice, even after its item is removed.
+    next_id: int = 0
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, roles: Roles, first_id: int = 0) -> Records:
-        """Check the ids, or number the rows if there are none."""
+    def of(cls, frame: pl.DataFrame, roles: Roles, next_id: int = 0) -> Records:
+        """Check the ids, or number the rows from `next_id` if there are none."""
         if roles.id is None:
-            return cls(frame, pl.int_range(first_id, first_id + len(frame), eager=True), roles)
+            return cls(frame, pl.int_range(next_id, next_id + len(frame), eager=True), roles, next_id + len(frame))
         ids = frame[roles.id]
         spelled = as_text(ids)
         if len(empty := (spelled.fill_null("").str.strip_chars() == "").arg_true()):
@@ -38,7 +40,18 @@ class Records:
                 f"The id {spelled[first]!r} is repeated in the column {roles.id!r}, in rows {first + 1} and "
                 f"{second + 1}. Set --id to a column of distinct values, or join such rows with --merge-by {roles.id}."
             )
-        return cls(frame, ids, roles)
+        numbers = spelled.filter(spelled.str.len_bytes() < 19).cast(pl.Int64, strict=False).drop_nulls().to_numpy()
+        return cls(frame, ids, roles, max(next_id, int(numbers.max(initial=-1)) + 1))
+
+    def followed_by(self, more: Records) -> Records:
+        """These rows and then those. Ids take the earlier type if that changes none of them, and else become text."""
+        ids = more.ids
+        if len(self) and as_text(ids.cast(self.ids.dtype, strict=False)).equals(more.spelled_ids):
+            ids = ids.cast(self.ids.dtype)
+        ids = stacked([self.ids.to_frame("id"), ids.to_frame("id")])["id"]
+        frame = stacked([self.frame, more.frame])
+        frame = frame.with_columns(ids.alias(self.roles.id)) if self.roles.id else frame
+        return Records(frame, ids, self.roles, max(self.next_id, more.next_id))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -81,12 +94,19 @@ class Records:
         """An item's title, or else its id."""
         return str((self.titles is not None and self.titles[position]) or self.spelled_ids[position])
 
+    def glimpse(self, position: int) -> str:
+        """An item's id, and the start of its title or else of what is compared."""
+        at, columns = int(position), (self.roles.title, *self.roles.fields[0].columns)
+        cells = (self.frame[name][at] for name in columns if name)
+        text = " ".join(str(next(filter(None, cells), ""))[:300].split())
+        return f"[{self.spelled_ids[at]}] {text if len(text) <= 70 else text[:69] + '…'}"
+
     def describe(self, positions: Array, show: Iterable[str] = (), prefix: str = "") -> list[pl.Series]:
         """The id, the title and the shown columns of some items, named for a result."""
         columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}
         for column in map(self.column, show):
             if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
-                taken = column.name in (*columns, "rank", "score", "margin", "why", "user", "group", "keep")
+                taken = column.name in (*columns, "rank", "score", "margin", "mutual", "why", "user", "group", "keep")
                 columns[f"shown_{column.name}" if taken else column.name] = column
         chosen = pl.Series(positions)
         return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from os import PathLike, fspath
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -25,6 +26,11 @@ _JSON_LINES = (".jsonl", ".ndjson")
 def is_path(source: Any) -> bool:
     """Whether a source names a file or folder."""
     return isinstance(source, str | PathLike)
+
+
+def has_fixed_columns(source: Any) -> bool:
+    """Whether a source is a file of a kind that lists all its columns, even the empty ones."""
+    return is_path(source) and bool({*_DELIMITED, ".parquet", ".xlsx"} & set(Path(fspath(source).lower()).suffixes))
 
 
 def name_of(source: Any) -> str:

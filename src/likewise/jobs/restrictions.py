@@ -1,0 +1,91 @@
+"""`--same`, `--different` and `--within`: which pairs count. A pair needs a value on both sides."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likewise.arrays import Array, row_of_each_entry, sparse_rows
+from likewise.engine.nominees import PairRule
+from likewise.engine.rows import Rows
+from likewise.errors import LikewiseError
+from likewise.tables.frames import as_text
+from likewise.tables.records import Records
+
+_DAYS = {"": 1, "d": 1, "day": 1, "h": 1 / 24, "hour": 1 / 24, "min": 1 / 1440, "minute": 1 / 1440, "w": 7, "week": 7}
+_DAYS |= {"mo": 31, "month": 31, "y": 366, "year": 366}
+
+
+@dataclass(frozen=True)
+class Restrictions:
+    """As the user gave them."""
+
+    same: Sequence[str] = ()
+    different: Sequence[str] = ()
+    within: Sequence[str] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that they read."""
+        return [*self.same, *self.different, *(spec.rpartition(":")[0] or spec for spec in self.within)]
+
+
+class Allowed:
+    """The restrictions on one set of records."""
+
+    def __init__(self, restrictions: Restrictions, records: Records) -> None:
+        self._same = [_codes(records, name) for name in restrictions.same]
+        self._different = [_codes(records, name) for name in restrictions.different]
+        self._within = [_span(records, spec) for spec in restrictions.within]
+        # Two items with the same values here are allowed the same partners.
+        self.values = [*self._same, *self._different, *(values for values, _ in self._within)]
+
+    def __call__(self, rows: Array, others: Array) -> Array:
+        """Which of these pairs count."""
+        allowed = np.ones(len(rows), bool)
+        for codes in self._same:
+            allowed &= codes[rows] == codes[others]
+        for codes in self._different:
+            allowed &= np.abs(codes[rows] - codes[others]) > 0
+        for values, span in self._within:
+            allowed &= np.abs(values[rows] - values[others]) <= span * (1 + 1e-9)
+        return allowed
+
+    def rule(self, left: Array | None = None, right: Array | None = None) -> PairRule | None:
+        """For a join of the items at these positions, or of all. An item never pairs with itself."""
+        if left is None and right is None:
+            return self if self.values else None
+
+        def rule(rows: Array, others: Array) -> Array:
+            rows, others = rows if left is None else left[rows], others if right is None else right[others]
+            return np.asarray(self(rows, others) & (rows != others))
+
+        return rule
+
+    def apart(self, rows: Rows) -> Rows:
+        """The same rows with columns of its own for each group of `--same`, so that the engine skips other groups."""
+        if not self._same or rows.left_sparse is not None:
+            return rows
+        groups = np.unique(np.nan_to_num(self._same, nan=0), axis=1, return_inverse=True)[1].ravel()
+        matrix = rows.sparse
+        used, columns = np.unique(groups[row_of_each_entry(matrix)] << 32 | matrix.indices, return_inverse=True)
+        return replace(rows, sparse=sparse_rows(matrix.data, columns, matrix.indptr, len(used)))
+
+
+def _codes(records: Records, name: str) -> Array:
+    """A number for each value, whatever its case; NaN for an empty cell."""
+    cells = as_text(records.column(name)).str.strip_chars().str.to_lowercase()
+    return cells.set(cells == "", None).rank("dense").to_numpy().astype(np.float64)
+
+
+def _span(records: Records, spec: str) -> tuple[Array, float]:
+    match = re.fullmatch(r"(.+):\s*([0-9]*\.?[0-9]+)\s*([a-zA-Z]*)", spec)
+    if match:
+        values, are_dates = records.numbers(match[1])
+        unit = match[3].lower().removesuffix("s") or match[3]
+        if unit in (_DAYS if are_dates else ("",)):
+            return values, float(match[2]) * _DAYS[unit]
+    raise LikewiseError(
+        f"--within takes COL:SPAN, such as price:5, or for dates day:30d (min, h, d, w, mo or y); not {spec!r}."
+    )

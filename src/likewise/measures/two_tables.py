@@ -1,0 +1,93 @@
+"""Two tables as one corpus, so that frequencies come from both and neither side is special."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.measures.corpus import Corpus
+from likewise.measures.extractor import text_of
+from likewise.notices import log
+from likewise.settings import Settings
+from likewise.tables.frames import as_text
+from likewise.tables.inference import mean_words, settle_roles
+from likewise.tables.merging import merged
+from likewise.tables.records import Records
+from likewise.tables.roles import KINDS, Field, Roles, find_column
+from likewise.tables.tags import tag_lists
+
+# Texts of up to this many words are names, where spelling varies more than wording.
+_NAME_WORDS = 15
+
+Table = pl.DataFrame | Records
+
+
+@dataclass(frozen=True)
+class TwoTables:
+    """The corpus has the left rows and then the right ones, with the left table's column names."""
+
+    left: Records
+    right: Records
+    corpus: Corpus
+
+    @classmethod
+    def of(cls, left: Table, right: Table, settings: Settings, also: Sequence[str] = ()) -> TwoTables:
+        """Options may name a column as LEFT=RIGHT. `also` names further columns for the corpus to hold."""
+        sides = _side(left, settings, 0), _side(right, settings, 1)
+        fields = sides[0].roles.fields
+        frames = []
+        for place, records in enumerate(sides):
+            columns = {name: as_text(records.column(half(name, place, records.frame))) for name in also}
+            columns |= {a.name: _cells(records.frame, b) for a, b in zip(fields, records.roles.fields, strict=True)}
+            frames.append(pl.DataFrame(columns))
+        both = pl.concat(frames)
+        chosen = []
+        if not (settings.text or settings.tags or settings.number):
+            names = dict.fromkeys(side.roles.fields[0].name for side in sides)
+            chosen.append(f"--text {shlex.quote('='.join(names))}")
+        if not (settings.measure or settings.preset):
+            short = all(mean_words(both[field.name]) <= _NAME_WORDS for field in fields if field.kind == "text")
+            settings = replace(settings, measure="chars" if short else "tfidf")
+            chosen.append(f"--measure {settings.measure}")
+        if chosen:
+            log.warning("Using %s", " ".join(chosen))
+        roles = Roles(None, None, tuple(replace(field, columns=(field.name,)) for field in fields))
+        return cls(*sides, Corpus.of([both], roles, replace(settings, merge_by=None)))
+
+
+def half(spec: str, place: int, frame: pl.DataFrame) -> str:
+    """One side of 'name=title:2'. A weight holds for both."""
+    if "=" not in spec or find_column(spec, frame.columns):
+        return spec
+    left, _, right = spec.partition("=")
+    return right if place else left + "".join(right.partition(":")[1:]) * (":" not in left)
+
+
+def _side(table: Table, settings: Settings, place: int) -> Records:
+    frame = table.frame if isinstance(table, Records) else table
+    own: dict[str, Any] = {kind: tuple(half(spec, place, frame) for spec in getattr(settings, kind)) for kind in KINDS}
+    own |= {name: half(spec, place, frame) for name in ("id", "title", "merge_by") if (spec := getattr(settings, name))}
+    try:
+        roles = settle_roles(frame, replace(settings, **own), announce=False)
+        if not any(own[kind] for kind in KINDS):
+            # Other columns are often half empty, and then do more harm than good.
+            roles = replace(
+                roles, fields=(Field("text", (roles.title,) if roles.title else roles.fields[0].columns[:1]),)
+            )
+        if isinstance(table, Records) and not settings.id:
+            return replace(table, roles=replace(roles, id=table.roles.id))
+        return Records.of(merged(frame, roles) if settings.merge_by else frame, roles)
+    except LikewiseError as error:
+        hint = " If the tables' names differ, write LEFT=RIGHT." * ("no column" in str(error))
+        raise LikewiseError(f"In the {('left', 'right')[place]} table: {error}{hint}") from None
+
+
+def _cells(frame: pl.DataFrame, field: Field) -> pl.Series:
+    if field.kind == "tags":
+        return pl.select(pl.concat_list([pl.lit(tag_lists(frame[name])) for name in field.columns])).to_series()
+    return text_of(frame, field)
