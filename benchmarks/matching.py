@@ -38,7 +38,10 @@ def figures(found, truth, rows):
 
 def quality(data):
     four_fields = {"text": ["title", "authors", "venue"], "number": "year"}
-    for folder, names, column, more in (("abt_buy", "abt buy", "name", []), ("dblp_acm", "dblp acm", "title", [four_fields])):
+    for folder, names, column, more in (
+        ("abt_buy", "abt buy", "name", []),
+        ("dblp_acm", "dblp acm", "title", [four_fields]),
+    ):
         left, right, matches = (pl.read_csv(data / folder / f"{name}.csv") for name in (*names.split(), "matches"))
         truth = set(matches[:, 1:].iter_rows())
         print(f"{folder}, string_grouper: {figures(by_grouper(left, right, column), truth, len(left))}")
@@ -49,8 +52,18 @@ def quality(data):
 def scale(data):
     """100,000 names, made of real actors' first and last names; and the same shuffled, each less one letter."""
     rng = np.random.default_rng(0)
-    parts = pl.read_ndjson(data / FILMS, infer_schema_length=None)["cast"].explode().drop_nulls().unique().sort().str.split(" ")
-    first, last = (side.sample(200_000, with_replacement=True, seed=n) for n, side in enumerate((parts.list.first(), parts.list.last())))
+    parts = (
+        pl.read_ndjson(data / FILMS, infer_schema_length=None)["cast"]
+        .explode()
+        .drop_nulls()
+        .unique()
+        .sort()
+        .str.split(" ")
+    )
+    first, last = (
+        side.sample(200_000, with_replacement=True, seed=n)
+        for n, side in enumerate((parts.list.first(), parts.list.last()))
+    )
     names = (first + " " + last).unique(maintain_order=True)[:100_000]
     typos = [name[:at] + name[at + 1 :] for name in names.shuffle(0) for at in [rng.integers(len(name))]]
     with tempfile.TemporaryDirectory() as folder:
@@ -59,7 +72,9 @@ def scale(data):
         pl.DataFrame({"name": typos}).write_csv(right)
         ours = (*LIKEWISE, "match", left, right, "--threads", THREADS, "-o", out)
         commands = {"likewise": ours, "likewise --one-to-one": (*ours, "--one-to-one")}
-        for label, command in (commands | {"string_grouper": (sys.executable, "-c", GROUPER_SCRIPT, left, right, out, THREADS)}).items():
+        for label, command in (
+            commands | {"string_grouper": (sys.executable, "-c", GROUPER_SCRIPT, left, right, out, THREADS)}
+        ).items():
             print("100,000 x 100,000 names, {}: {:.1f} s, {:.0f} MB".format(label, *process(*command)), flush=True)
 
 

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from likewise.errors import AmbiguousItemError, ItemNotFoundError, LikewiseError
 
 if TYPE_CHECKING:
-    from likewise.collection import Collection, compare, compare_pairs, match
+    from likewise.collection import Collection, open
     from likewise.engine.matrices import cosine, top_k
     from likewise.measures.term_matrix import soft_cosine
     from likewise.measures.vectorizer import Vectorizer
+    from likewise.pairwise import compare, compare_pairs, match
 
 __all__ = [
     "AmbiguousItemError",
@@ -21,6 +22,7 @@ __all__ = [
     "compare_pairs",
     "cosine",
     "match",
+    "open",
     "soft_cosine",
     "top_k",
 ]
@@ -28,10 +30,11 @@ __all__ = [
 # Loaded on first use, so that `likewise --help` waits for neither NumPy nor numba.
 _HOMES = {
     "Collection": "collection",
-    "compare": "collection",
-    "compare_pairs": "collection",
+    "compare": "pairwise",
+    "compare_pairs": "pairwise",
     "cosine": "engine.matrices",
-    "match": "collection",
+    "match": "pairwise",
+    "open": "collection",
     "soft_cosine": "measures.term_matrix",
     "top_k": "engine.matrices",
     "Vectorizer": "measures.vectorizer",

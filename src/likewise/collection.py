@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,22 +21,23 @@ from likewise.jobs.weights import long_weights, wide_weights
 from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.extractor import with_stop_words_read
-from likewise.measures.two_tables import TwoTables
+from likewise.notices import counted, log
 from likewise.settings import Settings, as_tuple, check_cut
-from likewise.tables.frames import column_of
+from likewise.store.container import is_index
+from likewise.store.index import Index, save
+from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, to_pandas
 from likewise.tables.pairs import read_pairs
 from likewise.tables.ratings import read_ratings
-from likewise.tables.roles import find_column
-from likewise.tables.sources import read_table
+from likewise.tables.records import check_known
+from likewise.tables.sources import is_path
+from likewise.tables.streams import existing
 
 Names = str | Iterable[str] | None
 
-_OF_ONE_TABLE = ("id", "title", "merge_by")
-
 
 class Collection:
-    """Items to compare: a file, a list of texts or dicts, or a pandas, polars, Arrow or Hugging Face table.
+    """Items to compare: a file, a saved index, a list of texts or dicts, or a data frame or other table.
 
     The keywords are the command's options, such as `id`, `title`, `text`, `tags`, `number`, `measure` and
     `language`; docs/python.md lists them all. `keep` names the only other columns to hold in memory.
@@ -42,8 +45,33 @@ class Collection:
     """
 
     def __init__(self, source: Any, *, keep: Names = None, **options: Any) -> None:
-        self._pandas = is_pandas(source)
-        self._corpus = Corpus.read(source, _settings(options), None if keep is None else as_tuple(keep))
+        self._pandas, self._keep = is_pandas(source), None if keep is None else as_tuple(keep)
+        self._index: Index | None = None
+        self._loaded: tuple[str, Corpus] | None = None  # with the index's revision
+        if isinstance(source, _Unloaded):
+            self._index = Index(Path(source.path).expanduser(), settings_of(options))
+        elif _is_saved(source):
+            self._index = Index(Path(source).expanduser(), settings_of(options))
+            self._loaded = self._index.load(self._keep)
+        else:
+            self._loaded = "", Corpus.read(source, settings_of(options), self._keep)
+
+    @property
+    def _corpus(self) -> Corpus:
+        self._loaded = loaded = self._loaded or self._saved.load(self._keep)
+        return loaded[1]
+
+    @property
+    def _whole_corpus(self) -> Corpus:
+        if self._keep is not None:
+            raise LikewiseError("This needs all the columns, so make the Collection without keep=.")
+        return self._corpus
+
+    @property
+    def _saved(self) -> Index:
+        if self._index is None:
+            raise LikewiseError("This is for a saved index: use save, and then likewise.open.")
+        return self._index
 
     def __len__(self) -> int:
         return len(self._corpus)
@@ -132,7 +160,7 @@ class Collection:
         """The k nearest of every item: id, rank, other_id, score."""
         from likewise.jobs.neighbors import neighbors
 
-        restrictions, wanted = _restrictions(same, different, within), Wanted(k, min_score, why, as_tuple(show))
+        restrictions, wanted = Restrictions.of(same, different, within), Wanted(k, min_score, why, as_tuple(show))
         return self._table(neighbors(self._corpus, where, restrictions, wanted))
 
     def duplicates(
@@ -158,13 +186,18 @@ class Collection:
         """
         from likewise.jobs.duplicates import Form, duplicates
 
-        form, restrictions = Form(groups, unique, histogram, keep, new), _restrictions(same, different, within)
+        form, restrictions = (
+            Form(groups, unique, histogram, keep, _as_rows(new)),
+            Restrictions.of(same, different, within),
+        )
         tables = duplicates(self._corpus, form, restrictions, Wanted(None, min_score, why, as_tuple(show)))
         return map(self._table, tables) if stream else self._table(pl.concat(tables))
 
     def match(self, right: Any, **options: Any) -> Any:
         """As `likewise.match`, with this collection on the left."""
-        return match(self, right, **options)
+        from likewise.jobs.match import match
+
+        return self._table(match(self._whole_corpus, as_table(right), **options))
 
     def evaluate(
         self,
@@ -183,7 +216,7 @@ class Collection:
         check_cut(k, None)
         if sum(truth is not None for truth in (label, pairs, ratings)) != 1:
             raise LikewiseError("Give one thing to judge by: --label COL, --pairs FILE or --ratings FILE.")
-        corpus, measures = self._corpus, as_tuple(measure)
+        corpus, measures = self._whole_corpus, as_tuple(measure)
         if label is not None:
             return self._table(evaluate.by_label(corpus, label, measures, k))
         if ratings is not None:
@@ -209,81 +242,84 @@ class Collection:
 
     def compare(self, a: str, b: str) -> float:
         """How alike two texts are, with this collection's frequencies and settings."""
-        return compare(a, b, background=self)
+        from likewise.jobs.compare import compare
+
+        return float(compare(pl.Series([a]), pl.Series([b]), self._corpus, self._corpus.settings, False)["score"][0])
+
+    def add(self, source: Any) -> None:
+        """Add the items of any source. One with a known id replaces that item, and keeps its position."""
+        if self._index:
+            new, replaced = self._index.add(_as_rows(source))
+            self._loaded = None
+        else:
+            more = self._corpus.read_more(_as_rows(source))
+            updated = self._corpus.updated(more)
+            updated.check()
+            new, replaced = len(updated) - len(self), len(more) + len(self) - len(updated)
+            self._loaded = "", updated
+        log.info("Added %s, and replaced %s.", counted(new, "item"), f"{replaced:,}")
+
+    def remove(self, *ids: Any) -> None:
+        """Remove the items with these ids, given one by one or as a list. If any is unknown, none is removed."""
+        spelled = as_text(column_of("id", [each for given in ids for each in as_tuple(given)])).unique()
+        if self._index:
+            self._index.remove(spelled)
+            self._loaded = None
+        else:
+            check_known(spelled, self._corpus.records.spelled_ids)
+            rest = self._corpus.take((~self._corpus.records.spelled_ids.is_in(spelled.implode())).arg_true().to_numpy())
+            rest.check()
+            self._loaded = "", rest
+        log.info("Removed %s.", counted(len(spelled), "item"))
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Write a saved index. An existing file is replaced only with `force`."""
+        target = Path(path).expanduser()
+        if not (self._index and target.exists() and target.samefile(self._index.path)):  # its changes are in already
+            save(self._whole_corpus, target, force)
+
+    def is_current(self) -> bool:
+        """False once another process or `Collection` has changed the saved index that this one was opened from."""
+        return not (self._index and self._loaded) or self._index.revision() == self._loaded[0]
+
+    def info(self) -> dict[str, Any]:
+        """A saved index's size and settings."""
+        return self._saved.info()
+
+    def check(self) -> int:
+        """Verify all of a saved index, and return its number of items. Damage raises an error."""
+        return self._saved.check()
 
     def _table(self, frame: pl.DataFrame) -> Any:
         return to_pandas(frame) if self._pandas else frame
 
 
-def compare(a: str, b: str, *, background: Any = None, **options: Any) -> float:
-    """How alike two texts are, from 0 to 1. `background` is a source or `Collection` to take frequencies from."""
-    if not (isinstance(a, str) and isinstance(b, str)):
-        raise LikewiseError("compare takes two texts. For vectors use likewise.cosine, and for many compare_pairs.")
-    return float(compare_pairs([(a, b)], background=background, **options)["score"][0])
+def open(path: str | PathLike[str], *, lazy: bool = False, **options: Any) -> Collection:
+    """A saved index. `add` and `remove` change the file. With `lazy`, its items are loaded when first needed."""
+    if not is_index(existing(fspath(path))):
+        raise LikewiseError(f"{path} is not a likewise index. Make one with `likewise index create` or `save`.")
+    return Collection(_Unloaded(path) if lazy else path, **options)
 
 
-def compare_pairs(pairs: Any, *, background: Any = None, why: bool = False, **options: Any) -> Any:
-    """The score of each pair in a list of (text, text), or in a source; `text=` names a source's two columns."""
-    from likewise.jobs import compare as job
-
-    if isinstance(pairs, list) and all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
-        frame = pl.DataFrame([column_of(name, [pair[side] for pair in pairs]) for side, name in enumerate("ab")])
-        first, second = frame
-    else:
-        frame = read_table(pairs, _settings(options))
-        # With a background, two names are the pair's columns, and any other number are the background's.
-        text = as_tuple(options.pop("text")) if len(as_tuple(options.get("text"))) == 2 else ()
-        first, second = job.text_pairs(frame, text)
-    if background is not None and not isinstance(background, Collection):
-        background = Collection(background, **options)
-    elif background is not None and any(value is not None for value in options.values()):
-        raise LikewiseError("A Collection as background brings its own options. Give them when you make it.")
-    scores = job.compare(first, second, None if background is None else background._corpus, _settings(options), why)
-    if name := find_column("id", frame.columns):
-        scores = scores.insert_column(0, frame[name].alias("id"))
-    return to_pandas(scores) if is_pandas(pairs) else scores
+class _Unloaded(NamedTuple):
+    path: str | PathLike[str]
 
 
-def match(
-    left: Any,
-    right: Any,
-    *,
-    k: int | None = 1,
-    min_score: float | None = None,
-    one_to_one: bool = False,
-    histogram: bool = False,
-    pairs: Any = None,
-    same: Names = None,
-    different: Names = None,
-    within: Names = None,
-    why: bool = False,
-    show: Names = None,
-    **options: Any,
-) -> Any:
-    """The best right rows for each left row: id, rank, other_id, score, margin, mutual.
-
-    Instead, `histogram` gives the best scores, and `pairs` of known matches give precision and recall by threshold.
-    The other keywords are those of `Collection`; a column may be named as 'left=right'.
-    """
-    from likewise.jobs.match import Matcher
-
-    wanted, restrictions = Wanted(k, min_score, why, as_tuple(show)), _restrictions(same, different, within)
-    collections = [side._corpus for side in (left, right) if isinstance(side, Collection)]
-    inherited = collections[0].settings.given() if collections else {}
-    settings = _settings({name: value for name, value in inherited.items() if name not in _OF_ONE_TABLE} | options)
-    sides = [s._corpus.records if isinstance(s, Collection) else read_table(s, settings) for s in (left, right)]
-    tables = TwoTables.of(sides[0], sides[1], settings, restrictions.columns)
-    matcher = Matcher(tables, restrictions)
-    if pairs is not None:
-        table = matcher.judged(read_pairs(pairs, tables.left, tables.right), one_to_one)
-    else:
-        table = matcher.histogram() if histogram else matcher.table(one_to_one, wanted)
-    return to_pandas(table) if is_pandas(left) or (isinstance(left, Collection) and left._pandas) else table
-
-
-def _restrictions(same: Names, different: Names, within: Names) -> Restrictions:
-    return Restrictions(as_tuple(same), as_tuple(different), as_tuple(within))
-
-
-def _settings(options: dict[str, Any]) -> Settings:
+def settings_of(options: dict[str, Any]) -> Settings:
+    """The options, checked, and with any file of stop words read."""
     return with_stop_words_read(Settings.of(options))
+
+
+def _is_saved(source: Any) -> bool:
+    return is_path(source) and is_index(Path(source).expanduser())
+
+
+def as_table(source: Any) -> Any:
+    """The corpus of a `Collection` or a saved index. Any other source stays as it is."""
+    collection = Collection(source) if _is_saved(source) else source
+    return collection._whole_corpus if isinstance(collection, Collection) else source
+
+
+def _as_rows(source: Any) -> Any:
+    table = as_table(source)
+    return table.records.frame_with_ids if isinstance(table, Corpus) else table

@@ -61,7 +61,8 @@ class Settings:
         given = {name: value for name, value in options.items() if value is not None}
         return cls(**{name: _normal_form(name, value) for name, value in given.items()})
 
-    def __post_init__(self) -> None:
+    def check_measure(self) -> None:
+        """Refuse options that the measure would ignore."""
         for name, measures in _ONLY_FOR.items():
             if getattr(self, name) is not None and self.measure not in measures:
                 raise LikewiseError(f"{flag(name)} has no effect without --measure {' or '.join(measures)}.")
@@ -72,6 +73,11 @@ class Settings:
         """The options that were given, by name."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if value is not None and value != ()}
+
+    @property
+    def ngram_range(self) -> tuple[int, int]:
+        """The shortest and longest run that is counted."""
+        return self.ngrams or ((3, 4) if self.measure == "chars" else (1, 1))
 
     def with_measure(self, measure: str) -> Settings:
         """The same under another measure, without the options that it has no use for."""

@@ -2,12 +2,13 @@
 
 import io
 import os
+import re
 import sys
 from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, evaluating, inspecting, linking
+from likewise.cli import asking, evaluating, indexing, inspecting, linking
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError
 
@@ -30,6 +31,7 @@ for command in (
     inspecting.matrix,
 ):
     app.command()(command)
+app.add_typer(indexing.app, name="index")
 
 
 def _print_version(asked: bool) -> None:
@@ -47,12 +49,21 @@ def _root(
     """What is like this? Exact, explained similarity over texts and records."""
 
 
+def _readable(argument: str) -> str:
+    """In an ASCII locale, UTF-8 arguments arrive as escapes. A path needs them kept; any other text, decoded."""
+    decoded = argument.encode(errors="surrogateescape").decode(errors="replace")
+    is_path = decoded != argument and (os.path.lexists(argument) or re.search(r"\.[a-z]{2,8}$", argument))
+    return argument if is_path else decoded
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A mistake of the user's ends in one sentence and status 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     show_notices()
+    if arguments is None:
+        arguments = [_readable(argument) for argument in sys.argv[1:]]
     try:
         try:
             app(arguments, prog_name="likewise")
@@ -64,6 +75,9 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         say("Error: out of memory. Lower -k, raise --min-score, or use fewer items.")
         sys.exit(2)
-    except BrokenPipeError:
+    except OSError as error:
         # Python would try to flush once more on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            say(f"Error: {error}")
+            sys.exit(2)

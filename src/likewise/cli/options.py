@@ -14,7 +14,8 @@ Group = dict[str, Any]
 Source = Annotated[
     str,
     typer.Argument(
-        metavar="SOURCE", help="A table, a .txt with one item a line, a folder of documents, or - for standard input."
+        metavar="SOURCE",
+        help="A table, a .txt with one item a line, a folder of documents, a saved index, or - for standard input.",
     ),
 ]
 
@@ -61,6 +62,7 @@ READING = group(
     "Reading",
     encoding=(str, "NAME", "The file's encoding. Default: UTF-8, UTF-16 or Windows-1252, as detected."),
     delimiter=(str, "CHAR", "What separates cells: a character, tab or none. Default: detected."),
+    sheet=(str, "NAME", "The sheet of an xlsx file, by name or by number from 1. Default: the first."),
 )
 COLLECTION = COLUMNS | MEASURE | READING
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -89,5 +90,6 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
             read = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
         except (OSError, ValueError):
             continue  # not a file, or a fault for its reader to name
-        if os.path.samestat(read, path.stat()):
+        inside = stat.S_ISDIR(read.st_mode) and path.suffix.lower() == ".txt"
+        if os.path.samestat(read, path.stat()) or (inside and Path(name).resolve() in path.resolve().parents):
             raise LikewiseError(f"-o {path} would overwrite an input. Choose another name.")

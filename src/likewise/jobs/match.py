@@ -1,5 +1,7 @@
 """Which row there is this row here."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -13,10 +15,14 @@ from likewise.jobs.explain import explain
 from likewise.jobs.restrictions import Allowed, Restrictions
 from likewise.jobs.results import Wanted, check_result_size
 from likewise.jobs.thresholds import histogram, precision_and_recall
+from likewise.measures.corpus import Corpus
+from likewise.measures.extractor import with_stop_words_read
 from likewise.measures.two_tables import TwoTables, half
 from likewise.notices import counted, log
-from likewise.tables.pairs import Pairs
-from likewise.tables.roles import find_column
+from likewise.settings import Settings, as_tuple
+from likewise.tables.pairs import Pairs, read_pairs
+from likewise.tables.roles import KINDS, find_column
+from likewise.tables.sources import read_table
 
 # For an assignment each row, left and right, first puts up this many candidates.
 _CANDIDATES = 20
@@ -46,20 +52,18 @@ class Matcher:
         return self._nearest(self._left, self._right, k, min_score)
 
     def one_to_one(self, min_score: float | None, forward: Hits | None = None, backward: Hits | None = None) -> Hits:
-        """The best assignment. While rows on both sides stay unpaired, they put up ever more candidates."""
+        """The best assignment over the candidates. Rows left over on both sides then put up ever more of them."""
         forward = forward or self.best(_CANDIDATES, min_score)
         backward = backward or self._nearest(self._right, self._left, _CANDIDATES, min_score)
         candidates = Hits.joined([forward, Hits(backward.others, backward.rows, backward.scores)])
+        candidates = candidates.where(np.unique(candidates.keys(), return_index=True)[1])
         candidates = candidates.where(candidates.scores >= (min_score or 0))
-        k = _CANDIDATES
-        while True:
-            candidates = candidates.where(np.unique(candidates.keys(), return_index=True)[1])
-            chosen = candidates.where(assign(candidates, self._size, len(self._right)))
+        chosen, k = Hits.joined([]), _CANDIDATES
+        while len(candidates.rows):
+            chosen = Hits.joined([chosen, candidates.where(assign(candidates))])
             unpaired = np.delete(self._left, chosen.rows), np.delete(self._right, chosen.others)
-            more = self._nearest(*unpaired, k := 2 * k, min_score)
-            if not len(more.rows):
-                return chosen
-            candidates = Hits.joined([candidates, more])
+            candidates = self._nearest(*unpaired, k := 2 * k, min_score)
+        return chosen.where(np.argsort(chosen.rows))
 
     def histogram(self) -> pl.DataFrame:
         """The left rows' best scores."""
@@ -119,3 +123,33 @@ def _scores_by_row(hits: Hits, size: int) -> Array:
     scores = np.zeros(size)
     scores[hits.rows] = hits.scores
     return scores
+
+
+def match(
+    left: Any,
+    right: Any,
+    *,
+    k: int | None = 1,
+    min_score: float | None = None,
+    one_to_one: bool = False,
+    histogram: bool = False,
+    pairs: Any = None,
+    same: Any = None,
+    different: Any = None,
+    within: Any = None,
+    why: bool = False,
+    show: Any = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """Each side is a source, or a corpus, whose settings then hold unless the options say otherwise."""
+    wanted, restrictions = Wanted(k, min_score, why, as_tuple(show)), Restrictions.of(same, different, within)
+    inherited = next((side.settings.given() for side in (left, right) if isinstance(side, Corpus)), {})
+    for name in ("id", "title", "merge_by", *(KINDS if options.keys() & set(KINDS) else ())):
+        inherited.pop(name, None)
+    settings = with_stop_words_read(Settings.of(inherited | options))
+    sides = [side.records if isinstance(side, Corpus) else read_table(side, settings) for side in (left, right)]
+    tables = TwoTables.of(sides[0], sides[1], settings, restrictions.columns)
+    matcher = Matcher(tables, restrictions)
+    if pairs is not None:
+        return matcher.judged(read_pairs(pairs, tables.left, tables.right), one_to_one)
+    return matcher.histogram() if histogram else matcher.table(one_to_one, wanted)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from likewise.arrays import Array, row_of_each_entry, sparse_rows
 from likewise.engine.nominees import PairRule
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
+from likewise.settings import as_tuple
 from likewise.tables.frames import as_text
 from likewise.tables.records import Records
 
@@ -24,6 +26,11 @@ class Restrictions:
     same: Sequence[str] = ()
     different: Sequence[str] = ()
     within: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, same: Any, different: Any, within: Any) -> "Restrictions":
+        """Each is None, one value or several."""
+        return cls(as_tuple(same), as_tuple(different), as_tuple(within))
 
     @property
     def columns(self) -> list[str]:

@@ -20,8 +20,6 @@ from likewise.settings import Settings
 from likewise.tables.streams import existing
 from likewise.text.words import fold
 
-# `near` is ordered by falling cosine, and is null for a word with no vector.
-SCHEMA = pl.Schema({"word": pl.String(), "near": pl.List(pl.String), "cosine": pl.List(pl.Float64)})
 _ANCHORS = 25_000
 # Real word vectors share a direction, which makes all words seem near. Fewer anchors do not show which it is.
 _CENTRE_FROM = 1000
@@ -59,16 +57,18 @@ class NearWords:
         return self._model.identity if source is None else None
 
     def of(self, words: Sequence[str]) -> pl.DataFrame:
-        """A row of SCHEMA for each word."""
-        if not words:
-            return SCHEMA.to_frame()
+        """For each of some words: word, near, cosine. The lists are null for a word with no vector."""
         threshold, _, count = self._settings.word_rule
         if self.identity is None:
             by_word = {word: row for batch in self._work_out(list(words)) for word, row in batch}
             rows = [by_word[word] for word in words]
         else:
             rows = cached(f"near 1 {self.identity} {threshold} {count} {self._as_gensim}", words, self._work_out)
-        lists = pl.Series(rows).cast(pl.String).str.json_decode(pl.Struct({n: SCHEMA[n] for n in ("near", "cosine")}))
+        lists = (
+            pl.Series(rows)
+            .cast(pl.String)
+            .str.json_decode(pl.Struct({"near": pl.List(pl.String), "cosine": pl.List(pl.Float64)}))
+        )
         return lists.struct.unnest().insert_column(0, pl.Series("word", words))
 
     def _work_out(self, words: list[str]) -> Iterator[list[tuple[str, bytes]]]:

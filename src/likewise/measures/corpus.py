@@ -16,6 +16,7 @@ from likewise.arrays import Array
 from likewise.errors import LikewiseError, unknown
 from likewise.measures.extractor import Extractor
 from likewise.measures.features import Features
+from likewise.measures.number_field import NumberLine
 from likewise.measures.space import Space
 from likewise.measures.vectors import Vectors
 from likewise.notices import counted, log, progress
@@ -24,8 +25,9 @@ from likewise.tables.finder import Finder
 from likewise.tables.frames import stacked
 from likewise.tables.inference import document_defaults, name_words, settle_roles
 from likewise.tables.merging import merged
+from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
-from likewise.tables.roles import Roles, column_named, find_column
+from likewise.tables.roles import Field, Roles, column_named, find_column
 from likewise.tables.sources import has_fixed_columns, is_path, name_of, read_batches, read_table
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ class Corpus:
             raise LikewiseError(f"There are no items in {name_of(source)}.")
         is_folder = is_path(source) and Path(source).expanduser().is_dir()
         roles = settle_roles(first, document_defaults(first, settings) if is_folder else settings)
-        kept = None if keep is None else _columns_to_keep(first.columns, roles, keep)
+        kept = None if keep is None else columns_to_keep(first.columns, roles, keep)
         return cls.of(chain([first], batches), roles, settings, kept)
 
     @classmethod
@@ -59,13 +61,13 @@ class Corpus:
         roles: Roles,
         settings: Settings,
         kept: Collection[str] | None = None,
-        next_id: int = 0,
-        near: pl.DataFrame | None = None,
+        after: Corpus | None = None,
     ) -> Corpus:
-        """Count batches of rows whose roles are known. `near` has words that need not be looked up."""
+        """Count batches of rows whose roles are known. They may be meant to come `after` other items."""
         if settings.merge_by:
             batches = [merged(stacked(list(batches)), roles)]
-        extractor = Extractor(roles.fields, settings)
+        extractor = Extractor(roles.fields, settings) if after is None else after.extractor
+        next_id, near = (0, None) if after is None else (after.records.next_id, after.features.near)
         frames, features = [], []
         with progress("Reading", None) as report:
             for batch in batches:
@@ -94,7 +96,7 @@ class Corpus:
         own = replace(roles, id=find_column(roles.id or "id", frame.columns))
         if self.settings.merge_by and not own.id:
             raise unknown("column", roles.id, frame.columns)
-        return Corpus.of([frame], own, self.settings, None, self.records.next_id, self.features.near)
+        return Corpus.of([frame], own, self.settings, after=self)
 
     def updated(self, more: Corpus) -> Corpus:
         """With further items. One with a known id takes the place of that item; the rest come last."""
@@ -106,6 +108,17 @@ class Corpus:
     def take(self, positions: Array) -> Corpus:
         """Just these items."""
         return Corpus(self.records.take(positions), self.features.take(positions), self.settings)
+
+    def recounted(self) -> Corpus:
+        """With the records counted afresh. Embeddings do not depend on the word rules, and stay."""
+        features = replace(self.features, counts=self.extractor.count(self.records.frame))
+        return replace(self, features=self.extractor.with_near_words(features, features.near))
+
+    def check(self) -> None:
+        """Refuse items that could be stored but never compared."""
+        for field in self.records.roles.fields:
+            if field.kind == "number":
+                check_numbers(self.records.frame[field.name], field)
 
     def __len__(self) -> int:
         return len(self.records)
@@ -136,7 +149,7 @@ class Corpus:
     @cached_property
     def extractor(self) -> Extractor:
         """Turns outside rows, such as queries, into features."""
-        return Extractor(self.records.roles.fields, self.settings)
+        return Extractor(self.records.roles.fields, self.settings, self.features.made_by)
 
     def passing(self, where: str | None) -> Array | None:
         """Which items meet a condition, if there is one."""
@@ -153,7 +166,13 @@ class Corpus:
         return self.extractor.of_queries(texts, self.features)
 
 
-def _columns_to_keep(columns: list[str], roles: Roles, asked: Collection[str]) -> set[str]:
+def check_numbers(cells: pl.Series, field: Field) -> None:
+    """Raise now what a number field would raise when its vectors are needed."""
+    NumberLine.fit(read_numbers(cells, quiet=True).values, field.scale, field.name)
+
+
+def columns_to_keep(columns: list[str], roles: Roles, asked: Collection[str]) -> set[str]:
+    """Those asked for, and those needed to find and score items."""
     numbers = [field.name for field in roles.fields if field.kind == "number"]
     years = [name for name in columns if {"year", "date"} & set(name_words(name))]
     return (

@@ -14,7 +14,7 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.meaning.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from likewise.measures.features import Features
+from likewise.measures.features import NEAR_WORDS, Features
 from likewise.notices import counted, log
 from likewise.settings import Settings
 from likewise.tables.frames import as_text, column_of
@@ -30,14 +30,16 @@ if TYPE_CHECKING:
     from likewise.meaning.model import Model
     from likewise.meaning.near_words import NearWords
 
+_MAPPING = "a mapping"  # the identity of word vectors that were given in Python
 _LONGEST_TAG = 5  # in words, for a query to name it
 
 
 class Extractor:
     """A model or a file of vectors is opened only when something must be looked up in it."""
 
-    def __init__(self, fields: Sequence[Field], settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, fields: Sequence[Field], settings: Settings, made_by: str | None = None) -> None:
+        settings.check_measure()
+        self._settings, self._made_by = settings, made_by
         self._texts = [field for field in fields if field.kind == "text"]
         self._tags = [field for field in fields if field.kind == "tags"]
         self.counter = TermCounter(settings)
@@ -64,16 +66,33 @@ class Extractor:
 
         return NearWords(self._settings)
 
+    def identity(self) -> str:
+        """That of the model or word vectors, which must be those that made the items already there."""
+        settings, expected = self._settings, self._made_by
+        if expected == _MAPPING and settings.vectors is None:
+            raise LikewiseError("New words need the mapping that this index was made with: open(path, vectors=...).")
+        found = (self.near_words.identity or _MAPPING) if settings.measure == "soft" else self.model.identity
+        if expected not in (None, found):
+            option = "--model" if settings.vectors is None else "--vectors"
+            raise LikewiseError(f"{option} is not the one that this index was made with. Name that one with {option}.")
+        return found
+
+    def count(self, frame: pl.DataFrame) -> dict[str, Counts]:
+        """The counts of each text and tags field."""
+        texts = {field.name: self.counter.count(text_of(frame, field)) for field in self._texts}
+        return texts | {
+            field.name: _count_tags([tag_lists(frame[name]) for name in field.columns]) for field in self._tags
+        }
+
     def extract(self, frame: pl.DataFrame) -> Features:
         """The features of each row, but for near words, which `with_near_words` adds for all batches at once."""
-        features = self._of_texts({field.name: text_of(frame, field) for field in self._texts})
-        tags = {field.name: _count_tags([tag_lists(frame[name]) for name in field.columns]) for field in self._tags}
-        return replace(features, counts=features.counts | tags)
+        return self._embedded(self.count(frame), {field.name: text_of(frame, field) for field in self._texts})
 
     def of_queries(self, texts: Sequence[str], known: Features) -> Features:
         """The features of free texts. Each stands in every text field, and has those known tags that it names."""
         column = column_of("text", texts).cast(pl.String)
-        features = self._of_texts({field.name: column for field in self._texts})
+        names = [field.name for field in self._texts]
+        features = self._embedded(dict.fromkeys(names, self.counter.count(column)), dict.fromkeys(names, column))
         for field in self._tags:
             found = _named_tags(column, known.counts[field.name].terms)
             features.counts[field.name], features.coverage[field.name] = found
@@ -85,21 +104,24 @@ class Extractor:
             return features
         words = pl.concat([features.counts[field.name].terms for field in self._texts]).unique().sort()
         words = words.filter(~words.str.contains(" ", literal=True))
-        held = [] if known is None else [known.filter(pl.col("word").is_in(words.implode()))]
-        missing = words.filter(~words.is_in(held[0]["word"].implode())) if held else words
-        near = pl.concat([*held, self.near_words.of(missing.to_list())]) if len(missing) or not held else held[0]
+        near = NEAR_WORDS.to_frame() if known is None else known.filter(pl.col("word").is_in(words.implode()))
+        made_by = self._made_by
+        if len(missing := words.filter(~words.is_in(near["word"].implode()))):
+            made_by, near = self.identity(), pl.concat([near, self.near_words.of(missing.to_list())])
         if known is None and (lacking := near["near"].null_count()):
             log.warning(
                 "%s of %s had no vector, and match only themselves.", f"{lacking:,}", counted(len(near), "word")
             )
-        return replace(features, near=near)
+        return replace(features, near=near, made_by=made_by)
 
-    def _of_texts(self, columns: dict[str, pl.Series]) -> Features:
-        embedded = columns if self._settings.measure == "semantic" else {}
-        return Features(
-            {name: self.counter.count(texts) for name, texts in columns.items()},
-            {name: self.model.embed(cleaned(texts, self._settings).to_list()) for name, texts in embedded.items()},
-        )
+    def _embedded(self, counts: dict[str, Counts], columns: dict[str, pl.Series]) -> Features:
+        if self._settings.measure != "semantic" or not columns:
+            return Features(counts)
+        made_by = self.identity()
+        embeddings = {
+            name: self.model.embed(cleaned(texts, self._settings).to_list()) for name, texts in columns.items()
+        }
+        return Features(counts, embeddings, made_by=made_by)
 
 
 def with_stop_words_read(settings: Settings) -> Settings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -11,17 +11,22 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.text.counts import Counts
 
+# `near` is ordered by falling cosine, and is null for a word with no vector.
+NEAR_WORDS = pl.Schema({"word": pl.String(), "near": pl.List(pl.String), "cosine": pl.List(pl.Float64)})
+
 
 @dataclass(frozen=True)
 class Features:
     """Counts and embeddings go by field name. Number fields have neither: they are read from the records.
 
-    For the `soft` measure, `near` has a row of `meaning.near_words` for each word of the text fields.
+    For the `soft` measure, `near` has a row of NEAR_WORDS for each word of the text fields.
     """
 
     counts: dict[str, Counts]
     embeddings: dict[str, Array] = field(default_factory=dict)
     near: pl.DataFrame | None = None
+    # The identity of the model or word vectors. Features made by different ones must never meet.
+    made_by: str | None = None
     # For queries: the share of each one's words that name tags. The tags count for just that much.
     coverage: dict[str, Array] = field(default_factory=dict)
 
@@ -35,9 +40,12 @@ class Features:
             {name: Counts.stacked([part.counts[name] for part in parts]) for name in parts[0].counts},
             {name: np.concatenate([part.embeddings[name] for part in parts]) for name in parts[0].embeddings},
             pl.concat(near).unique("word", keep="first", maintain_order=True) if near else None,
+            next((part.made_by for part in parts if part.made_by), None),
         )
 
     def take(self, positions: Array) -> Features:
         """The given items."""
         counts = {name: counts.take(positions) for name, counts in self.counts.items()}
-        return Features(counts, {name: rows[positions] for name, rows in self.embeddings.items()}, self.near)
+        return replace(
+            self, counts=counts, embeddings={name: rows[positions] for name, rows in self.embeddings.items()}
+        )

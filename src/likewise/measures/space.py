@@ -23,7 +23,7 @@ from likewise.text.counts import Counts
 from likewise.text.languages import language_of
 
 # The share of a `semantic` score that comes from the embeddings. The words keep names and codes apart.
-_MEANING_SHARE = 0.65
+_MEANING_SHARE = 0.6
 
 
 @dataclass(frozen=True)

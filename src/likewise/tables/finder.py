@@ -124,6 +124,7 @@ class Finder:
         title = None if self._records.titles is None else self._records.titles[position]
         if not title:
             return identity
+        title = " ".join(title.split())
         has_year = np.isfinite(self.years[position]) and split_year(title)[1] is None
         return f"{title} ({self.years[position]:.0f}) [{identity}]" if has_year else f"{title} [{identity}]"
 

@@ -45,17 +45,19 @@ def find_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
     What lies above the header is a title or a note. A better claim is more expected names, or a gap above.
     """
     header: Row | None = None
-    after_gap = False
-    for row in rows[:_ROWS_ABOVE_HEADER]:
-        cells = row[1]
+    previous = 0
+    for line, cells in [row for row in rows if filled(row[1])][:_ROWS_ABOVE_HEADER]:
         if header is None:
-            after_index = len(cells) == 2 and not cells[0] and filled(cells) and not row[0] - rows[0][0]
-            header = row if filled(cells) >= 2 or after_index else None
-        elif filled(cells) > filled(header[1]) and known(cells, expected) + after_gap > known(header[1], expected):
-            header = row
+            # pandas gives its index no name, so that a header may be just ",text".
+            after_index = not previous and len(cells) == 2 and not cells[0] and line == 1
+            header = (line, cells) if filled(cells) >= 2 or after_index else None
+        elif filled(cells) > filled(header[1]):
+            after_gap = line > previous + 1 and not any("\n" in cell for cell in header[1])
+            if known(cells, expected) + after_gap > known(header[1], expected):
+                header = line, cells
         elif filled(cells) > 2:
             break
-        after_gap = not filled(cells)
+        previous = line
     return header
 
 

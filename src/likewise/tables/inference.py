@@ -140,7 +140,7 @@ def _kind(column: pl.Series) -> str | None:
         return "date" if _share(cells, r"\d{4}") > 0.9 and _reads_as_numbers(column) else None
     if _share(cells, r"^\W{0,3}\d[\d.,\s]*(e[+-]?\d+)?\s*\D{0,8}$") > 0.9:
         # Of numbers only a year says what an item is like. Prices, votes and the rest say how big it is.
-        years = _share(cells, r"^(1[5-9]|20)\d\d$") > 0.9 and not words & {"price", "cost", "count", "votes"}
+        years = _share(cells, r"^(1[5-9]|20)\d\d(\.0)?$") > 0.9 and not words & {"price", "cost", "count", "votes"}
         return "year" if years and _reads_as_numbers(column) else "number"
     return _kind_of_words(column, cells, bool(words & _TAG_WORDS))
 

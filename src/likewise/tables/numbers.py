@@ -34,7 +34,7 @@ def read_numbers(column: pl.Series, quiet: bool = False) -> Numbers:
         return Numbers(column.cast(pl.Datetime("us")).dt.epoch("s").cast(pl.Float64).to_numpy() / 86400, True)
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         return Numbers(_finite(column))
-    cells = as_text(column).str.strip_chars()
+    cells = as_text(column).str.normalize("NFKC").str.strip_chars()
     has_digit = cells.str.contains("[0-9]").fill_null(False)
     words = cells.filter(~has_digit & (cells != ""))
     if len(words) and not has_digit.any():
@@ -42,12 +42,26 @@ def read_numbers(column: pl.Series, quiet: bool = False) -> Numbers:
     if len(words) and not quiet:
         log.warning("Took %s of %r, such as %r, as empty.", counted(len(words), "cell"), column.name, words[0])
     cells = cells.set(~has_digit, None)
+    _refuse_if_thousands_or_decimals(cells.drop_nulls())
     if cells.str.contains(_PLAIN).all():
         return Numbers(_finite(cells))
     distinct = cells.drop_nulls().unique(maintain_order=True)
     are_dates = bool(distinct.str.contains(DATE_LIKE).any())
     values = (days_of if are_dates else _amounts)(distinct.to_list(), column.name)
     return Numbers(_finite(cells.replace_strict(distinct, values, default=None, return_dtype=pl.Float64)), are_dates)
+
+
+def _refuse_if_thousands_or_decimals(cells: pl.Series) -> None:
+    """1.234 beside 950 may be thousands, and 1,234 beside 2 may be decimals."""
+    digits = cells.str.extract(r"(\d[\d.,]*)")
+    marked = digits.filter(digits.str.contains(r"[.,]\d"))
+    bare = digits.filter(~digits.str.contains(r"[.,]\d")).str.len_chars().to_numpy()
+    for mark, suspicious in (("[.]", (bare == 3).any() and bare.max() == 3), (",", len(bare) and bare.max() == 1)):
+        if suspicious and len(marked) and marked.str.contains(rf"^[1-9]\d{{0,2}}{mark}\d{{3}}$").all():
+            raise LikewiseError(
+                f"{marked[0]!r} in the column {cells.name!r} is ambiguous: thousands or decimals? "
+                "Write thousands with no separator."
+            )
 
 
 def _finite(column: pl.Series) -> Array:
@@ -87,7 +101,7 @@ def _decimal_mark(digits: list[str], name: str) -> str:
         raise LikewiseError(f"The column {name!r} has no one way to write numbers: {examples}. Spell them alike.")
     if misfits["."] or misfits[","]:
         return "," if misfits["."] else "."
-    # Every mark has three digits after it. That is thousands, if numbers under a thousand have none.
+    # Every mark has three digits after it. A point is then taken for decimals, and a comma for thousands.
     marks = {mark for number in digits for mark in ".," if mark in number}
     if len(marks) > 1:
         raise LikewiseError(f"In the column {name!r}, either the point or the comma may mark decimals. Use only one.")

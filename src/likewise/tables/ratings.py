@@ -71,7 +71,7 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
     liking = np.ones(len(frame)) if rating is None else _likings(rating, frame.columns, scale)
     pairs = join_items(frame, records, finder, on)
     time = first_column(frame, ("timestamp",))
-    everyone = pl.repeat("you", len(frame), eager=True) if user is None else user
+    everyone = pl.repeat("you", len(frame), eager=True) if user is None else _tidied(user)
     entries = pairs.with_columns(
         user=everyone.gather(pairs["row"]),
         liking=liking[pairs["row"]] * pairs["sure"].to_numpy(),
@@ -81,6 +81,16 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
     entries = entries.sort("time", "row").unique(["user", "item"], keep="last", maintain_order=True)
     user_of = entries["user"].replace_strict(users, np.arange(len(users))).to_numpy()
     return Ratings(users, user_of, entries["item"].to_numpy(), entries["liking"].to_numpy(), time is not None)
+
+
+def _tidied(users: pl.Series) -> pl.Series:
+    if users.dtype != pl.String:
+        return users
+    users = users.str.normalize("NFC").str.strip_chars()
+    distinct = users.unique(maintain_order=True)
+    if len(alike := distinct.filter(distinct.str.to_lowercase().is_duplicated())):
+        log.warning("Users such as %r differ from another only in letter case. They count as two people.", alike[0])
+    return users
 
 
 def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
@@ -113,6 +123,10 @@ def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
         return None
     if low < 0:
         return -max(-low, high), max(-low, high)
+    if high > 10 and np.median(values) <= 10:
+        raise LikewiseError(
+            f"Most ratings are 10 or less, but one is {high:g}. Mend that row, or set --scale LOW-HIGH."
+        )
     top = next((top for top in (1, 5, 10) if high <= top), 100)
     return 0 if low < 0.5 or top in (1, 100) else 0.5 if (values % 1).any() and (top == 5 or low < 1) else 1, top
 

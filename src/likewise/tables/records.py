@@ -9,7 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.errors import LikewiseError
+from likewise.errors import ItemNotFoundError, LikewiseError, did_you_mean
 from likewise.tables.frames import as_text, stacked
 from likewise.tables.numbers import Numbers, read_numbers
 from likewise.tables.roles import Roles, column_named
@@ -46,7 +46,7 @@ class Records:
     def followed_by(self, more: Records) -> Records:
         """These rows and then those. Ids take the earlier type if that changes none of them, and else become text."""
         ids = more.ids
-        if len(self) and as_text(ids.cast(self.ids.dtype, strict=False)).equals(more.spelled_ids):
+        if as_text(ids.cast(self.ids.dtype, strict=False)).equals(more.spelled_ids):
             ids = ids.cast(self.ids.dtype)
         ids = stacked([self.ids.to_frame("id"), ids.to_frame("id")])["id"]
         frame = stacked([self.frame, more.frame])
@@ -94,6 +94,11 @@ class Records:
         """An item's title, or else its id."""
         return str((self.titles is not None and self.titles[position]) or self.spelled_ids[position])
 
+    @property
+    def frame_with_ids(self) -> pl.DataFrame:
+        """The rows as a source that would give the same ids."""
+        return self.frame if self.roles.id else self.frame.with_columns(self.ids.alias("id"))
+
     def glimpse(self, position: int) -> str:
         """An item's id, and the start of its title or else of what is compared."""
         at, columns = int(position), (self.roles.title, *self.roles.fields[0].columns)
@@ -110,3 +115,10 @@ class Records:
                 columns[f"shown_{column.name}" if taken else column.name] = column
         chosen = pl.Series(positions)
         return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]
+
+
+def check_known(ids: pl.Series, known: pl.Series) -> None:
+    """Refuse ids, as text, that no item has."""
+    if len(strangers := ids.filter(~ids.is_in(known.implode()).fill_null(False))):
+        hint = did_you_mean(str(strangers[0]), known[:20_000])
+        raise ItemNotFoundError(f"No item has the id {strangers[0]!r}, so nothing was changed.{hint}")

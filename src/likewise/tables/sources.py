@@ -75,8 +75,16 @@ def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
         yield from read_folder(existing(path), settings.encoding)
         return
     with open_bytes(path) as opened:
+        if opened.stream.peek()[:16] == b"SQLite format 3\0":
+            raise LikewiseError(f"{opened.name} is a database. A saved index is read only as a plain file, as SOURCE.")
         if opened.suffix == ".parquet" or opened.stream.peek()[:4] == b"PAR1":
             yield _read_parquet(opened)
+        elif opened.suffix in (".xlsx", ".xlsm"):
+            from likewise.tables.spreadsheets import read_sheet
+
+            yield from read_sheet(opened, settings)
+        elif opened.suffix in (".xls", ".ods", ".numbers", ".pdf", ".docx", ".bz2", ".xz", ".zst", ".7z", ".tar"):
+            raise LikewiseError(f"{opened.name} is a {opened.suffix} file. Unpack it, or save it as xlsx, CSV or text.")
         else:
             yield from _read_text_file(opened, settings)
 

@@ -16,6 +16,7 @@ from likewise.errors import LikewiseError, did_you_mean
 from likewise.notices import log
 from likewise.tables import limits
 
+_ZIPPED_BY_NATURE = (".xlsx", ".xlsm", ".ods", ".docx", ".numbers")
 _HEAD_BYTES = 32 << 20
 # Left free, the detector takes some Western files for DOS or Baltic ones.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -69,7 +70,7 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
         with ExitStack() as stack:
             file: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(existing(path).open("rb"))
             content, magic = file, file.peek(4)[:4]
-            is_gzip, is_zip = magic[:2] == b"\x1f\x8b", magic == b"PK\x03\x04" and inner.suffix != ".xlsx"
+            is_gzip, is_zip = magic[:2] == b"\x1f\x8b", magic == b"PK\x03\x04" and inner.suffix not in _ZIPPED_BY_NATURE
             if (is_gzip or is_zip) and not file.seekable():
                 file = io.BytesIO(file.read())
             if is_gzip:

@@ -19,6 +19,7 @@ def tag_lists(column: pl.Series) -> pl.Series:
 
     A cell is split at `|`, or else at `;`, or else at commas. In a column that uses `|`, nothing else separates.
     """
+    name = column.name
     if column.dtype != _LISTS:
         cells = as_text(column).str.strip_chars()
         nested = cells.str.contains(r"(?s)^(\[.*\]|\{.*\})$").fill_null(False)
@@ -27,7 +28,7 @@ def tag_lists(column: pl.Series) -> pl.Series:
             parsed = [_names_in(cell) if flag else None for cell, flag in zip(cells, nested, strict=True)]
             column = pl.Series(parsed, dtype=_LISTS).zip_with(nested, column)
     tag = pl.element().str.strip_chars()
-    return column.list.eval(tag.filter(tag != "")).fill_null([])
+    return column.list.eval(tag.filter(tag != "")).fill_null([]).alias(name)
 
 
 def _split(cells: pl.Series) -> pl.Series:

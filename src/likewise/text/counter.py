@@ -13,6 +13,8 @@ from likewise.text.languages import stop_list
 from likewise.text.markup import without_html, without_matches
 from likewise.text.words import PRESET_WORDS, character_grams, words
 
+# Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
+RULES_VERSION = 1
 _BYTES_PER_TASK = 8 << 20
 # Up to here, plain Python is done before numba has loaded.
 _PLAIN_UP_TO = 500_000
@@ -32,16 +34,16 @@ class TermCounter:
         rule = PRESET_WORDS[settings.preset] if settings.preset else words
         stop_words = settings.stop_words or ()
         listed = stop_list(stop_words) if isinstance(stop_words, str) else stop_words
-        self._stop_words = frozenset(word for entry in listed for word in rule(entry))
+        self.stop_words = frozenset(word for entry in listed for word in rule(entry))
         self._chars = settings.measure == "chars"
-        least, most = settings.ngrams or ((3, 4) if self._chars else (1, 1))
+        least, most = settings.ngram_range
         self._lengths = range(1, 2) if self._chars else range(least, most + 1)
 
         @lru_cache(1 << 18)
         def terms_of(chunk: str) -> list[str]:
             if self._chars:
-                return character_grams(chunk, range(least, most + 1), self._stop_words)
-            return [word for word in rule(chunk) if word not in self._stop_words]
+                return character_grams(chunk, range(least, most + 1), self.stop_words)
+            return [word for word in rule(chunk) if word not in self.stop_words]
 
         self.terms_of = terms_of
 
@@ -71,7 +73,7 @@ class TermCounter:
         distinct, found = chunks.cut(cleaned(texts, self._settings), at_punctuation=own_words)
         # Most chunks are one word as they stand, and need no call to Python.
         plain = distinct.str.contains("^[a-z0-9]+$" if own_words else "^[a-z]{2,15}$") & (not self._chars)
-        plain &= ~distinct.is_in(list(self._stop_words))
+        plain &= ~distinct.is_in(list(self.stop_words))
         split = [self.terms_of(chunk) for chunk in distinct.filter(~plain).to_list()]
         terms, pieces = sequences.of_chunks(distinct, plain.to_numpy(), split)
         return sequences.count_ngrams(terms, sequences.substitute(found, pieces), self._lengths)

@@ -57,3 +57,8 @@ class Counts:
         used[matrix.indices] = True
         columns = (np.cumsum(used, dtype=np.int32) - 1)[matrix.indices]
         return Counts(self.terms.filter(used), sparse_rows(matrix.data, columns, matrix.indptr, int(used.sum())))
+
+    def equals(self, other: Counts) -> bool:
+        """Whether each row has the same terms as often."""
+        both = Counts.stacked([self, other]).matrix
+        return len(self) == len(other) and not (both[: len(self)] != both[len(self) :]).nnz

@@ -1,0 +1,68 @@
+"""The commands that keep a collection in a file."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import likewise
+from likewise.cli.options import COLLECTION, OUTPUT, Source, given, takes
+from likewise.cli.output import Output, check_target
+from likewise.cli.terminal import say
+from likewise.notices import counted
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="A saved index.")]
+app = typer.Typer(no_args_is_help=True, help="Keep a collection in one file, which every command takes as its SOURCE.")
+
+
+@app.command()
+@takes(COLLECTION)
+def create(
+    source: Source,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The index to make.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    **options: Any,
+) -> None:
+    """Make an index."""
+    path = Path(output).expanduser()
+    check_target(path, [source, options["stop_words"], options["vectors"]])
+    if path.exists() and not force:
+        raise likewise.LikewiseError(f"{path} exists. To replace it, give --force.")
+    collection = likewise.Collection(source, **given(options, COLLECTION))
+    collection.save(path, force=force)
+    say(f"Saved {counted(len(collection), 'item')} to {path}.")
+
+
+@app.command()
+@takes(COLLECTION)
+def add(file: File, source: Source, **options: Any) -> None:
+    """Add items. One with a known id replaces that item, in its place."""
+    likewise.open(file, lazy=True, **given(options, COLLECTION)).add(source)
+
+
+@app.command()
+def remove(file: File, ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The items' ids.")]) -> None:
+    """Remove items."""
+    likewise.open(file, lazy=True).remove(ids)
+
+
+@app.command()
+@takes(OUTPUT)
+def info(file: File, **options: Any) -> None:
+    """Show an index's size and settings."""
+    import polars as pl
+
+    output, facts = Output(options, [file]), likewise.open(file, lazy=True).info()
+    if output.form in ("json", "jsonl"):
+        with output.stream() as stream:
+            stream.write(json.dumps(facts, ensure_ascii=False).encode() + b"\n")
+    else:
+        values = [", ".join(map(str, value)) if isinstance(value, list) else str(value) for value in facts.values()]
+        output.write(pl.DataFrame({"property": list(facts), "value": values}))
+
+
+@app.command()
+def check(file: File) -> None:
+    """Verify all of an index. A damaged one gets status 2."""
+    print(f"OK: {counted(likewise.open(file, lazy=True).check(), 'item')}.")

@@ -1,0 +1,1 @@
+"""The saved index: one SQLite file. docs/index-format.md specifies it."""

@@ -1,0 +1,112 @@
+"""What an index says of itself: its settings, and what made its features."""
+
+import hashlib
+import unicodedata
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import icu4py
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from likewise.errors import LikewiseError
+from likewise.measures.corpus import Corpus
+from likewise.measures.features import NEAR_WORDS, Features
+from likewise.settings import Settings, flag
+from likewise.store.chunks import packed, unpacked
+from likewise.store.container import Container
+from likewise.tables.records import Records
+from likewise.tables.roles import KINDS, Field, Roles, find_column, parse_field
+from likewise.text.counter import RULES_VERSION, TermCounter
+from likewise.text.counts import Counts
+from likewise.text.languages import language_of
+
+# These belong to one run, not to the index.
+_OF_A_RUN = ("threads", "encoding", "delimiter", "sheet")
+# These say where to find something. What is found there is checked against the index's `made_by`.
+_PLACES = ("vectors", "model")
+
+
+def tokenizer_of(settings: Settings) -> str:
+    """Names all that decides which terms a text has."""
+    stop_words = hashlib.sha256("\n".join(sorted(TermCounter(settings).stop_words)).encode()).hexdigest()[:8]
+    return f"rules {RULES_VERSION}, ICU {icu4py.icu_version}, Unicode {unicodedata.unidata_version}, stop {stop_words}"
+
+
+def describe(container: Container, corpus: Corpus) -> dict[str, Any]:
+    """The manifest of a corpus, but for its chunks."""
+    options = {name: value for name, value in corpus.settings.given().items() if name not in _OF_A_RUN}
+    for name in _PLACES:
+        if not isinstance(place := options.pop(name, None), str):
+            continue
+        path = Path(place).expanduser()
+        options[name] = str(path.resolve()) if path.exists() else place
+    records = corpus.records
+    return {
+        "settings": options,
+        "roles": asdict(records.roles),
+        "next_id": records.next_id,
+        "tokenizer": tokenizer_of(corpus.settings),
+        "made_by": corpus.features.made_by,
+        "widths": {name: rows.shape[1] for name, rows in corpus.features.embeddings.items()},
+        "schema": {
+            "ids": container.put(packed(records.ids.clear().to_frame("id"))),
+            "records": container.put(packed(records.frame.clear())),
+        },
+    }
+
+
+def template_of(container: Container, manifest: dict[str, Any], given: Settings) -> Corpus:
+    """The corpus that the manifest describes, with no items."""
+    saved = manifest["roles"]
+    fields = tuple(Field(f["kind"], tuple(f["columns"]), f["weight"], f["scale"]) for f in saved["fields"])
+    roles, settings = Roles(saved["id"], saved["title"], fields), Settings.of(manifest["settings"])
+    ids, frame = (unpacked(container.get(manifest["schema"][name])) for name in ("ids", "records"))
+    figures = [figure for field in fields for figure in (field.weight, field.scale) if figure is not None]
+    sound = fields and all(field.kind in KINDS for field in fields) and all(0 <= n < np.inf for n in figures)
+    if not sound or not set(roles.columns) <= set(frame.columns) or len(ids) or len(frame):
+        raise ValueError("its roles make no sense")
+    _refuse_contradictions(container.path, given, settings, roles, frame.columns)
+    own = {name: value for name, value in given.given().items() if name in (*_OF_A_RUN, *_PLACES)}
+    no_counts = Counts(pl.Series([], dtype=pl.String), sparse.csr_array((0, 0), dtype=np.int32))
+    has_near = settings.measure == "soft" and any(field.kind == "text" for field in fields)
+    features = Features(
+        {field.name: no_counts for field in fields if field.kind != "number"},
+        {name: np.zeros((0, width), np.float32) for name, width in manifest["widths"].items()},
+        NEAR_WORDS.to_frame() if has_near else None,
+        manifest["made_by"],
+    )
+    template = Corpus(Records(frame, ids["id"], roles, int(manifest["next_id"])), features, replace(settings, **own))
+    if own.keys() & set(_PLACES):
+        template.extractor.identity()
+    return template
+
+
+def _refuse_contradictions(path: Path, given: Settings, saved: Settings, roles: Roles, columns: list[str]) -> None:
+    in_force = {
+        "measure": saved.measure or "tfidf",
+        "language": language_of(saved),
+        "tf": saved.tf_formula,
+        "idf": saved.idf_formula,
+        "min_df": saved.min_df or 1,
+        "ngrams": saved.ngram_range,
+        "id": roles.id,
+        "title": roles.title,
+        **dict(zip(("word_threshold", "word_exponent", "word_neighbors"), saved.word_rule, strict=True)),
+        **{kind: sorted(field.spec for field in roles.fields if field.kind == kind) for kind in KINDS},
+    }
+    for name, value in given.given().items():
+        if name in KINDS:
+            value = sorted(parse_field(name, spec, columns).spec for spec in value)
+        elif name in ("id", "title"):
+            value = find_column(value, columns) or value
+        elif name == "language":
+            value = language_of(given)
+        held = in_force.get(name, getattr(saved, name))
+        if name not in (*_OF_A_RUN, *_PLACES) and value != held:
+            raise LikewiseError(
+                f"{flag(name)} contradicts the index {path}, which has {held or 'none'}. "
+                "Leave it out, or create another index."
+            )
