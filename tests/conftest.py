@@ -2,6 +2,10 @@ import csv
 import io
 import json
 import os
+import re
+import subprocess
+import sys
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,6 +74,24 @@ def write(tmp_path):
         return path
 
     return file
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """Start the service on a free loopback port, and return its address."""
+    servers = []
+
+    def start(*arguments):
+        command = [sys.executable, "-m", "likewise", "serve", *map(str, arguments), "--port", "0"]
+        servers.append(subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
+        address = next(found[0] for line in servers[-1].stderr if (found := re.search(r"http://[\d.:]+", line)))
+        threading.Thread(target=servers[-1].stderr.read, daemon=True).start()
+        return address
+
+    yield start
+    for server in servers:
+        server.terminate()
+        server.wait()
 
 
 @pytest.fixture(scope="session")

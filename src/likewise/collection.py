@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -12,6 +14,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
+from likewise.jobs.marks import mark
 from likewise.jobs.matrix import matrix
 from likewise.jobs.ranking import Steering
 from likewise.jobs.restrictions import Restrictions
@@ -30,8 +33,10 @@ from likewise.tables.objects import is_pandas, to_pandas
 from likewise.tables.pairs import read_pairs
 from likewise.tables.ratings import read_ratings
 from likewise.tables.records import check_known
+from likewise.tables.roles import Roles
 from likewise.tables.sources import is_path
 from likewise.tables.streams import existing
+from likewise.tables.tags import tag_lists
 
 Names = str | Iterable[str] | None
 
@@ -95,12 +100,45 @@ class Collection:
         """The weight of each field that is compared."""
         return dict(self._corpus.space.weights)
 
-    def find(self, name: Any, *, k: int = 10, show: Names = None) -> Any:
+    @property
+    def roles(self) -> Roles:
+        """The `id` and `title` columns, and the `fields`, each with its `name`, `kind` and `columns`."""
+        return self._corpus.records.roles
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the source's columns."""
+        return self._corpus.records.frame.columns
+
+    @property
+    def path(self) -> Path | None:
+        """The saved index that this collection was opened from, if any."""
+        return self._index.path if self._index else None
+
+    def with_columns(self, names: Names) -> Collection:
+        """A view that can show and filter by only these columns, and those that have a role."""
+        view, corpus = copy.copy(self), self._corpus
+        view._keep = as_tuple(names)
+        view._loaded = (self._loaded or ("",))[0], replace(corpus, records=corpus.records.narrowed(view._keep))
+        return view
+
+    def prepare(self) -> None:
+        """Do now what the first calls would otherwise wait for."""
+        self._corpus.prepare()
+
+    def find(self, name: Any = None, *, k: int = 10, show: Names = None) -> Any:
         """The items with this id or title, and then those whose title holds it or is spelled like it: id, title."""
         check_cut(k, None)
-        finder = self._corpus.finder
-        positions = list(dict.fromkeys([*finder.named(name), *finder.near(str(name), k)]))[:k]
+        positions = range(len(self))[:k] if name is None else self._corpus.finder.best(name, k)
         return self._table(pl.DataFrame(self._corpus.records.describe(np.array(positions, np.int64), as_tuple(show))))
+
+    def mark(self, text: str, terms: Iterable[str]) -> list[str]:
+        """A text in pieces. Every second piece, from the second, is a word that gives one of the terms of a reason."""
+        return mark(self._corpus, text, terms)
+
+    def tags(self, cells: Iterable[Any]) -> list[list[str]]:
+        """The tags that likewise reads in some cells."""
+        return tag_lists(column_of("tags", list(cells))).to_list()
 
     def similar(
         self,

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, evaluating, indexing, inspecting, linking
+from likewise.cli import asking, evaluating, indexing, inspecting, linking, serving
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError
 
@@ -25,6 +25,7 @@ for command in (
     linking.duplicates,
     linking.match,
     evaluating.evaluate,
+    serving.serve,
     inspecting.compare,
     inspecting.weights,
     inspecting.words,

@@ -114,6 +114,10 @@ class Corpus:
         features = replace(self.features, counts=self.extractor.count(self.records.frame))
         return replace(self, features=self.extractor.with_near_words(features, features.near))
 
+    def prepare(self) -> None:
+        """Work out all that is otherwise put off until a query needs it."""
+        _ = self.vectors.rows.by_column, next(self.vectors.rows.queries_seen), self.finder.named(""), self.finder.years
+
     def check(self) -> None:
         """Refuse items that could be stored but never compared."""
         for field in self.records.roles.fields:

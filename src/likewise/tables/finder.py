@@ -72,13 +72,24 @@ class Finder:
         """Each item's year, or NaN."""
         return years_of(self._records.frame, self._records.roles.title)
 
+    @cached_property
+    def _by_id(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self._records.spelled_ids.to_list())}
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, key in enumerate(() if self._records.titles is None else self.keys.to_list()):
+            positions.setdefault(key, []).append(position)
+        return positions
+
     def named(self, name: Any) -> list[int]:
         """The items with exactly this id or title. What is not a string can only be an id."""
         if not isinstance(name, str):
             return self._with_id(str(name).removesuffix(".0") if isinstance(name, float) else str(name))
         for prefix, look_up in (("id:", self._with_id), ("title:", self._with_title)):
             if name.startswith(prefix) and (found := look_up(name.removeprefix(prefix))):
-                return found
+                return list(found)
         return sorted({*self._with_id(name), *self._with_title(name)}) or self._with_id_in_any_case(name)
 
     def one(self, name: Any) -> int:
@@ -96,6 +107,11 @@ class Finder:
         near = " or ".join(map(self.label, self.near(str(name).removeprefix("id:").removeprefix("title:"), 3)))
         hint = f"Did you mean {near}?" if near else "To search by words, use --query."
         raise ItemNotFoundError(f"No item has the id or title {name!r}. {hint}")
+
+    def best(self, name: Any, limit: int) -> list[int]:
+        """The items with this name, and then those near it."""
+        found = self.named(name)
+        return list(dict.fromkeys(found + (self.near(str(name), limit) if len(found) < limit else [])))[:limit]
 
     def near(self, name: str, limit: int) -> list[int]:
         """Items whose title begins with the name, then holds it; failing those, is spelled like it, or whose id is."""
@@ -129,7 +145,7 @@ class Finder:
         return f"{title} ({self.years[position]:.0f}) [{identity}]" if has_year else f"{title} [{identity}]"
 
     def _with_id(self, name: str) -> list[int]:
-        position = self._records.spelled_ids.index_of(name)
+        position = self._by_id.get(name)
         return [] if position is None else [position]
 
     def _with_id_in_any_case(self, name: str) -> list[int]:
@@ -137,7 +153,7 @@ class Finder:
 
     def _with_title(self, name: str) -> list[int]:
         title, year = split_year(name)
-        found: list[int] = (self.keys == title_key(title)).arg_true().to_list()
+        found = self._by_title.get(title_key(title), [])
         if year is None:
             return found
         return [at for at in found if self.years[at] == year] or [at for at in found if np.isnan(self.years[at])]

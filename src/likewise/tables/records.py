@@ -56,6 +56,11 @@ class Records:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def narrowed(self, names: Iterable[str]) -> Records:
+        """With only these columns, and those that have a role."""
+        kept = {*self.roles.columns, *(self.column(name).name for name in names)}
+        return replace(self, frame=pl.DataFrame(column for column in self.frame if column.name in kept))
+
     def take(self, positions: Array) -> Records:
         """The rows at the given positions."""
         return replace(self, frame=self.frame[positions], ids=self.ids.gather(positions))

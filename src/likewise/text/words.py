@@ -71,3 +71,8 @@ def character_grams(text: str, lengths: range, stop_words: frozenset[str]) -> li
 def _letters(run: str) -> str:
     unaccented = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", run)))
     return "".join(letter for letter in unaccented if unicodedata.category(letter)[0] in "LMN")
+
+
+def segments(text: str) -> list[str]:
+    """A text as it is written, cut at the edges of its words."""
+    return list(WordBreaker(text, ""))

@@ -1,0 +1,28 @@
+"""Find where in a text the terms of a reason stand."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from likewise.measures.corpus import Corpus
+from likewise.text.languages import language_of, stems
+from likewise.text.markup import without_html
+from likewise.text.words import segments
+
+
+def mark(corpus: Corpus, text: str, terms: Iterable[str]) -> list[str]:
+    """The text without its HTML, in pieces. Every second piece is a word that gives one of the terms."""
+    terms_of, by_characters = corpus.extractor.counter.terms_of, corpus.settings.measure == "chars"
+    pieces = segments(without_html(pl.Series([text])).item())
+    found = [terms_of(piece) for piece in pieces]
+    wanted = {word for term in terms for word in term.split()}
+    words = pl.Series(list(wanted.union(*found)), dtype=pl.String)
+    stem_of = dict(zip(words, stems(words, "none" if by_characters else language_of(corpus.settings)), strict=True))
+    wanted = {stem_of[word] for word in wanted}
+    marked = [""]
+    for piece, own in zip(pieces, found, strict=True):
+        if any(stem_of[word] in wanted for word in own):
+            marked += [piece, ""]
+        else:
+            marked[-1] += piece
+    return marked

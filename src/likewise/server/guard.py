@@ -1,0 +1,98 @@
+"""Who may ask, and how much."""
+
+import hmac
+import ipaddress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from likewise import LikewiseError
+
+BODY_BYTES = 1_000_000
+_SAFETY_HEADERS = [
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+]
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+@dataclass(frozen=True)
+class Access:
+    """`hosts` are further names that the Host header may give, and `origins` the sites that may call from a browser."""
+
+    address: str = "127.0.0.1"
+    token: str | None = None
+    public: bool = False
+    hosts: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not (_is_loopback(self.address) or self.token or self.public):
+            raise LikewiseError(
+                f"--host {self.address} lets other machines read the collection. "
+                "Set LIKEWISE_TOKEN or --token, or give --public if that is meant."
+            )
+
+    def admits_host(self, header: str) -> bool:
+        """A web page can point its own name at loopback, but cannot hide that name from the Host header."""
+        if not _is_loopback(self.address) and not self.hosts:
+            return True
+        try:
+            name = urlsplit(f"//{header}").hostname or ""
+        except ValueError:
+            return False
+        return "@" not in header and (_is_loopback(name) or name in (host.lower() for host in self.hosts))
+
+    def admits_token(self, header: str) -> bool:
+        """Whether an Authorization header will do."""
+        return not self.token or hmac.compare_digest(header.encode("latin-1"), f"Bearer {self.token}".encode())
+
+
+class Guard:
+    """Middleware that applies an `Access`, and the limit on bodies."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *_SAFETY_HEADERS]
+            await send(message)
+
+        async def refuse(status: int, detail: str) -> None:
+            challenge = {"www-authenticate": "Bearer"} if status == 401 else None
+            await JSONResponse({"detail": detail}, status, challenge)(scope, receive, send_safely)
+
+        headers = Headers(scope=scope)
+        if not self._access.admits_host(headers.get("host", "")):
+            return await refuse(400, "This host name is not allowed. Start the service with --allow-host NAME.")
+        if scope["path"].startswith("/api/") and not self._access.admits_token(headers.get("authorization", "")):
+            return await refuse(401, "This needs the service's token, in the header 'Authorization: Bearer TOKEN'.")
+        declared = headers.get("content-length", "")
+        body, more = bytearray(), True
+        while more:
+            message = {} if declared.isdecimal() and int(declared) > BODY_BYTES else await receive()
+            body += message.get("body", b"")
+            if not message or len(body) > BODY_BYTES:
+                return await refuse(413, f"The body is past the limit of {BODY_BYTES:,} bytes.")
+            more = message.get("more_body", False)
+        unread = [{"type": "http.request", "body": bytes(body)}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, receive_again, send_safely)

@@ -1,0 +1,46 @@
+"""The collection being served, kept up to date with its saved index."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from likewise import Collection, LikewiseError
+from likewise.notices import log
+
+_SECONDS_BETWEEN_LOOKS = 1.0
+
+
+class LiveCollection:
+    """The request that first sees a change loads it. Others are served the earlier state meanwhile."""
+
+    def __init__(self, load: Callable[[], Collection]) -> None:
+        self._load = load
+        self._collection = self._warmed()
+        self._lock = threading.Lock()
+        self._seen: object = None
+        self._looked_at = 0.0
+
+    def _warmed(self) -> Collection:
+        collection = self._load()
+        collection.prepare()
+        return collection
+
+    def current(self) -> Collection:
+        """One consistent state."""
+        path = self._collection.path
+        if path and self._lock.acquire(blocking=False):
+            try:
+                # A file's times are coarse, so the index itself is asked now and then too.
+                status = path.stat()
+                seen = status.st_ino, status.st_size, status.st_mtime_ns
+                if seen != self._seen or time.monotonic() > self._looked_at + _SECONDS_BETWEEN_LOOKS:
+                    self._seen, self._looked_at = seen, time.monotonic()
+                    if not self._collection.is_current():
+                        self._collection = self._warmed()
+            except FileNotFoundError:
+                pass  # moved away: what was loaded is still whole
+            except (LikewiseError, OSError) as error:
+                log.error("Serving the earlier state. %s", error)
+            finally:
+                self._lock.release()
+        return self._collection

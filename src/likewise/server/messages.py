@@ -1,0 +1,141 @@
+"""What requests and responses hold. No request has a place for a file or a model."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+MOST_RESULTS = 1000
+Name = Annotated[
+    str, Field(max_length=1000), BeforeValidator(lambda value: str(value) if type(value) is int else value)
+]
+Text = Annotated[str, Field(max_length=100_000)]
+Count = Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many results at most.")]
+_LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
+Names = Annotated[list[Name], Field(max_length=50), _LISTED]
+Texts = Annotated[list[Text], Field(max_length=50), _LISTED]
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class ItemsRequest(_Request):
+    """A look-up."""
+
+    q: Name | None = Field(None, description="An id, or all or part of a title. Without it, the first items.")
+    k: Count = 10
+    show: Names = Field([], description="Columns to add.")
+
+
+class SimilarRequest(_Request):
+    """At least one `to` or `query`."""
+
+    to: Names = Field([], description="Liked items, by id or title. id:… and title:… settle a doubt.")
+    query: Texts = Field([], description="Free texts.")
+    unlike: Names = Field([], description="Disliked items.")
+    k: Count = 10
+    min_score: float | None = None
+    where: Name | None = Field(None, description="A condition, such as year >= 1990 and genres has 'Comedy'.")
+    prior: Name | None = Field(None, description="A column of numbers. Items with high ones are favoured.")
+    diversity: float = Field(0, ge=0, le=1)
+    weight: Names = Field([], description="FIELD:WEIGHT, for this call.")
+    why: bool = Field(False, description="Add the parts of each score.")
+    show: Names = Field([], description="Columns to add.")
+
+
+class CompareRequest(_Request):
+    """Two texts, weighed by the collection's frequencies."""
+
+    a: Text
+    b: Text
+    why: bool = False
+
+
+class Passage(_Request):
+    """A text, and the terms of some reasons."""
+
+    text: Text
+    terms: list[Name] = Field(max_length=500)
+
+
+class MarkRequest(_Request):
+    """Texts to mark."""
+
+    passages: list[Passage] = Field(max_length=200)
+
+
+class Part(BaseModel):
+    """The shares of a score add up to it."""
+
+    field: str
+    term: str
+    other_term: str | None
+    share: float
+    because: str | None = None
+
+
+class Item(BaseModel):
+    """Shown columns come under their own names."""
+
+    model_config = ConfigDict(extra="allow")
+    id: Any = Field(description="In the source's own type.")
+    ref: str = Field(description="Names just this item in a request. JavaScript would round a long numeric id.")
+    title: str | None = None
+
+
+class Result(Item):
+    """An item that was found."""
+
+    rank: int
+    score: float
+    why: list[Part] | None = None
+
+
+class Items(BaseModel):
+    """Exact matches come first."""
+
+    results: list[Item]
+
+
+class Results(BaseModel):
+    """Best first."""
+
+    results: list[Result]
+
+
+class Comparison(BaseModel):
+    """The score of two texts."""
+
+    score: float
+    why: list[Part] | None = None
+
+
+class Marked(BaseModel):
+    """Each text in pieces. Every second piece, from the second, is a matching word."""
+
+    passages: list[list[str]]
+
+
+class FieldFacts(BaseModel):
+    """Something that is compared."""
+
+    name: str
+    kind: str
+    columns: list[str]
+    weight: float
+
+
+class Facts(BaseModel):
+    """What is served."""
+
+    name: str
+    items: int
+    title: str | None
+    columns: list[str]
+    fields: list[FieldFacts]
+
+
+class Problem(BaseModel):
+    """The cause, and the cure."""
+
+    detail: str

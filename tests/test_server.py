@@ -1,0 +1,121 @@
+"""The HTTP API, on a real server."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+import pytest
+
+import likewise
+from likewise.server.guard import BODY_BYTES
+
+
+def client(address, **options):
+    return httpx.Client(base_url=address, trust_env=False, timeout=60, **options)
+
+
+@pytest.fixture(scope="module")
+def api(serve, films_csv):
+    with client(serve(films_csv)) as api:
+        yield api
+
+
+def hits(response):
+    return [(result["id"], result["score"]) for result in response.raise_for_status().json()["results"]]
+
+
+def test_similar_gives_the_librarys_answers_to_many_clients(api, films):
+    asked = {
+        "to": ["Alien", "id:41"],
+        "unlike": "Jaws",
+        "query": "sea",
+        "where": "year > 1980",
+        "diversity": 0.3,
+        "k": 5,
+    }
+    expected = films.similar(**asked, weights={"genres": 2})["id", "score"].rows()
+    asked["weight"] = "genres:2"
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda _: hits(api.get("/api/similar", params=asked)), range(24))) == [expected] * 24
+    assert hits(api.post("/api/similar", json=asked)) == expected
+
+
+def test_the_other_routes(api, films):
+    assert api.get("/health").json() == {"status": "ok"}
+    assert api.get("/api/collection").json()["items"] == len(films)
+    (item,) = api.get("/api/items", params={"q": "amelie", "k": 1, "show": "genres"}).json()["results"]
+    assert item["title"] == "Amélie" and "Comedy" in item["genres"]
+    assert api.get("/api/compare", params={"a": "sea storm", "b": "sea"}).json() == {
+        "score": films.compare("sea storm", "sea")
+    }
+    marked = api.post("/api/mark", json={"passages": [{"text": "Two Ships<br>sail", "terms": ["ship"]}]})
+    assert marked.json() == {"passages": [["Two ", "Ships", " sail"]]}
+
+
+@pytest.mark.parametrize(
+    ("query", "status", "words"),
+    [
+        ("to=Alein", 404, "Alien"),
+        ("to=Dune", 409, "1984"),
+        ("", 400, "what to look for"),
+        ("to=Alien&where=x(", 400, "cannot be read"),
+        ("to=Alien&weight=cast", 400, "FIELD:WEIGHT"),
+        ("to=Alien&k=1001", 422, "1000"),
+        ("to=Alien&min_score=nan", 422, "min_score"),
+        ("to=Alien&model=a/b", 422, "model"),
+    ],
+)
+def test_mistakes(api, query, status, words):
+    response = api.get(f"/api/similar?{query}")
+    assert response.status_code == status and words in response.json()["detail"]
+
+
+def test_safe_defaults(api, run, films_csv):
+    assert api.get("/api/collection", headers={"host": "rebound.example"}).status_code == 400
+    response = api.get("/", headers={"origin": "https://other.example"})
+    assert "access-control-allow-origin" not in response.headers
+    assert "default-src 'self'" in response.headers["content-security-policy"]
+    for body in (b" " * (BODY_BYTES + 1), iter([b" " * BODY_BYTES, b" "])):
+        assert api.post("/api/compare", content=body, headers={"connection": "close"}).status_code == 413
+    assert run("serve", films_csv, "--host", "0.0.0.0").refused("--token", "--public")
+    assert run("serve", films_csv, "--port", api.base_url.port).refused("Cannot listen")
+
+
+def test_a_token_an_origin_a_host_and_chosen_columns(serve, films_csv):
+    options = (
+        "--token secret --allow-origin https://site.example --allow-host films.example --text synopsis --show year"
+    )
+    with client(serve(films_csv, *options.split()), headers={"host": "films.example"}) as api:
+        assert api.get("/health").status_code == 200
+        assert api.get("/api/items", headers={"authorization": "Bearer guess"}).status_code == 401
+        api.headers.update({"authorization": "Bearer secret", "origin": "https://site.example"})
+        assert api.get("/api/items?show=year").headers["access-control-allow-origin"] == "https://site.example"
+        assert api.get("/api/items?show=cast").status_code == 400
+        assert api.get("/api/similar?to=1&where=cast is empty").status_code == 400
+
+
+def test_changes_to_an_index_show_up_and_the_service_writes_nothing(serve, tmp_path):
+    likewise.Collection(["sea storm", "road"]).save(tmp_path / "a.likewise")
+    with client(serve(tmp_path / "a.likewise")) as api:
+        assert hits(api.get("/api/similar?to=0")) == []
+        likewise.open(tmp_path / "a.likewise").add(["sea storm"])
+        before = (tmp_path / "a.likewise").read_bytes()
+        assert hits(api.get("/api/similar?to=0")) == [(2, 1)]
+        assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_generated_requests_cause_no_server_error(api, tmp_path):
+    options = (
+        "--checks not_a_server_error,response_schema_conformance --max-examples 30 --seed 1 --phases coverage,fuzzing"
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "schemathesis.cli",
+        "run",
+        str(api.base_url.join("openapi.json")),
+        *options.split(),
+    ]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0 and "generated" in done.stdout, done.stdout + done.stderr
