@@ -1,5 +1,6 @@
 """The array types that the layers pass to each other."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -45,7 +46,8 @@ def row_sums(matrix: Sparse, values: Array) -> Array:
 
 def squared_lengths(matrix: Sparse) -> Array:
     """The squared Euclidean length of each row."""
-    return row_sums(matrix, np.square(matrix.data))
+    blocks = [matrix] if matrix.nnz <= 1 << 20 else (row_view(matrix, rows) for rows in row_blocks(matrix))
+    return np.concatenate([row_sums(block, np.square(block.data)) for block in blocks])
 
 
 def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
@@ -73,3 +75,19 @@ def unit_dense(matrix: Array) -> Array:
 def nothing_dense(size: int) -> Array:
     """A dense part with no columns."""
     return np.zeros((size, 0), np.float32)
+
+
+def row_blocks(matrix: Sparse) -> list[slice]:
+    """Runs of rows with about a million entries each: work on one at a time needs little memory beside the matrix."""
+    cuts = np.searchsorted(matrix.indptr, np.arange(0, matrix.nnz, 1 << 20))[1:]
+    return [slice(start, stop) for start, stop in pairwise([0, *np.unique(cuts).tolist(), matrix.shape[0]])]
+
+
+def row_view(matrix: Sparse, rows: slice) -> Sparse:
+    """A run of rows that shares the matrix's memory."""
+    starts = matrix.indptr[rows.start : rows.stop + 1]
+    view = csr_array((len(starts) - 1, matrix.shape[1]), dtype=matrix.dtype)
+    # SciPy's constructor would copy a small part of a large array.
+    view.data, view.indices = matrix.data[starts[0] : starts[-1]], matrix.indices[starts[0] : starts[-1]]
+    view.indptr = starts - starts[0]
+    return view

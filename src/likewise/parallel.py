@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
 from numbers import Integral
 from typing import TypeVar
@@ -30,7 +30,7 @@ def in_order(
     At most `ahead` tasks a thread are under way, which bounds memory and the wait after Ctrl-C.
     """
     threads = thread_count(threads)
-    if threads == 1:
+    if threads == 1 or (isinstance(tasks, Sized) and len(tasks) == 1):
         yield from map(work, tasks)
         return
     pool = ThreadPoolExecutor(threads)

@@ -1,5 +1,7 @@
 """The entry point: the list of commands, and what becomes of errors."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -65,6 +67,9 @@ def main(arguments: list[str] | None = None) -> None:
     show_notices()
     if arguments is None:
         arguments = [_readable(argument) for argument in sys.argv[1:]]
+        # Imports and rows make many objects and few cycles. Looking for those less often saves a tenth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         try:
             app(arguments, prog_name="likewise")

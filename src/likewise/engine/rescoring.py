@@ -24,7 +24,7 @@ def score_pairs(left: Rows, right: Rows, rows: Array, others: Array, threads: in
         )  # fmt: skip
         scores[part] = left.finish(scores[part], left.mass[rows[part]], right.mass[others[part]])
 
-    for _ in in_order(work, range(0, len(rows), _PAIRS_PER_TASK), threads if len(rows) > _PAIRS_PER_TASK else 1):
+    for _ in in_order(work, range(0, len(rows), _PAIRS_PER_TASK), threads):
         pass
     return scores
 

@@ -20,6 +20,7 @@ from likewise.measures.number_field import NumberLine
 from likewise.measures.space import Space
 from likewise.measures.vectors import Vectors
 from likewise.notices import counted, log, progress
+from likewise.parallel import in_order, thread_count
 from likewise.settings import Settings
 from likewise.tables.finder import Finder
 from likewise.tables.frames import stacked
@@ -69,14 +70,20 @@ class Corpus:
         extractor = Extractor(roles.fields, settings) if after is None else after.extractor
         next_id, near = (0, None) if after is None else (after.records.next_id, after.features.near)
         frames, features = [], []
+
+        def count(batch: pl.DataFrame) -> tuple[pl.DataFrame, Features]:
+            absent = [name for name in roles.columns if name not in batch.columns]
+            batch = batch.with_columns(pl.Series(name, [], pl.String).clear(len(batch)) for name in absent)
+            # An emptied column still tells how many rows there are, and which names the source has.
+            dropped = [name for name in batch.columns if kept is not None and name not in kept]
+            return batch.with_columns(pl.lit(None).alias(name) for name in dropped), extractor.extract(batch)
+
+        # One batch is counted while the next is read. A model stays on this thread, where Ctrl-C reaches it.
+        threads = 1 if settings.measure == "semantic" else min(2, thread_count(settings.threads))
         with progress("Reading", None) as report:
-            for batch in batches:
-                absent = [name for name in roles.columns if name not in batch.columns]
-                batch = batch.with_columns(pl.Series(name, [], pl.String).clear(len(batch)) for name in absent)
-                features.append(extractor.extract(batch))
-                # An emptied column still tells how many rows there are, and which names the source has.
-                dropped = [name for name in batch.columns if kept is not None and name not in kept]
-                frames.append(batch.with_columns(pl.lit(None).alias(name) for name in dropped))
+            for frame, found in in_order(count, batches, threads, ahead=2):
+                frames.append(frame)
+                features.append(found)
                 report(len(frames))
         records = Records.of(stacked(frames), roles, next_id)
         return cls(records, extractor.with_near_words(Features.stacked(features), near), settings)

@@ -7,10 +7,12 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
-from likewise.arrays import Array, Sparse, sparse_rows, with_values
+from likewise.arrays import Array, Sparse, reciprocal, row_blocks, row_view, sparse_rows, squared_lengths, with_values
 from likewise.measures.balance import Richness
 from likewise.measures.weighting import inverse_document_frequency, term_frequency
+from likewise.parallel import in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
 from likewise.text.languages import stems
@@ -34,7 +36,7 @@ class Lexicon:
     def fit(cls, counts: Counts, language: str, settings: Settings) -> tuple[Lexicon, Counts]:
         """The lexicon of a collection, and the collection's counts in its columns."""
         keys, columns = numbered(stems(counts.terms, language))
-        matrix = _merged(counts.matrix, columns, len(keys))
+        matrix = _merged(counts.matrix, columns, len(keys), settings.threads)
         df = _column_sums(matrix, None)
         uses = _column_sums(counts.matrix, counts.matrix.data) if len(keys) < len(columns) else np.zeros(len(columns))
         labels = commonest_spellings(counts.terms, columns, uses)
@@ -56,7 +58,7 @@ class Lexicon:
         """Other texts' counts in the lexicon's columns, with further columns for the terms that it lacks."""
         keys, numbers = numbered(stems(counts.terms, self.language))
         columns, new = places_in(self.keys, keys)
-        matrix = _merged(counts.matrix, columns[numbers], len(self) + len(new))
+        matrix = _merged(counts.matrix, columns[numbers], len(self) + len(new), self.settings.threads)
         if not self._takes_new_terms:
             return Counts(self.labels, matrix[:, : len(self)])
         labels = commonest_spellings(counts.terms, numbers, np.zeros(len(numbers))).gather(new)
@@ -73,9 +75,9 @@ class Lexicon:
         keys, weight = self.fixed
         return np.where(self.keys.is_in(keys).to_numpy(), weight, idf) if keys else idf
 
-    def weigh(self, aligned: Counts) -> Sparse:
-        """tf · idf for each entry of aligned counts."""
-        return self._weighed(aligned.matrix, self._idf_with(aligned.matrix.shape[1] - len(self)))
+    def weigh(self, aligned: Counts, unit: bool = False) -> Sparse:
+        """tf · idf for each entry of aligned counts; with `unit`, each row at unit length."""
+        return self._weighed(aligned.matrix, self._idf_with(aligned.matrix.shape[1] - len(self)), unit)
 
     def weigh_unmerged(self, counts: Counts) -> Sparse:
         """The same for words that keep their own columns. Each has the idf of its stem."""
@@ -86,10 +88,17 @@ class Lexicon:
         new = inverse_document_frequency(self.settings.idf_formula, self.size, np.ones(new_terms))
         return np.concatenate([self.idf, new * self._takes_new_terms])
 
-    def _weighed(self, counts: Sparse, idf: Array) -> Sparse:
-        weights = term_frequency(self.settings.tf_formula, counts.data)
-        weights *= idf[counts.indices]
-        return with_values(counts, weights)
+    def _weighed(self, counts: Sparse, idf: Array, unit: bool = False) -> Sparse:
+        weights = with_values(counts, np.empty(counts.nnz))
+
+        def fill(rows: slice) -> None:
+            own, block = row_view(counts, rows), row_view(weights, rows)
+            np.multiply(term_frequency(self.settings.tf_formula, own.data), idf.take(own.indices), out=block.data)
+            if unit:
+                block.data *= np.repeat(reciprocal(np.sqrt(squared_lengths(block))), np.diff(block.indptr))
+
+        list(in_order(fill, row_blocks(counts), self.settings.threads))
+        return weights
 
     @property
     def richness(self) -> Richness:
@@ -120,14 +129,16 @@ def _column_sums(matrix: Sparse, values: Array | None) -> Array:
     return np.asarray(with_values(matrix, values).T @ np.ones(matrix.shape[0], np.int32), np.int64)
 
 
-def _merged(matrix: Sparse, columns: Array, width: int) -> Sparse:
+def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> Sparse:
     """Move each column to its new place, adding up those that meet, and sort each row."""
-    moved = sparse_rows(matrix.data, columns.astype(np.int32)[matrix.indices], matrix.indptr, width)
-    if matrix.nnz < width:  # a query: transposing would cost more than sorting
-        moved = moved.copy()
+    columns = columns.astype(np.int32)
+
+    def merge(rows: slice) -> Sparse:
+        block = row_view(matrix, rows)
+        moved = sparse_rows(block.data.copy(), columns.take(block.indices), block.indptr, width)
+        moved = moved.tocsc() if block.nnz > width else moved  # two counting sorts beat sorting each row
         moved.sum_duplicates()
-        return moved
-    by_column = moved.tocsc()
-    del moved
-    by_column.sum_duplicates()
-    return by_column.tocsr()
+        return moved.tocsr()
+
+    blocks = list(in_order(merge, row_blocks(matrix), threads))
+    return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")

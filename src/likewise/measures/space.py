@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from likewise.arrays import scale_rows, unit_dense, unit_rows
+from likewise.arrays import scale_rows, unit_dense
 from likewise.measures.balance import Richness, field_weights, variety
 from likewise.measures.features import Features
 from likewise.measures.lexicon import Lexicon
@@ -87,11 +87,11 @@ class Space:
         if name in self.soft and features.near is not None:
             return replace(self.soft[name], lexicon=lexicon).block(features.counts[name], features.near)
         aligned = lexicon.align(features.counts[name]) if aligned is None else aligned
-        weights = lexicon.weigh(aligned)
+        weights = lexicon.weigh(aligned, unit=True)
         if not weights.data.all():
             weights = weights.copy()
             weights.eliminate_zeros()
-        block = Block(unit_rows(weights), np.diff(weights.indptr) > 0, labels=aligned.terms)
+        block = Block(weights, np.diff(weights.indptr) > 0, labels=aligned.terms)
         if (share := features.coverage.get(name)) is not None:
             return replace(block, sparse=scale_rows(block.sparse, np.sqrt(share)), filled=block.filled * share)
         if name not in features.embeddings:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, sparse_rows, unit_rows
+from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, sparse_rows
 from likewise.errors import LikewiseError, unknown
 from likewise.measures.extractor import with_stop_words_read
 from likewise.measures.lexicon import Lexicon
@@ -103,11 +103,13 @@ class Vectorizer:
         return aligned
 
     def _rows(self, aligned: Counts) -> Sparse:
-        rows = self._lexicon.weigh(aligned)
+        if self._order is not None:
+            aligned = Counts(self._lexicon.labels, aligned.matrix[:, : len(self._order)])
+        rows = self._lexicon.weigh(aligned, unit=self.norm == "l2")
+        if self.norm == "l1":
+            rows = scale_rows(rows, reciprocal(row_sums(rows, rows.data)))
         if self._order is not None:
             rows = rows[:, self._order].sorted_indices()
-        if self.norm:
-            rows = unit_rows(rows) if self.norm == "l2" else scale_rows(rows, reciprocal(row_sums(rows, rows.data)))
         rows = rows if rows.shape[1] == len(self._lexicon) else rows[:, : len(self._lexicon)]
         return sparse_rows(rows.data, rows.indices, rows.indptr, rows.shape[1])
 

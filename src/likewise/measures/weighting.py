@@ -28,7 +28,7 @@ def term_frequency(formula: str, counts: Array) -> Array:
     """The tf of each count. Counts are small, so a table is quicker than a logarithm for each."""
     table = np.arange(counts.max(initial=0) + 1, dtype=np.float64)
     table[1:] = _TF[formula](table[1:])
-    return np.asarray(table[counts])
+    return np.asarray(table.take(counts))
 
 
 def inverse_document_frequency(formula: str, size: int, df: Array) -> Array:

@@ -1,8 +1,10 @@
 """The collection being served, kept up to date with its saved index."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from likewise import Collection, LikewiseError
 from likewise.notices import log
@@ -15,7 +17,9 @@ class LiveCollection:
 
     def __init__(self, load: Callable[[], Collection]) -> None:
         self._load = load
-        self._collection = self._warmed()
+        # Always one thread: memory that a thread has freed is reused only by that thread.
+        self._loader = ThreadPoolExecutor(1)
+        self._collection = self._loader.submit(self._warmed).result()
         self._lock = threading.Lock()
         self._seen: object = None
         self._looked_at = 0.0
@@ -36,7 +40,8 @@ class LiveCollection:
                 if seen != self._seen or time.monotonic() > self._looked_at + _SECONDS_BETWEEN_LOOKS:
                     self._seen, self._looked_at = seen, time.monotonic()
                     if not self._collection.is_current():
-                        self._collection = self._warmed()
+                        self._collection = self._loader.submit(self._warmed).result()
+                        gc.collect()
             except FileNotFoundError:
                 pass  # moved away: what was loaded is still whole
             except (LikewiseError, OSError) as error:

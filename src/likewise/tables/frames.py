@@ -3,6 +3,7 @@
 import datetime
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from likewise.tables import limits
 
 Row = TypeVar("Row")
 
-_BATCH_CHARACTERS = 32 << 20
+_BATCH_CHARACTERS = 16 << 20
 _BATCH_ROWS = 250_000
 
 
@@ -77,15 +78,16 @@ def too_deep(where: str) -> LikewiseError:
 
 def frame_of(rows: Sequence[Any], where: str) -> pl.DataFrame:
     """A frame from texts, which become the column 'text', or from mappings, whose keys may differ."""
-    if not any(isinstance(row, Mapping) for row in rows):
+    are_mappings = [issubclass(kind, Mapping) for kind in set(map(type, rows))]
+    if not any(are_mappings):
         texts = column_of("text", rows)
         if texts.dtype.is_nested():
             raise LikewiseError(f"{where} holds lists. Each item must be a text, or an object with named fields.")
         return texts.cast(pl.String).to_frame()
-    for position, row in enumerate(rows):
-        if not isinstance(row, Mapping):
-            raise LikewiseError(f"Item {position + 1} of {where} has no named fields, though others have.")
-    keys = dict.fromkeys(key for row in rows for key in row)
+    if not all(are_mappings):
+        position = next(at for at, row in enumerate(rows, 1) if not isinstance(row, Mapping))
+        raise LikewiseError(f"Item {position} of {where} has no named fields, though others have.")
+    keys = dict.fromkeys(chain.from_iterable(rows))
     if len(keys) * len(rows) > limits.GRID_CELLS * 2:
         raise LikewiseError(f"The items of {where} have {len(keys):,} different keys. Give them the same few fields.")
     names = distinct_names(_spelled("a key", key) for key in keys)

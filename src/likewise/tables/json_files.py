@@ -21,6 +21,10 @@ _DECODER = json.JSONDecoder(parse_float=_float_or_text, strict=False)
 
 def _parsed(text: str, where: str, first_line: int) -> Any:
     try:
+        if text.startswith("{"):  # the usual line, without the decoder's search for white space
+            value, end = _DECODER.raw_decode(text)
+            if not text[end:].strip():
+                return value
         return _DECODER.decode(text)
     except RecursionError:
         raise too_deep(f"The JSON from line {first_line} of {where}") from None

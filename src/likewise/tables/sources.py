@@ -75,9 +75,9 @@ def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
         yield from read_folder(existing(path), settings.encoding)
         return
     with open_bytes(path) as opened:
-        if opened.stream.peek()[:16] == b"SQLite format 3\0":
+        if opened.head[:16] == b"SQLite format 3\0":
             raise LikewiseError(f"{opened.name} is a database. A saved index is read only as a plain file, as SOURCE.")
-        if opened.suffix == ".parquet" or opened.stream.peek()[:4] == b"PAR1":
+        if opened.suffix == ".parquet" or opened.head[:4] == b"PAR1":
             yield _read_parquet(opened)
         elif opened.suffix in (".xlsx", ".xlsm"):
             from likewise.tables.spreadsheets import read_sheet

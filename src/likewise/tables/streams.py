@@ -28,6 +28,7 @@ class Opened(NamedTuple):
     name: str
     suffix: str
     stream: io.BufferedReader
+    head: bytes  # its first megabytes, which the stream has yet to give
 
 
 class _Unpacking(io.RawIOBase):
@@ -81,7 +82,8 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
                 content, inner = stack.enter_context(archive.open(member)), PurePosixPath(member.filename.lower())
             suffix = PurePosixPath(inner.stem).suffix if inner.suffix == ".gz" else inner.suffix
             unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
-            yield Opened(name, suffix, io.BufferedReader(unpacking, _HEAD_BYTES))
+            stream = io.BufferedReader(unpacking, _HEAD_BYTES)
+            yield Opened(name, suffix, stream, stream.peek())
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
         raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
@@ -108,7 +110,7 @@ def encoding_of(head: bytes) -> str:
 
 def text_lines(opened: Opened, encoding: str | None, longest: int = limits.ITEM_CHARACTERS) -> Iterator[str]:
     """The lines, with their line ends, and without a byte-order mark."""
-    chosen = encoding or encoding_of(opened.stream.peek())
+    chosen = encoding or encoding_of(opened.head)
     if not encoding and "1252" in chosen:
         log.warning("Reading %s as Windows-1252. If its letters come out wrong, set --encoding.", opened.name)
     number = 0

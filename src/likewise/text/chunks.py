@@ -39,6 +39,17 @@ def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
 
 
 @kernel
+def _joins(data: Array, start: np.uint64, at: np.uint64, kinds: Array) -> bool:
+    """Whether a mark may lie within a word. A point or comma with two letters before it and one after does not."""
+    if kinds[data[at + np.uint64(1)]] != _PART:
+        return False
+    if data[at] == ord("'") or at - start < 2:
+        return True
+    before, last, after = data[at - np.uint64(2)], data[at - np.uint64(1)], data[at + np.uint64(1)]
+    return bool(min(before, last, after) < ord("a") or max(before, last, after) > ord("z"))
+
+
+@kernel
 def _cut(data: Array, ends: Array, kinds: Array, bits: int, found: Sequences, spelled: Array) -> int:
     """Each text ends in a line feed. Returns the bytes spelled, or -1 if a table of 2**bits slots is too small.
 
@@ -59,7 +70,7 @@ def _cut(data: Array, ends: Array, kinds: Array, bits: int, found: Sequences, sp
             start, code = at, np.uint64(0)
             while True:
                 kind = kinds[data[at]]
-                if kind == _END or (kind == _INNER and kinds[data[at + one]] != _PART):
+                if kind == _END or (kind == _INNER and not _joins(data, start, at, kinds)):
                     break
                 code = (code << eight | code >> np.uint64(56)) ^ np.uint64(data[at])
                 at += one

@@ -72,7 +72,9 @@ class TermCounter:
         own_words = not (self._settings.preset or self._chars)
         distinct, found = chunks.cut(cleaned(texts, self._settings), at_punctuation=own_words)
         # Most chunks are one word as they stand, and need no call to Python.
-        plain = distinct.str.contains("^[a-z0-9]+$" if own_words else "^[a-z]{2,15}$") & (not self._chars)
+        plain = distinct.str.contains("^([a-z0-9]+|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$") & (
+            not self._chars
+        )
         plain &= ~distinct.is_in(list(self.stop_words))
         split = [self.terms_of(chunk) for chunk in distinct.filter(~plain).to_list()]
         terms, pieces = sequences.of_chunks(distinct, plain.to_numpy(), split)

@@ -44,7 +44,10 @@ class Counts:
             return parts[0]
         terms, numbers = numbered(pl.concat([part.terms for part in parts]))
         renamed = np.split(numbers, np.cumsum([len(part.terms) for part in parts]))
-        columns = np.concatenate([new[part.matrix.indices] for new, part in zip(renamed, parts, strict=False)])
+        ends = starts_of(np.array([part.matrix.nnz for part in parts]))
+        columns = np.empty(ends[-1], np.int32)
+        for new, part, start, stop in zip(renamed, parts, ends, ends[1:], strict=False):
+            new.take(part.matrix.indices, out=columns[start:stop], mode="clip")  # the default mode would copy
         starts = starts_of(np.concatenate([np.diff(part.matrix.indptr) for part in parts]))
         return cls(
             terms, sparse_rows(np.concatenate([part.matrix.data for part in parts]), columns, starts, len(terms))

@@ -29,10 +29,18 @@ def of_chunks(chunks: pl.Series, is_plain: Array, split: list[list[str]]) -> tup
 
 def substitute(texts: Sequences, pieces: Sequences) -> Sequences:
     """Replace each number n in `texts` by the n-th run of `pieces`."""
-    size = np.bincount(texts.numbers, minlength=len(pieces.starts) - 1) @ np.diff(pieces.starts)
+    size = _total_length(texts.numbers, np.diff(pieces.starts))
     replaced = Sequences(np.empty(size, np.int32), np.zeros_like(texts.starts))
     _substitute(texts, pieces, replaced)
     return replaced
+
+
+@kernel
+def _total_length(numbers: Array, lengths: Array) -> int:
+    total = 0
+    for number in numbers:
+        total += lengths[np.uint32(number)]
+    return total
 
 
 @kernel
