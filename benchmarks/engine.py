@@ -1,10 +1,11 @@
 """`top_k` beside its peers, on the same matrix and two threads."""
 
 import numpy as np
+import polars as pl
 import similaripy
-from common import THREADS, report, reviews, run_cases, seconds
+from common import FILMS, THREADS, report, reviews, run_cases, seconds
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sparse_dot_topn import sp_matmul_topn
 
 import likewise
@@ -43,6 +44,39 @@ def sklearn_weights(data):
     race("Reviews, scikit-learn's weights", TfidfVectorizer().fit_transform(reviews(data)))
 
 
+def without_stop_words(data):
+    matrix = likewise.Vectorizer(stop_words=sorted(ENGLISH_STOP_WORDS)).fit_transform(reviews(data))
+    race("Reviews, without scikit-learn's stop words", matrix)
+
+
+def trigrams(data):
+    titles = pl.read_ndjson(data / FILMS, infer_schema_length=None)["title"].shuffle(0)
+    race("Character trigrams of titles", TfidfVectorizer(analyzer="char", ngram_range=(3, 3)).fit_transform(titles))
+
+
+def top_100(data):
+    race("Reviews, top 100", likewise.Vectorizer().fit_transform(reviews(data)), k=100)
+
+
+def dense(data):
+    import faiss
+
+    rows = np.random.default_rng(0).standard_normal((50_000, 384), np.float32)
+    faiss.normalize_L2(rows)
+    faiss.omp_set_num_threads(THREADS)
+    index = faiss.IndexFlatIP(384)
+    index.add(rows)
+    ours = seconds(lambda: likewise.top_k(rows, threads=THREADS), 2)
+    report("50,000 dense rows of 384", ours, faiss=seconds(lambda: index.search(rows, 11), 1))
+
+
+def approximate(data):
+    matrix = likewise.Vectorizer().fit_transform(reviews(data))
+    exact, found = likewise.top_k(matrix), likewise.top_k(matrix, approximate=True)
+    ours = seconds(lambda: likewise.top_k(matrix, approximate=True, threads=THREADS))
+    report(f"Reviews, approximate, recall {exact.multiply(found).nnz / exact.nnz:.3f}", ours, **peers(matrix, 10))
+
+
 def thresholds(data):
     matrix = likewise.Vectorizer().fit_transform(reviews(data))
     for min_score in (0.8, 0.5):
@@ -56,4 +90,5 @@ def text_to_weights(data):
 
 
 if __name__ == "__main__":
-    run_cases(__doc__, default_weights, sklearn_weights, thresholds, text_to_weights)
+    exact = (default_weights, sklearn_weights, without_stop_words, trigrams, top_100, thresholds, dense)
+    run_cases(__doc__, *exact, approximate, text_to_weights)

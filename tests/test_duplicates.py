@@ -11,7 +11,7 @@ from reference import best
 
 import likewise
 from likewise import Collection
-from likewise.jobs import duplicates
+from likewise.jobs import joiner
 from likewise.tables import limits
 
 ROWS = st.lists(
@@ -72,9 +72,9 @@ def test_identical_items():
 
 
 def test_copies_are_not_joined_with_each_other(monkeypatch):
-    joined, pairs_above = [], duplicates.pairs_above
+    joined, pairs_above = [], joiner.pairs_above
     monkeypatch.setattr(
-        duplicates, "pairs_above", lambda rows, *a, **k: joined.append(len(rows)) or pairs_above(rows, *a, **k)
+        joiner, "pairs_above", lambda rows, *a, **k: joined.append(len(rows)) or pairs_above(rows, *a, **k)
     )
     assert len(Collection(["storm", "road"] * 5000).duplicates(1, unique=True)) == 2 and joined == [2]
 

@@ -115,6 +115,22 @@ def test_a_rule_applies_before_the_top_k(plan, monkeypatch):
     assert_same(triples(found), best(scores_of(rows, rows) * allowed, 3, None, True))
 
 
+@pytest.mark.parametrize("plan", PLANS)
+def test_both_ways_at_once(plan, monkeypatch):
+    force(plan, monkeypatch)
+    left, right = (random_rows(np.random.default_rng(size), size, "masses") for size in (70, 131))
+    there, back = join.nearest_both_ways(left, right, k=3, min_score=0.2, rule=None, threads=2)
+    assert_same(triples(there), best(scores_of(left, right), 3, 0.2))
+    assert_same(triples(back), best(scores_of(right, left), 3, 0.2))
+
+
+def test_light_columns_are_bounded_without_loss(monkeypatch):
+    force("int16 lanes", monkeypatch)
+    monkeypatch.setattr(lanes, "_LIGHT_SHARE", 0.3)
+    rows = random_rows(np.random.default_rng(6), 300, "masses")
+    assert_same(triples(join.nearest(rows, k=5)), best(scores_of(rows, rows), 5, None, True))
+
+
 def test_one_pair_has_one_score_by_every_route():
     rows = random_rows(np.random.default_rng(4), 80, "masses")
     matrix = all_scores(rows, rows)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,18 +25,22 @@ from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.extractor import with_stop_words_read
 from likewise.notices import counted, log
-from likewise.settings import Settings, as_tuple, check_cut
+from likewise.settings import Settings, as_tuple, check_cut, recall_goal
 from likewise.store.container import is_index
 from likewise.store.index import Index, save
 from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, to_pandas
 from likewise.tables.pairs import read_pairs
 from likewise.tables.ratings import read_ratings
-from likewise.tables.records import check_known
+from likewise.tables.records import Records, check_known
 from likewise.tables.roles import Roles
 from likewise.tables.sources import is_path
 from likewise.tables.streams import existing
 from likewise.tables.tags import tag_lists
+
+if TYPE_CHECKING:
+    from likewise.cluster.spreading import Spread
+    from likewise.jobs.joiner import Joiner
 
 Names = str | Iterable[str] | None
 
@@ -49,22 +53,50 @@ class Collection:
     Tables come back as pandas frames for a pandas source, and else as polars frames.
     """
 
-    def __init__(self, source: Any, *, keep: Names = None, **options: Any) -> None:
+    def __init__(
+        self, source: Any, *, keep: Names = None, cluster: Any = None, scratch: str | None = None, **options: Any
+    ) -> None:
         self._pandas, self._keep = is_pandas(source), None if keep is None else as_tuple(keep)
         self._index: Index | None = None
         self._loaded: tuple[str, Corpus] | None = None  # with the index's revision
+        self._cluster, self._scratch = cluster, scratch
+        self._spread: Spread | None = None
         if isinstance(source, _Unloaded):
             self._index = Index(Path(source.path).expanduser(), settings_of(options))
         elif _is_saved(source):
             self._index = Index(Path(source).expanduser(), settings_of(options))
             self._loaded = self._index.load(self._keep)
+        elif cluster is not None and (
+            spread := _read_on_cluster(source, cluster, scratch, settings_of(options), self._keep)
+        ):
+            self._spread = spread
         else:
             self._loaded = "", Corpus.read(source, settings_of(options), self._keep)
 
     @property
     def _corpus(self) -> Corpus:
+        if self._spread:
+            raise LikewiseError(
+                "On a cluster, a collection answers neighbors, and duplicates as pairs. Do the rest without one."
+            )
         self._loaded = loaded = self._loaded or self._saved.load(self._keep)
         return loaded[1]
+
+    @property
+    def _records(self) -> Records:
+        return self._spread.records if self._spread else self._corpus.records
+
+    def _joiner(self, restrictions: Restrictions, cluster: Any, recall: float | None = None) -> Joiner:
+        from likewise.cluster.spreading import Spread
+        from likewise.cluster.workers import Workers
+        from likewise.jobs.joiner import LocalJoiner
+
+        if self._spread:
+            return self._spread.joiner(restrictions)
+        if cluster is None:
+            return LocalJoiner(self._corpus, restrictions, recall)
+        workers = Workers(cluster, self._scratch, self._corpus.settings.threads)
+        return Spread.of(workers, self._corpus).joiner(restrictions)
 
     @property
     def _whole_corpus(self) -> Corpus:
@@ -79,20 +111,20 @@ class Collection:
         return self._index
 
     def __len__(self) -> int:
-        return len(self._corpus)
+        return len(self._records)
 
     def __repr__(self) -> str:
-        return f"<Collection of {len(self):,} items: {self._corpus.records.roles.as_options()}>"
+        return f"<Collection of {len(self):,} items: {self._records.roles.as_options()}>"
 
     @property
     def ids(self) -> list[Any]:
         """The items' ids, in source order."""
-        return self._corpus.records.ids.to_list()
+        return self._records.ids.to_list()
 
     @property
     def titles(self) -> list[str | None] | None:
         """The items' titles, in source order, if they have any."""
-        titles = self._corpus.records.titles
+        titles = self._records.titles
         return None if titles is None else titles.to_list()
 
     @property
@@ -103,12 +135,12 @@ class Collection:
     @property
     def roles(self) -> Roles:
         """The `id` and `title` columns, and the `fields`, each with its `name`, `kind` and `columns`."""
-        return self._corpus.records.roles
+        return self._records.roles
 
     @property
     def columns(self) -> list[str]:
         """The names of the source's columns."""
-        return self._corpus.records.frame.columns
+        return self._records.frame.columns
 
     @property
     def path(self) -> Path | None:
@@ -130,7 +162,7 @@ class Collection:
         """The items with this id or title, and then those whose title holds it or is spelled like it: id, title."""
         check_cut(k, None)
         positions = range(len(self))[:k] if name is None else self._corpus.finder.best(name, k)
-        return self._table(pl.DataFrame(self._corpus.records.describe(np.array(positions, np.int64), as_tuple(show))))
+        return self._table(pl.DataFrame(self._records.describe(np.array(positions, np.int64), as_tuple(show))))
 
     def mark(self, text: str, terms: Iterable[str]) -> list[str]:
         """A text in pieces. Every second piece, from the second, is a word that gives one of the terms of a reason."""
@@ -179,7 +211,7 @@ class Collection:
         from likewise.jobs.recommend import recommend
 
         steering, wanted = Steering(where, prior, diversity, weights), Wanted(k, min_score, why, as_tuple(show))
-        read = read_ratings(ratings, self._corpus.records, self._corpus.finder, on, scale)
+        read = read_ratings(ratings, self._records, self._corpus.finder, on, scale)
         users = list(dict.fromkeys(map(read.user_named, as_tuple(user)))) or range(len(read.users))
         return self._table(recommend(self._corpus, read, users, steering, wanted))
 
@@ -194,12 +226,18 @@ class Collection:
         within: Names = None,
         why: bool = False,
         show: Names = None,
+        approximate: bool = False,
+        recall: float | None = None,
+        cluster: Any = None,
+        stream: bool = False,
     ) -> Any:
-        """The k nearest of every item: id, rank, other_id, score."""
+        """The k nearest of every item: id, rank, other_id, score. With `stream`, an iterator of tables."""
         from likewise.jobs.neighbors import neighbors
 
         restrictions, wanted = Restrictions.of(same, different, within), Wanted(k, min_score, why, as_tuple(show))
-        return self._table(neighbors(self._corpus, where, restrictions, wanted))
+        cluster = self._cluster if cluster is None else cluster
+        joiner = self._joiner(restrictions, cluster, recall_goal(approximate, recall, cluster))
+        return self._tables(neighbors(joiner, where, wanted), stream)
 
     def duplicates(
         self,
@@ -215,6 +253,7 @@ class Collection:
         within: Names = None,
         why: bool = False,
         show: Names = None,
+        cluster: Any = None,
         stream: bool = False,
     ) -> Any:
         """The pairs that score `min_score` (0.8) or more: id, other_id, score. With `stream`, an iterator of tables.
@@ -222,18 +261,22 @@ class Collection:
         Instead, `groups` gives group, id, keep; `unique` the rows without repeats, or with "mask" a column `keep`
         that marks them; `histogram` the best scores.
         """
-        from likewise.jobs.duplicates import Form, duplicates
+        from likewise.jobs.duplicates import Form, duplicate_pairs, duplicates
 
         form, restrictions = (
             Form(groups, unique, histogram, keep, _as_rows(new)),
             Restrictions.of(same, different, within),
         )
-        tables = duplicates(self._corpus, form, restrictions, Wanted(None, min_score, why, as_tuple(show)))
-        return map(self._table, tables) if stream else self._table(pl.concat(tables))
+        wanted, cluster = Wanted(None, min_score, why, as_tuple(show)), self._cluster if cluster is None else cluster
+        if cluster is None:
+            return self._tables(duplicates(self._corpus, form, restrictions, wanted), stream)
+        if groups or unique or histogram or keep or new is not None:
+            raise LikewiseError("A cluster lists pairs. --groups, --unique, --new and --histogram run on one machine.")
+        return self._tables(duplicate_pairs(self._joiner(restrictions, cluster), wanted), stream)
 
     def match(self, right: Any, **options: Any) -> Any:
         """As `likewise.match`, with this collection on the left."""
-        from likewise.jobs.match import match
+        from likewise.matching import match
 
         return self._table(match(self._whole_corpus, as_table(right), **options))
 
@@ -304,8 +347,8 @@ class Collection:
             self._index.remove(spelled)
             self._loaded = None
         else:
-            check_known(spelled, self._corpus.records.spelled_ids)
-            rest = self._corpus.take((~self._corpus.records.spelled_ids.is_in(spelled.implode())).arg_true().to_numpy())
+            check_known(spelled, self._records.spelled_ids)
+            rest = self._corpus.take((~self._records.spelled_ids.is_in(spelled.implode())).arg_true().to_numpy())
             rest.check()
             self._loaded = "", rest
         log.info("Removed %s.", counted(len(spelled), "item"))
@@ -328,6 +371,9 @@ class Collection:
         """Verify all of a saved index, and return its number of items. Damage raises an error."""
         return self._saved.check()
 
+    def _tables(self, frames: Iterable[pl.DataFrame], stream: bool) -> Any:
+        return map(self._table, frames) if stream else self._table(pl.concat(frames))
+
     def _table(self, frame: pl.DataFrame) -> Any:
         return to_pandas(frame) if self._pandas else frame
 
@@ -346,6 +392,15 @@ class _Unloaded(NamedTuple):
 def settings_of(options: dict[str, Any]) -> Settings:
     """The options, checked, and with any file of stop words read."""
     return with_stop_words_read(Settings.of(options))
+
+
+def _read_on_cluster(source: Any, cluster: Any, scratch: str | None, settings: Settings, keep: Any) -> Spread | None:
+    """None if workers cannot read this source for themselves."""
+    from likewise.cluster.spreading import Spread, files_of
+    from likewise.cluster.workers import Workers
+
+    files = None if settings.merge_by else files_of(source)
+    return Spread.read(Workers(cluster, scratch, settings.threads), files, settings, keep) if files else None
 
 
 def _is_saved(source: Any) -> bool:

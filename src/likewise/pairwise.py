@@ -49,7 +49,7 @@ def match(left: Any, right: Any, **options: Any) -> Any:
     `Collection`, where a column may be named as 'left=right'. Instead of the matches, `histogram=True` gives the
     spread of the best scores, and `pairs` of known matches give precision and recall by threshold.
     """
-    from likewise.jobs.match import match
+    from likewise.matching import match
 
     table = match(as_table(left), as_table(right), **options)
     return to_pandas(table) if is_pandas(left) else table

@@ -125,6 +125,15 @@ def check_cut(k: int | None, min_score: float | None) -> None:
         raise LikewiseError(f"The minimum score must be a number, not {min_score!r}.")
 
 
+def recall_goal(approximate: bool, recall: float | None, cluster: Any = None) -> float | None:
+    """The recall to reach, or None for an exact search."""
+    if recall is not None and not approximate:
+        raise LikewiseError("--recall has no effect without --approximate.")
+    if approximate and cluster is not None:
+        raise LikewiseError("A cluster searches exactly. Give --approximate or --cluster, not both.")
+    return within("--recall", 0.95 if recall is None else recall, 0.1, 1) if approximate else None
+
+
 def within(name: str, value: Any, least: float, most: float) -> float:
     """The value, if it is a number in the range."""
     if not (isinstance(value, Real) and least <= float(value) <= most):

@@ -6,6 +6,8 @@ import typer
 
 import likewise
 from likewise.cli.options import (
+    APPROXIMATE,
+    CLUSTER,
     COLLECTION,
     HISTOGRAM,
     OUTPUT,
@@ -24,7 +26,7 @@ from likewise.cli.output import Output
 def load(source: str, options: dict[str, Any], *columns: str) -> "likewise.Collection":
     """The collection. Where it is known which columns will be used, it holds just those, to save memory."""
     keep = None if given(options, STEERING, PAIRS, HISTOGRAM) else [*(options.get("show") or ()), *columns]
-    return likewise.Collection(source, keep=keep, **given(options, COLLECTION))
+    return likewise.Collection(source, keep=keep, **given(options, COLLECTION, CLUSTER))
 
 
 @takes(RESULTS, STEERING, OUTPUT, COLLECTION)
@@ -42,11 +44,14 @@ def similar(
     output.write(collection.similar(to, query=query, unlike=unlike, **given(options, RESULTS, STEERING)))
 
 
-@takes(RESULTS, WHERE, PAIRS, OUTPUT, COLLECTION)
+@takes(RESULTS, WHERE, PAIRS, APPROXIMATE, CLUSTER, OUTPUT, COLLECTION)
 def neighbors(source: Source, **options: Any) -> None:
     """The k nearest of every item."""
     output, collection = Output(options, [source]), load(source, options)
-    output.write(collection.neighbors(**given(options, RESULTS, WHERE, PAIRS)), keys=collection.ids)
+    output.write(
+        collection.neighbors(stream=True, **given(options, RESULTS, WHERE, PAIRS, APPROXIMATE)),
+        keys=collection.ids if output.form == "keyed" else (),
+    )
 
 
 @takes(RATINGS, RESULTS, STEERING, OUTPUT, COLLECTION)

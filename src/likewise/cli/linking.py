@@ -7,6 +7,8 @@ import typer
 import likewise
 from likewise.cli.asking import load
 from likewise.cli.options import (
+    APPROXIMATE,
+    CLUSTER,
     COLLECTION,
     HISTOGRAM,
     MIN_SCORE,
@@ -23,7 +25,7 @@ from likewise.cli.options import (
 from likewise.cli.output import Output
 
 
-@takes(MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS, OUTPUT, COLLECTION)
+@takes(MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS, CLUSTER, OUTPUT, COLLECTION)
 def duplicates(
     source: Source,
     groups: Annotated[bool, typer.Option("--groups", help="Instead, list groups, each with one item to keep.")] = False,
@@ -42,7 +44,9 @@ def duplicates(
 
     output = Output(options, [source, new], also=(".txt",) if unique else ())
     collection = (
-        likewise.Collection(source, **given(options, COLLECTION)) if unique or keep or new else load(source, options)
+        likewise.Collection(source, **given(options, COLLECTION, CLUSTER))
+        if unique or keep or new
+        else load(source, options)
     )
     asked = given(options, MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS)
     asked |= {"groups": groups, "keep": keep, "new": new}
@@ -58,7 +62,7 @@ def duplicates(
         output.write(collection.duplicates(unique=unique, stream=True, **asked), guard=not unique)
 
 
-@takes(RESULTS, ONE_TO_ONE, HISTOGRAM, PAIRS, OUTPUT, COLLECTION)
+@takes(RESULTS, ONE_TO_ONE, HISTOGRAM, PAIRS, APPROXIMATE, CLUSTER, OUTPUT, COLLECTION)
 def match(
     left: Annotated[str, typer.Argument(metavar="LEFT", help="The rows to find matches for.")],
     right: Annotated[str, typer.Argument(metavar="RIGHT", help="The rows to choose from.")],
@@ -66,4 +70,8 @@ def match(
 ) -> None:
     """Which row there is this row here? Name a column that differs between the tables as LEFT=RIGHT."""
     output = Output(options, [left, right])
-    output.write(likewise.match(left, right, **given(options, RESULTS, ONE_TO_ONE, HISTOGRAM, PAIRS, COLLECTION)))
+    output.write(
+        likewise.match(
+            left, right, **given(options, RESULTS, ONE_TO_ONE, HISTOGRAM, PAIRS, APPROXIMATE, CLUSTER, COLLECTION)
+        )
+    )

@@ -15,7 +15,7 @@ Source = Annotated[
     str,
     typer.Argument(
         metavar="SOURCE",
-        help="A table, a .txt with one item a line, a folder of documents, a saved index, or - for standard input.",
+        help="A table, a .txt, a folder, a pattern, a saved index, or - for standard input.",
     ),
 ]
 
@@ -85,6 +85,16 @@ PAIRS = group(
 )
 HISTOGRAM = group("Results", histogram=(bool, None, "Instead, show how the best scores are spread, with sample pairs."))
 ONE_TO_ONE = group("Results", one_to_one=(bool, None, "Use each right row once, with the highest total score."))
+APPROXIMATE = group(
+    "Scale",
+    approximate=(bool, None, "Search only the heaviest terms. Scores stay exact, and the recall is measured."),
+    recall=(float, "SHARE", "With --approximate: the share of the true results to find. Default: 0.95."),
+)
+CLUSTER = group(
+    "Scale",
+    cluster=(str, "ADDRESS", "Run on the workers of this Dask scheduler."),
+    scratch=(str, "FOLDER", "With --cluster: a folder that all workers share. Default: the temporary folder."),
+)
 RATINGS = group(
     "Ratings",
     on=(str, "RATINGS_COL=COL", "The columns that join ratings to items. Default: found, and printed."),

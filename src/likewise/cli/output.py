@@ -85,7 +85,10 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
         raise LikewiseError(f"-o {path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise LikewiseError(f"-o {path}: there is no folder {str(path.parent)!r}. Make it first.")
-    for name in filter(None, inputs if path.exists() else ()):
+    from likewise.tables.sources import table_files
+
+    names = [file for name in inputs if name for file in table_files(name) or [name]] if path.exists() else []
+    for name in names:
         try:
             read = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
         except (OSError, ValueError):

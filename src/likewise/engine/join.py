@@ -1,9 +1,12 @@
 """The engine's two questions: each row's k best, and all pairs above a score."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array
@@ -12,11 +15,12 @@ from likewise.engine.nominees import Nominator, Nominees, PairRule, Search
 from likewise.engine.postings import PostingsWalk, unpruned_cost
 from likewise.engine.rows import Hits, Rows
 from likewise.engine.selection import Selection, rescored
-from likewise.notices import progress
+from likewise.notices import counted, log, progress
 from likewise.parallel import Result, in_order
 
 # Under this share of the largest possible score, a minimum prunes too little to be worth preparing for.
 _PRUNE_FROM = 0.25
+_SECONDS_TO_JUDGE, _LONG_SECONDS = 4, 60
 
 
 def nearest(
@@ -29,7 +33,23 @@ def nearest(
     threads: int | None = None,
 ) -> Hits:
     """Each left row's k best right rows, in order. Without `right`, its best among the other left rows."""
-    search = _search(left, right, min_score, rule)
+    return _select(search_of(left, right, min_score, rule), k, threads)
+
+
+def nearest_both_ways(
+    left: Rows, right: Rows, *, k: int | None, min_score: float | None, rule: PairRule | None, threads: int | None
+) -> tuple[Hits, Hits]:
+    """`nearest(left, right)` and `nearest(right, left)`, for the work of one."""
+    size, matrix = len(left), sparse.vstack([left.sparse, right.sparse], format="csr")
+    both = replace(
+        left, sparse=matrix, dense=np.vstack([left.dense, right.dense]), mass=np.concatenate([left.mass, right.mass])
+    )
+    search = search_of(both, None, min_score, rule and (lambda rows, others: rule(rows, others - size)))
+    rows, others, scores = _select(replace(search, divide=size), k, threads)
+    return Hits(rows, others - size, scores).where(rows < size), Hits(rows - size, others, scores).where(rows >= size)
+
+
+def _select(search: Search, k: int | None, threads: int | None) -> Hits:
     selection = Selection(search, min(k or len(search.right), len(search.right)) or 1, threads)
 
     def offer(batches: Iterator[Nominees]) -> None:
@@ -37,7 +57,7 @@ def nearest(
             selection.offer(nominees)
 
     other_bars = selection.bars if search.mirrored else _unreachable(search)
-    for _ in _run(search, selection.bars, other_bars, offer, threads):
+    for _ in _run(search, selection.bars, other_bars, offer, threads, could_approximate=bool(k)):
         pass
     return selection.result()
 
@@ -46,7 +66,7 @@ def pairs_above(
     left: Rows, right: Rows | None = None, *, min_score: float, rule: PairRule | None = None, threads: int | None = None
 ) -> Iterator[Hits]:
     """Every pair that reaches `min_score`, in batches ordered by row and other. Without `right`, each pair once."""
-    search = _search(left, right, min_score, rule)
+    search = search_of(left, right, min_score, rule)
 
     def score(batches: Iterator[Nominees]) -> Hits:
         pairs = Hits.joined([Hits(found.rows.copy(), found.others.copy(), found.high.copy()) for found in batches])
@@ -58,7 +78,8 @@ def pairs_above(
     return (hits for hits in _run(search, search.first_bars(), _unreachable(search), score, threads) if len(hits.rows))
 
 
-def _search(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
+def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
+    """Without `right`, the search is mirrored."""
     return Search(left.on_left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
 
 
@@ -82,21 +103,35 @@ def choose_plan(search: Search, threads: int | None) -> Nominator:
 
 
 def _run(
-    search: Search, bars: Array, other_bars: Array, take: Callable[[Iterator[Nominees]], Result], threads: int | None
+    search: Search,
+    bars: Array,
+    other_bars: Array,
+    take: Callable[[Iterator[Nominees]], Result],
+    threads: int | None,
+    could_approximate: bool = False,
 ) -> Iterator[Result]:
     """Give `take` the nominees of each run of left rows, on a pool of threads, and yield what it returns."""
     if not (search.left.reach and search.right.reach):
         return
     nominator = choose_plan(search, threads)
-    size, step, rule = len(search.left), nominator.rows_per_task, search.rule
+    size, step, rule = search.divide or len(search.left), nominator.rows_per_task, search.rule
 
     def work(start: int) -> Result:
         batches = nominator.nominate(start, min(start + step, size), bars, other_bars)
         return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
 
     one_blas_thread = threadpool_limits(1, "blas") if search.left.dense.shape[1] else nullcontext()
+    started, has_said = time.monotonic(), False
     with one_blas_thread, progress("Comparing", 1) as report:
         for task, result in enumerate(in_order(work, range(0, size, step), threads), 1):
             to_do = max(0.0, 1 - task * step / size)
-            report(1 - to_do**2 if search.mirrored else 1 - to_do)
+            report(done := 1 - to_do**2 if search.mirrored and not search.divide else 1 - to_do)
+            if not has_said and (spent := time.monotonic() - started) > _SECONDS_TO_JUDGE:
+                has_said = True
+                if spent / done > _LONG_SECONDS:
+                    quicker = could_approximate and search.left.sparse.nnz
+                    cure = " --approximate is quicker, and measures what it misses." if quicker else ""
+                    log.warning(
+                        "An exact search will take about %s.%s", counted(round(spent / done / 60), "minute"), cure
+                    )
             yield result

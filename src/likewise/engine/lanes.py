@@ -7,7 +7,8 @@ A panel of left rows meets the right rows a tile at a time. Three things add up 
 - the common columns, which make most of the work. The panel is laid out as a table with one vector for
   each column, so each entry of a right row costs one vector multiply-add.
 
-Short rows have their common columns in int16, which doubles the speed; the bounds allow for the rounding.
+The commonest columns, if they weigh little, are only bounded. Short rows have their common columns in
+int16, which doubles the speed; the bounds allow for the rounding.
 """
 
 import threading
@@ -29,16 +30,22 @@ TILE = 4096
 _NARROW_UP_TO = 256
 # Each term rounds down by under 1, and a sum of at least -16384 - terms must fit int16.
 _NARROW_COLUMNS = 16_000
+# The share of the rows' squared length that light columns may hold. More skips more, but rescores more.
+_LIGHT_SHARE = 0.003
 _INT16_ONE = 32767.0
 
 
 class Side(NamedTuple):
-    """One side's sparse part, split. A common value times its row's scale is the true value."""
+    """One side's sparse part, split. A common value times its row's scale is the true value.
+
+    `lights` has the length of each row's light columns. It stands in for them as the last common column.
+    """
 
     common_starts: Array
     common_columns: Array
     common_values: Array
     scales: Array
+    lights: Array
     rare_starts: Array
     rare_columns: Array
     rare_values: Array
@@ -60,6 +67,20 @@ def _common_columns(search: Search) -> Array:
     return common[np.argsort(-right[common], kind="stable")][: np.iinfo(np.uint16).max]
 
 
+def _light_columns(search: Search, common: Array) -> Array:
+    """Common columns that weigh next to nothing, as "the" does under the default weights.
+
+    They are not multiplied out. By Cauchy-Schwarz they add between 0 and the product of two rows' lengths in them.
+    """
+    if search.left.signed or search.right.signed:
+        return common[:0]
+    sample = search.right.sparse[:: len(search.right) // 512 + 1]
+    squares = np.bincount(sample.indices, sample.data**2, sample.shape[1])
+    frequent = common[search.right.column_counts[common] * 4 > len(search.right)]
+    by_worth = frequent[np.argsort(squares[frequent] / search.right.column_counts[frequent], kind="stable")]
+    return np.asarray(by_worth[np.cumsum(squares[by_worth]) <= _LIGHT_SHARE * squares.sum()])
+
+
 def lanes_cost(search: Search) -> float:
     """About how many processor cycles this plan takes."""
     common = _common_columns(search)
@@ -77,13 +98,16 @@ class Lanes:
     def __init__(self, search: Search, threads: int | None) -> None:
         self._search = search
         common = _common_columns(search)
+        light = _light_columns(search, common)
+        common = common[~np.isin(common, light)]
         terms = search.left.column_counts[common].sum() / len(search.left)
         self._narrow = bool(terms <= _NARROW_UP_TO and len(common) <= _NARROW_COLUMNS)
-        self._table_size = len(common) * LANES
-        # A column's place: its row in the table, -1 if rare, or -2 if it can add to no score.
+        self._light_place = len(common)
+        self._table_size = (len(common) + 1) * LANES
+        # A column's place: its row in the table, -1 if rare, -2 if it can add to no score, or -3 if light.
         shared = search.right.column_counts > (search.left is search.right)
         places = np.where(shared & (search.left.column_counts > 0), -1, -2).astype(np.int32)
-        places[common] = np.arange(len(common))
+        places[common], places[light] = np.arange(len(common)), -3
         sides = [search.right] if search.left is search.right else [search.right, search.left]
         split = list(in_order(lambda rows: self._split(rows, places), sides, threads))
         self._right, self._left = split[0], split[-1]
@@ -97,15 +121,16 @@ class Lanes:
         common, rare = (int(rows.column_counts[kind].sum()) + 1 for kind in (places >= 0, places == -1))
         side = Side(
             np.zeros(len(rows) + 1, np.uint64),
-            np.empty(common, np.uint16),
-            np.empty(common, np.int16 if self._narrow else np.float32),
+            np.empty(common + len(rows), np.uint16),
+            np.empty(common + len(rows), np.int16 if self._narrow else np.float32),
             np.ones(len(rows), np.float32),
+            np.zeros(len(rows), np.float32),
             np.zeros(len(rows) + 1, np.int64),
             np.empty(rare, np.int32),
             np.empty(rare, np.float32),
             (1 / rows.mass).astype(np.float32),
         )
-        _split(rows.sparse.indptr, rows.sparse.indices, rows.sparse.data, places, self._narrow, side)
+        _split(rows.sparse.indptr, rows.sparse.indices, rows.sparse.data, places, self._light_place, self._narrow, side)
         return side
 
     def nominate(self, start: int, stop: int, bars: Array, other_bars: Array) -> Iterator[Nominees]:
@@ -115,7 +140,7 @@ class Lanes:
             self._scratch.found = Nominees.room_for(TILE * LANES + HANDOVER)
         tile, found = self._scratch.tile, self._scratch.found
         search, left, end = self._search, self._left, len(self._search.right)
-        first = position = start if search.mirrored else 0
+        first = position = max(start, search.divide) if search.mirrored else 0
         table = simd.aligned_zeros(self._table_size, left.common_values.dtype.type)
         panel = simd.aligned_zeros(6 * LANES, np.float32)
         cursors = np.empty(left.rare_starts[stop] - left.rare_starts[start], np.int64)
@@ -136,12 +161,14 @@ class Lanes:
 
 
 @kernel
-def _split(starts: Array, columns: Array, values: Array, places: Array, narrow: bool, side: Side) -> None:
+def _split(
+    starts: Array, columns: Array, values: Array, places: Array, light_place: int, narrow: bool, side: Side
+) -> None:
     """Fill `side`, whose arrays have one spare entry: writing first and counting after avoids a branch."""
-    held = np.empty(65_536)
+    held = np.empty(65_537)
     common = rare = 0
     for row in range(len(starts) - 1):
-        size = 0
+        size, light = 0, 0.0
         for entry in range(starts[row], starts[row + 1]):
             place = places[np.uint32(columns[entry])]
             side.common_columns[common + size] = place
@@ -150,6 +177,10 @@ def _split(starts: Array, columns: Array, values: Array, places: Array, narrow: 
             side.rare_columns[rare] = columns[entry]
             side.rare_values[rare] = values[entry]
             rare += place == -1
+            light += values[entry] * values[entry] * (place == -3)
+        side.common_columns[common + size] = light_place
+        side.lights[row] = held[size] = np.sqrt(light)
+        size += light > 0
         if narrow:
             squares = 0.0
             for at in range(size):
@@ -256,6 +287,7 @@ def _sweep(
                 reached &= reached - 1
                 if start + lane < (min(stop, other) if mirrored else stop):
                     width = panel[_WIDTH * LANES + lane] * panel[_SCALE * LANES + lane] * right.scales[other]
+                    width += left.lights[start + lane] * right.lights[other]
                     width *= min(panel[_INVERSE_MASS * LANES + lane], right.inverse_mass[other])
                     found.rows[count] = start + lane
                     found.others[count] = other

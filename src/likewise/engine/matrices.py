@@ -1,6 +1,7 @@
 """The engine on the caller's own matrices."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,21 +11,31 @@ from likewise.arrays import Array, Sparse, sparse_rows, starts_of
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.parallel import thread_count
-from likewise.settings import check_cut
+from likewise.settings import check_cut, recall_goal
 
 # Beyond these lengths the kernels' float32 products would overflow or vanish.
 _SHORTEST, _LONGEST = 1e-12, 1e12
 
 
 def top_k(
-    X: Any, Y: Any = None, *, k: int | None = 10, min_score: float | None = None, threads: int | None = None
+    X: Any,
+    Y: Any = None,
+    *,
+    k: int | None = 10,
+    min_score: float | None = None,
+    threads: int | None = None,
+    approximate: bool = False,
+    recall: float | None = None,
 ) -> Sparse:
     """Each row of X's k largest positive dot products with the rows of Y, as a canonical CSR array.
 
     X and Y are SciPy sparse or NumPy matrices. Without Y, X meets itself and a row's product with itself is
     left out. `k=None` lifts the cap, and `min_score` is inclusive. Products are worked out in float64 and
     rounded to nine decimals (more where all are under 0.1); ties go to the earlier row of Y.
+
+    With `approximate`, the search stops at a measured `recall` (0.95) of the true results. Scores stay exact.
     """
+    from likewise.engine.approximate import approximately_nearest
     from likewise.engine.join import nearest
 
     check_cut(k, min_score)
@@ -33,7 +44,8 @@ def top_k(
     if matrices[0].shape[1] != matrices[-1].shape[1]:
         raise LikewiseError(f"X has {matrices[0].shape[1]} columns and Y has {matrices[-1].shape[1]}; they must agree.")
     sides = _as_rows(matrices)
-    hits = nearest(*sides, k=k, min_score=min_score, threads=threads)
+    find = partial(approximately_nearest, recall=goal) if (goal := recall_goal(approximate, recall)) else nearest
+    hits = find(sides[0], None if Y is None else sides[1], k=k, min_score=min_score, threads=threads)
     starts = starts_of(np.bincount(hits.rows, minlength=len(sides[0])))
     result = sparse_rows(hits.scores, hits.others, starts, len(sides[-1]))
     result.sort_indices()

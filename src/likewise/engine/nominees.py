@@ -28,6 +28,8 @@ class Search:
     mirrored: bool
     min_score: float = 0.0
     rule: PairRule | None = None
+    # If set, in a mirrored search, only pairs of a row before this position with one from it on.
+    divide: int = 0
 
     @cached_property
     def _float32_error(self) -> float:

@@ -94,7 +94,7 @@ class PostingsWalk:
             self._scratch.found = Nominees.room_for(size + HANDOVER)
         left, right = self._sides
         return _walk(
-            self._heads, self._postings, left, right, start, stop, self._search.mirrored,
+            self._heads, self._postings, left, right, start, stop, self._search.mirrored, self._search.divide,
             cut, self._target, bars, other_bars, self._scratch.room, self._scratch.found,
         )  # fmt: skip
 
@@ -177,14 +177,14 @@ def _transpose(entries: Entries, next_free: Array, turned: Entries) -> None:
 
 @kernel
 def _walk(
-    heads: Entries, postings: Entries, left: Whole, right: Whole, row: int, stop: int, mirrored: bool,
+    heads: Entries, postings: Entries, left: Whole, right: Whole, row: int, stop: int, mirrored: bool, divide: int,
     cut: float, target: float, bars: Array, other_bars: Array, scratch: Scratch, found: Nominees,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Handle whole rows until `stop` or a handover; return the next row, the pairs found and the cycles spent."""
     sums, marked, touched, spread = scratch
     count = cycles = 0
     while row < stop and count < HANDOVER:
-        first = row + 1 if mirrored else 0
+        first = max(row + 1, divide) if mirrored else 0
         size = 0
         for head in range(heads.starts[row], heads.starts[row + 1]):
             column, value = heads.indices[head], heads.values[head]

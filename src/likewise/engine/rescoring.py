@@ -4,6 +4,7 @@ import numpy as np
 
 from likewise.arrays import Array, starts_of
 from likewise.compiled import kernel
+from likewise.engine import simd
 from likewise.engine.rows import Hits, Rows
 from likewise.parallel import in_order
 
@@ -46,6 +47,10 @@ def _products(
             for entry in range(own_starts[row], own_starts[row + 1]):
                 spread[own_columns[entry]] = own_values[entry]
             held = row
+        ahead = others[min(pair + 1, len(rows) - 1)]
+        for entry in range(starts[ahead], starts[ahead + 1], 8):
+            simd.prefetch(values, entry)
+            simd.prefetch(columns, entry)
         sparse_sum = dense_sum = 0.0
         for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
             sparse_sum += spread[np.uint32(columns[entry])] * values[entry]

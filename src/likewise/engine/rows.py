@@ -126,6 +126,14 @@ class Hits(NamedTuple):
         """The pairs picked by a mask or by positions."""
         return Hits(self.rows[chosen], self.others[chosen], self.scores[chosen])
 
+    def renumbered(self, left: Array | None, right: Array | None) -> Hits:
+        """For a join of the items at these positions, or of all: with those positions."""
+        rows, others = (
+            self.rows if left is None else left[self.rows],
+            self.others if right is None else right[self.others],
+        )
+        return Hits(rows.astype(np.int32, copy=False), others.astype(np.int32, copy=False), self.scores)
+
     def keys(self) -> Array:
         """One number for each pair, which sorts by row and then by other."""
         return np.asarray(self.rows.astype(np.int64) << 32 | self.others)

@@ -76,6 +76,20 @@ def store(typing: Any, array: Any, row: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Ask for an element to be brought into the cache. It need not exist."""
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [builder.bitcast(address, pointer), number(0), number(3), number(1)])  # read, keep, data
+
+    return types.void(array, types.int64), build
+
+
+@intrinsic
 def spread(typing: Any, scalar: Any) -> Any:
     """One value in every lane."""
 

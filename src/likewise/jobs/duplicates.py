@@ -2,25 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.engine.join import pairs_above
-from likewise.engine.nominees import PairRule
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, Rows
 from likewise.errors import LikewiseError
 from likewise.jobs.explain import explain
-from likewise.jobs.neighbors import nearest_items
+from likewise.jobs.joiner import Joiner, LocalJoiner
 from likewise.jobs.restrictions import Allowed, Restrictions
-from likewise.jobs.results import Wanted, check_result_size, pair_table
+from likewise.jobs.results import Wanted, pair_tables
 from likewise.jobs.thresholds import histogram
 from likewise.measures.corpus import Corpus
 from likewise.notices import counted, log
+from likewise.tables.records import Records
 
 _DEFAULT_MIN_SCORE = 0.8
 _WEAKEST_SHOWN = 5
@@ -59,21 +58,14 @@ def duplicates(corpus: Corpus, form: Form, restrictions: Restrictions, wanted: W
     if form.unique and corpus.settings.merge_by:
         raise LikewiseError("--unique copies rows of the source, which --merge-by does not keep. Use --groups.")
     wanted = replace(wanted, min_score=_DEFAULT_MIN_SCORE if wanted.min_score is None else wanted.min_score)
-    if form.histogram:
-        glimpse = corpus.records.glimpse
-        return iter([histogram(nearest_items(corpus, None, restrictions, Wanted(1)), len(corpus), glimpse, glimpse)])
     if form.new is not None:
-        more = corpus.read_more(form.new)
-        both = corpus.updated(more)
-        new = both.records.spelled_ids.is_in(more.records.spelled_ids.implode()).arg_true().to_numpy().astype(np.int64)
-        if replaced := len(corpus) + len(more) - len(both):
-            log.warning(
-                "The source has the ids of %s already: they stand for the same items.", counted(replaced, "new row")
-            )
-        return _pair_tables(both, new, restrictions, wanted)
+        return _with_new_rows(corpus, form.new, restrictions, wanted)
+    joiner, glimpse = LocalJoiner(corpus, restrictions), corpus.records.glimpse
+    if form.histogram:
+        return iter([histogram(next(joiner.nearest(None, None, 1, None)), len(corpus), glimpse, glimpse)])
     if not (form.groups or form.unique):
-        return _pair_tables(corpus, None, restrictions, wanted)
-    groups = _find_groups(corpus, form.keep or "first", restrictions, wanted)
+        return duplicate_pairs(joiner, wanted)
+    groups = _find_groups(joiner, form.keep or "first", wanted.min_score or 0)
     if form.groups:
         return iter([_group_table(corpus, groups, wanted)])
     _report_merges(corpus, groups)
@@ -82,50 +74,42 @@ def duplicates(corpus: Corpus, form: Form, restrictions: Restrictions, wanted: W
     )
 
 
-def _pair_tables(
-    corpus: Corpus, new: Array | None, restrictions: Restrictions, wanted: Wanted
-) -> Iterator[pl.DataFrame]:
-    """id, other_id, score, in batches in source order. With `new`, only the pairs that involve those positions."""
-    allowed, threads = Allowed(restrictions, corpus.records), corpus.settings.threads
-    rows = allowed.apart(corpus.vectors.rows)
-    if new is None:
-        batches = _pairs(rows, None, allowed.rule(), wanted, threads)
-    else:
-        is_old = np.ones(len(rows), bool)
-        is_old[new] = False
-        found = _pairs(
-            rows.take(new), rows, lambda a, b: allowed(new[a], b) & (is_old[b] | (new[a] < b)), wanted, threads
+def duplicate_pairs(joiner: Joiner, wanted: Wanted) -> Iterator[pl.DataFrame]:
+    """id, other_id, score, in batches in source order."""
+    found = joiner.pairs(_DEFAULT_MIN_SCORE if wanted.min_score is None else wanted.min_score)
+    return pair_tables(joiner.records, found, joiner.explain, wanted, ranked=False)
+
+
+def _with_new_rows(corpus: Corpus, source: Any, restrictions: Restrictions, wanted: Wanted) -> Iterator[pl.DataFrame]:
+    more = corpus.read_more(source)
+    both = corpus.updated(more)
+    if replaced := len(corpus) + len(more) - len(both):
+        log.warning(
+            "The source has the ids of %s already: they stand for the same items.", counted(replaced, "new row")
         )
-        hits = Hits.joined(list(found))
-        first, second = np.sort([new[hits.rows], hits.others], axis=0)
-        batches = iter([Hits(first, second, hits.scores).where(np.lexsort((second, first)))])
-    # The last batch is empty, so that a result with no pairs still has its columns.
-    return (pair_table(corpus, hits, wanted, ranked=False) for hits in chain(batches, [Hits.joined([])]))
+    is_new = both.records.spelled_ids.is_in(more.records.spelled_ids.implode()).to_numpy()
+    joiner = LocalJoiner(both, restrictions)
+    hits = next(joiner.nearest(np.flatnonzero(is_new), None, None, wanted.min_score))
+    hits = hits.where(~is_new[hits.others] | (hits.rows < hits.others))
+    hits = Hits(np.minimum(hits.rows, hits.others), np.maximum(hits.rows, hits.others), hits.scores)
+    return pair_tables(both.records, [hits.where(np.argsort(hits.keys()))], joiner.explain, wanted, ranked=False)
 
 
-def _pairs(
-    left: Rows, right: Rows | None, rule: PairRule | None, wanted: Wanted, threads: int | None
-) -> Iterator[Hits]:
-    check_result_size(left, right, wanted, rule, threads, each_pair_once=right is None)
-    return pairs_above(left, right, min_score=wanted.min_score or 0, rule=rule, threads=threads)
-
-
-def _find_groups(corpus: Corpus, keep: str, restrictions: Restrictions, wanted: Wanted) -> Groups:
+def _find_groups(joiner: LocalJoiner, keep: str, min_score: float) -> Groups:
     """In order of preference, an item is kept unless it reaches the minimum with one that is kept already.
 
     It then goes to the best of those. So every member reaches the minimum with its keeper, and nothing chains.
     """
-    allowed = Allowed(restrictions, corpus.records)
-    rows, order = allowed.apart(corpus.vectors.rows), _preference(corpus, keep)
+    rows, allowed, order = joiner.rows, joiner.allowed, _preference(joiner.records, keep)
     twin = _first_twins(rows, order, allowed)
     distinct = order[twin[order] == order]
     keeper, score = np.arange(len(rows)), np.zeros(len(rows))
-    for hits in _pairs(rows.take(distinct), None, allowed.rule(distinct, distinct), wanted, corpus.settings.threads):
+    for hits in joiner.pairs_among(distinct, min_score):
         starts = np.flatnonzero(np.diff(hits.rows, prepend=-1, append=-1)).tolist()
         for start, stop in pairwise(starts):
-            item = distinct[hits.rows[start]]
+            item = hits.rows[start]
             if keeper[item] == item:
-                others, scores = distinct[hits.others[start:stop]], hits.scores[start:stop]
+                others, scores = hits.others[start:stop], hits.scores[start:stop]
                 better = scores > score[others]
                 keeper[others[better]], score[others[better]] = item, scores[better]
     # A twin shares its first's keeper. If that is the first itself, the two must be allowed to pair.
@@ -136,10 +120,10 @@ def _find_groups(corpus: Corpus, keep: str, restrictions: Restrictions, wanted: 
     return Groups(keeper, score)
 
 
-def _preference(corpus: Corpus, keep: str) -> Array:
+def _preference(records: Records, keep: str) -> Array:
     if keep in ("first", "last"):
-        return np.arange(len(corpus))[:: 1 if keep == "first" else -1].copy()
-    return np.argsort(-corpus.records.numbers(keep).values, kind="stable")
+        return np.arange(len(records))[:: 1 if keep == "first" else -1].copy()
+    return np.argsort(-records.numbers(keep).values, kind="stable")
 
 
 def _first_twins(rows: Rows, order: Array, allowed: Allowed) -> Array:

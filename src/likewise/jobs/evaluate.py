@@ -9,13 +9,15 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.engine.join import nearest, pairs_above
+from likewise.engine.join import nearest
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
+from likewise.jobs.joiner import LocalJoiner
 from likewise.jobs.ranking import Ranker, Steering
 from likewise.jobs.recommend import Recommender
-from likewise.jobs.results import Wanted, check_result_size
+from likewise.jobs.restrictions import Restrictions
+from likewise.jobs.results import Wanted
 from likewise.jobs.thresholds import precision_and_recall
 from likewise.measures.corpus import Corpus
 from likewise.measures.extractor import text_of
@@ -119,15 +121,14 @@ def by_known_matches(corpus: Corpus, pairs: Pairs, measures: Sequence[str]) -> p
     """Precision and recall by threshold: among all pairs, or if some are marked 0, among those listed."""
     tables = []
     for name, variant in variants(corpus, measures or [corpus.settings.measure or "tfidf"]):
-        rows, threads = variant.vectors.rows, corpus.settings.threads
+        rows = variant.vectors.rows
         if pairs.ratings is not None and not pairs.ratings.all():
             scores, right = score_pairs(rows, rows, pairs.rows, pairs.others), pairs.ratings > 0
             figures = precision_and_recall(scores, right, int(right.sum()), 0)
         else:
             first, second = np.sort([pairs.rows, pairs.others], axis=0)
             true = np.unique(Hits(first, second, first).keys()[first != second])
-            check_result_size(rows, None, Wanted(None, _LOWEST_THRESHOLD), None, threads, each_pair_once=True)
-            hits = Hits.joined(list(pairs_above(rows, min_score=_LOWEST_THRESHOLD, threads=threads)))
+            hits = Hits.joined(list(LocalJoiner(variant, Restrictions()).pairs(_LOWEST_THRESHOLD)))
             figures = precision_and_recall(hits.scores, np.isin(hits.keys(), true), len(true), _LOWEST_THRESHOLD)
         tables.append(figures.select(pl.lit(name).alias("setting"), pl.all()))
     return pl.concat(tables)

@@ -10,6 +10,7 @@ from likewise.engine.rows import Hits
 from likewise.measures.vectors import Spread, Vectors, field_of
 
 PART = {"field": pl.String, "term": pl.String, "other_term": pl.String, "share": pl.Float64}
+NO_REASONS = pl.Series("why", [], pl.List(pl.Struct(PART)))
 REST, MEANING = "(other words)", "(meaning)"
 # Past this many parts in one field, the small ones are added up as one.
 _NAMED_PARTS = 25

@@ -6,23 +6,18 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.engine.join import nearest
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits
 from likewise.errors import unknown
 from likewise.jobs.assignment import assign
-from likewise.jobs.explain import explain
-from likewise.jobs.restrictions import Allowed, Restrictions
-from likewise.jobs.results import Wanted, check_result_size
+from likewise.jobs.joiner import Joiner
+from likewise.jobs.results import Wanted
 from likewise.jobs.thresholds import histogram, precision_and_recall
-from likewise.measures.corpus import Corpus
-from likewise.measures.extractor import with_stop_words_read
-from likewise.measures.two_tables import TwoTables, half
+from likewise.measures.two_tables import half
 from likewise.notices import counted, log
-from likewise.settings import Settings, as_tuple
-from likewise.tables.pairs import Pairs, read_pairs
-from likewise.tables.roles import KINDS, find_column
-from likewise.tables.sources import read_table
+from likewise.tables.pairs import read_pairs
+from likewise.tables.records import Records
+from likewise.tables.roles import find_column
 
 # For an assignment each row, left and right, first puts up this many candidates.
 _CANDIDATES = 20
@@ -31,21 +26,15 @@ _CANDIDATES = 20
 class Matcher:
     """Hits number the left rows and the right rows each from 0."""
 
-    def __init__(self, tables: TwoTables, restrictions: Restrictions) -> None:
-        self._tables = tables
-        self._allowed = Allowed(restrictions, tables.corpus.records)
-        self._rows = self._allowed.apart(tables.corpus.vectors.rows)
-        self._size = len(tables.left)
-        self._left, self._right = np.arange(self._size), np.arange(self._size, len(tables.corpus))
+    def __init__(self, left: Records, right: Records, joiner: Joiner) -> None:
+        self._sides, self._joiner, self._size = (left, right), joiner, len(left)
+        self._left, self._right = np.arange(self._size), np.arange(self._size, len(joiner.records))
 
     def _nearest(self, left: Array, right: Array, k: int | None, min_score: float | None = None) -> Hits:
-        """Between two sets of the corpus's positions."""
-        sides, threads = (self._rows.take(left), self._rows.take(right)), self._tables.corpus.settings.threads
-        rule = self._allowed.rule(left, right) if self._allowed.values else None
-        check_result_size(*sides, Wanted(k, min_score), rule, threads)
-        hits = nearest(*sides, k=k, min_score=min_score, rule=rule, threads=threads)
-        rows, others = (np.where(at < self._size, at, at - self._size) for at in (left[hits.rows], right[hits.others]))
-        return Hits(rows.astype(np.int32), others.astype(np.int32), hits.scores)
+        """Between two sets of the joiner's positions."""
+        hits = Hits.joined(list(self._joiner.nearest(left, right, k, min_score) if len(left) and len(right) else ()))
+        rows, others = (np.where(at < self._size, at, at - self._size) for at in (hits.rows, hits.others))
+        return Hits(rows, others, hits.scores)
 
     def best(self, k: int | None, min_score: float | None = None) -> Hits:
         """Each left row's k best."""
@@ -67,15 +56,16 @@ class Matcher:
 
     def histogram(self) -> pl.DataFrame:
         """The left rows' best scores."""
-        return histogram(self.best(1), self._size, self._tables.left.glimpse, self._tables.right.glimpse)
+        return histogram(self.best(1), self._size, self._sides[0].glimpse, self._sides[1].glimpse)
 
-    def judged(self, pairs: Pairs, one_to_one: bool) -> pl.DataFrame:
+    def judged(self, known: Any, one_to_one: bool, measure: str) -> pl.DataFrame:
         """Precision and recall by threshold, against known matches."""
+        pairs = read_pairs(known, *self._sides)
         true = Hits(pairs.rows, pairs.others, pairs.rows).keys()
         true = np.unique(true if pairs.ratings is None else true[pairs.ratings > 0])
         hits = self.one_to_one(None) if one_to_one else self.best(1)
         figures = precision_and_recall(hits.scores, np.isin(hits.keys(), true), len(true), 0)
-        return figures.select(pl.lit(self._tables.corpus.settings.measure or "tfidf").alias("setting"), pl.all())
+        return figures.select(pl.lit(measure).alias("setting"), pl.all())
 
     def table(self, one_to_one: bool, wanted: Wanted) -> pl.DataFrame:
         """id, rank, other_id, score, margin, mutual. A left row with no match has a row with just its id."""
@@ -99,7 +89,7 @@ class Matcher:
         return self._described(hits, np.round(hits.scores - runner_up, 9), mutual, wanted)
 
     def _described(self, hits: Hits, margins: Array, mutual: Array, wanted: Wanted) -> pl.DataFrame:
-        left, right, vectors = self._tables.left, self._tables.right, self._tables.corpus.vectors
+        left, right = self._sides
         shown = [
             [name for spec in wanted.show if (name := find_column(half(spec, place, side.frame), side.frame.columns))]
             for place, side in enumerate((left, right))
@@ -110,7 +100,7 @@ class Matcher:
         columns = [pl.Series("rank", hits.ranks()), *right.describe(hits.others, shown[1], "other_")]
         columns += [pl.Series("score", hits.scores), pl.Series("margin", margins), pl.Series("mutual", mutual)]
         if wanted.why:
-            columns.append(explain(vectors, vectors, hits._replace(others=hits.others + self._size)))
+            columns.append(self._joiner.explain(hits._replace(others=hits.others + self._size)))
         rows = np.concatenate([hits.rows, np.delete(self._left, hits.rows)])
         found = pl.DataFrame(columns)
         order = np.argsort(rows, kind="stable")
@@ -123,33 +113,3 @@ def _scores_by_row(hits: Hits, size: int) -> Array:
     scores = np.zeros(size)
     scores[hits.rows] = hits.scores
     return scores
-
-
-def match(
-    left: Any,
-    right: Any,
-    *,
-    k: int | None = 1,
-    min_score: float | None = None,
-    one_to_one: bool = False,
-    histogram: bool = False,
-    pairs: Any = None,
-    same: Any = None,
-    different: Any = None,
-    within: Any = None,
-    why: bool = False,
-    show: Any = None,
-    **options: Any,
-) -> pl.DataFrame:
-    """Each side is a source, or a corpus, whose settings then hold unless the options say otherwise."""
-    wanted, restrictions = Wanted(k, min_score, why, as_tuple(show)), Restrictions.of(same, different, within)
-    inherited = next((side.settings.given() for side in (left, right) if isinstance(side, Corpus)), {})
-    for name in ("id", "title", "merge_by", *(KINDS if options.keys() & set(KINDS) else ())):
-        inherited.pop(name, None)
-    settings = with_stop_words_read(Settings.of(inherited | options))
-    sides = [side.records if isinstance(side, Corpus) else read_table(side, settings) for side in (left, right)]
-    tables = TwoTables.of(sides[0], sides[1], settings, restrictions.columns)
-    matcher = Matcher(tables, restrictions)
-    if pairs is not None:
-        return matcher.judged(read_pairs(pairs, tables.left, tables.right), one_to_one)
-    return matcher.histogram() if histogram else matcher.table(one_to_one, wanted)

@@ -1,5 +1,6 @@
 """`--same`, `--different` and `--within`: which pairs count. A pair needs a value on both sides."""
 
+import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -42,22 +43,32 @@ class Allowed:
     """The restrictions on one set of records."""
 
     def __init__(self, restrictions: Restrictions, records: Records) -> None:
-        self._same = [_codes(records, name) for name in restrictions.same]
-        self._different = [_codes(records, name) for name in restrictions.different]
-        self._within = [_span(records, spec) for spec in restrictions.within]
+        spans = [_span(records, spec) for spec in restrictions.within]
         # Two items with the same values here are allowed the same partners.
-        self.values = [*self._same, *self._different, *(values for values, _ in self._within)]
+        self.values = [_codes(records, name) for name in (*restrictions.same, *restrictions.different)]
+        self.values += [values for values, _ in spans]
+        # For each, the least and the most by which a pair's values may differ.
+        self._gaps = [(0.0, 0.0)] * len(restrictions.same) + [(1.0, np.inf)] * len(restrictions.different)
+        self._gaps += [(0.0, span * (1 + 1e-9)) for _, span in spans]
+        self._same_count = len(restrictions.same)
+
+    def take(self, run: slice) -> "Allowed":
+        """For a run of the records."""
+        part = copy.copy(self)
+        part.values = [values[run] for values in self.values]
+        return part
+
+    def between(self, rows: Array, other: "Allowed", others: Array) -> Array:
+        """Which pairs of one of these records and one of `other`'s count."""
+        allowed = np.ones(len(rows), bool)
+        for own, theirs, (least, most) in zip(self.values, other.values, self._gaps, strict=True):
+            gaps = np.abs(own[rows] - theirs[others])
+            allowed &= (gaps >= least) & (gaps <= most)
+        return allowed
 
     def __call__(self, rows: Array, others: Array) -> Array:
         """Which of these pairs count."""
-        allowed = np.ones(len(rows), bool)
-        for codes in self._same:
-            allowed &= codes[rows] == codes[others]
-        for codes in self._different:
-            allowed &= np.abs(codes[rows] - codes[others]) > 0
-        for values, span in self._within:
-            allowed &= np.abs(values[rows] - values[others]) <= span * (1 + 1e-9)
-        return allowed
+        return self.between(rows, self, others)
 
     def rule(self, left: Array | None = None, right: Array | None = None) -> PairRule | None:
         """For a join of the items at these positions, or of all. An item never pairs with itself."""
@@ -72,9 +83,11 @@ class Allowed:
 
     def apart(self, rows: Rows) -> Rows:
         """The same rows with columns of its own for each group of `--same`, so that the engine skips other groups."""
-        if not self._same or rows.left_sparse is not None:
+        if not self._same_count or rows.left_sparse is not None:
             return rows
-        groups = np.unique(np.nan_to_num(self._same, nan=0), axis=1, return_inverse=True)[1].ravel()
+        groups = np.unique(np.nan_to_num(self.values[: self._same_count], nan=0), axis=1, return_inverse=True)[
+            1
+        ].ravel()
         matrix = rows.sparse
         used, columns = np.unique(groups[row_of_each_entry(matrix)] << 32 | matrix.indices, return_inverse=True)
         return replace(rows, sparse=sparse_rows(matrix.data, columns, matrix.indptr, len(used)))

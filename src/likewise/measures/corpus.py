@@ -29,7 +29,7 @@ from likewise.tables.merging import merged
 from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
 from likewise.tables.roles import Field, Roles, column_named, find_column
-from likewise.tables.sources import has_fixed_columns, is_path, name_of, read_batches, read_table
+from likewise.tables.sources import has_fixed_columns, is_path, name_of, read_batches, read_table, table_files
 
 if TYPE_CHECKING:
     from likewise.tables.filters import Filters
@@ -50,7 +50,7 @@ class Corpus:
         first = next(batches)
         if not first.width:
             raise LikewiseError(f"There are no items in {name_of(source)}.")
-        is_folder = is_path(source) and Path(source).expanduser().is_dir()
+        is_folder = is_path(source) and Path(source).expanduser().is_dir() and not table_files(str(source))
         roles = settle_roles(first, document_defaults(first, settings) if is_folder else settings)
         kept = None if keep is None else columns_to_keep(first.columns, roles, keep)
         return cls.of(chain([first], batches), roles, settings, kept)
@@ -137,9 +137,7 @@ class Corpus:
     @cached_property
     def _fitted(self) -> tuple[Space, Vectors]:
         space, vectors = Space.fit(self.records, self.features, self.settings)
-        if len(empty := np.flatnonzero(~vectors.masses.any(axis=1))):
-            ids = ", ".join(self.records.spelled_ids.gather(empty[:3])) + (", ..." if len(empty) > 3 else "")
-            log.warning("Nothing to compare in %s (id %s): the score is 0 with all.", counted(len(empty), "item"), ids)
+        notice_empty(self.records, np.flatnonzero(~vectors.masses.any(axis=1)))
         return space, vectors
 
     @property
@@ -175,6 +173,13 @@ class Corpus:
     def features_of(self, texts: Sequence[str]) -> Features:
         """The features of free texts."""
         return self.extractor.of_queries(texts, self.features)
+
+
+def notice_empty(records: Records, empty: Array) -> None:
+    """Say how many items have nothing to compare."""
+    if len(empty):
+        ids = ", ".join(records.spelled_ids.gather(empty[:3])) + (", ..." if len(empty) > 3 else "")
+        log.warning("Nothing to compare in %s (id %s): the score is 0 with all.", counted(len(empty), "item"), ids)
 
 
 def check_numbers(cells: pl.Series, field: Field) -> None:

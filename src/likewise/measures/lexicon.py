@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +29,7 @@ class Lexicon:
     filled: int
     language: str
     settings: Settings
+    spellings: pl.DataFrame = field(default_factory=pl.DataFrame)  # term, uses
     # Terms that are given a fixed weight instead of an idf.
     fixed: tuple[tuple[str, ...], float] = ((), 0.0)
 
@@ -37,14 +38,22 @@ class Lexicon:
         """The lexicon of a collection, and the collection's counts in its columns."""
         keys, columns = numbered(stems(counts.terms, language))
         matrix = _merged(counts.matrix, columns, len(keys), settings.threads)
-        df = _column_sums(matrix, None)
-        uses = _column_sums(counts.matrix, counts.matrix.data) if len(keys) < len(columns) else np.zeros(len(columns))
-        labels = commonest_spellings(counts.terms, columns, uses)
-        if (settings.min_df or 1) > 1:
-            kept = np.flatnonzero(df >= (settings.min_df or 1))
-            keys, labels, df, matrix = keys.gather(kept), labels.gather(kept), df[kept], matrix[:, kept]
-        filled = int(np.count_nonzero(np.diff(matrix.indptr)))
-        return cls(keys, labels, df, len(counts), filled, language, settings), Counts(labels, matrix)
+        df = _column_sums(matrix, weighted=False)
+        uses = _column_sums(counts.matrix, weighted=True)
+        labels, filled = commonest_spellings(counts.terms, columns, uses), int(np.count_nonzero(np.diff(matrix.indptr)))
+        spellings = pl.DataFrame({"term": counts.terms, "uses": uses})
+        return cls(keys, labels, df, len(counts), filled, language, settings, spellings), Counts(labels, matrix)
+
+    def without_rare(self) -> Lexicon:
+        """With --min-df applied."""
+        kept = np.flatnonzero(self.df >= (self.settings.min_df or 1))
+        return replace(
+            self,
+            keys=self.keys.gather(kept),
+            labels=self.labels.gather(kept),
+            df=self.df[kept],
+            spellings=pl.DataFrame(),
+        )
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -124,9 +133,12 @@ def commonest_spellings(terms: pl.Series, columns: Array, uses: Array) -> pl.Ser
     return terms.gather(order[np.diff(columns[order], prepend=-1) > 0])
 
 
-def _column_sums(matrix: Sparse, values: Array | None) -> Array:
-    values = np.ones(matrix.nnz, np.int32) if values is None else values
-    return np.asarray(with_values(matrix, values).T @ np.ones(matrix.shape[0], np.int32), np.int64)
+def _column_sums(matrix: Sparse, weighted: bool) -> Array:
+    sums = np.zeros(matrix.shape[1], np.int64)
+    for rows in row_blocks(matrix):
+        block = row_view(matrix, rows)
+        sums += np.bincount(block.indices, block.data if weighted else None, len(sums)).astype(np.int64)
+    return sums
 
 
 def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> Sparse:

@@ -29,11 +29,8 @@ class SoftWords:
     keys: pl.Series
 
     @classmethod
-    def fit(cls, lexicon: Lexicon, counts: Counts, near: pl.DataFrame) -> SoftWords:
-        """`near` has the rows of `meaning.near_words` for the words of `counts`."""
-        anchors = (
-            near.join(counts.terms.to_frame("word"), on="word", how="semi")["near"].explode().drop_nulls().unique()
-        )
+    def fit(cls, lexicon: Lexicon, anchors: pl.Series) -> SoftWords:
+        """`anchors` are the near words of the collection's words."""
         return cls(lexicon, pl.concat([lexicon.keys, stems(anchors, lexicon.language)]).unique().sort())
 
     def spread(self, words: pl.Series, near: pl.DataFrame) -> Sparse:

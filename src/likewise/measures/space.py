@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 
-from likewise.arrays import scale_rows, unit_dense
+from likewise.arrays import Array, scale_rows, unit_dense
 from likewise.measures.balance import Richness, field_weights, variety
 from likewise.measures.features import Features
 from likewise.measures.lexicon import Lexicon
 from likewise.measures.number_field import NumberLine
 from likewise.measures.soft import SoftWords
+from likewise.measures.survey import Survey, survey
 from likewise.measures.term_matrix import GensimTerms
 from likewise.measures.vectors import Block, Vectors
 from likewise.settings import Settings
 from likewise.tables.frames import as_text
 from likewise.tables.records import Records
-from likewise.tables.roles import Field
 from likewise.text.counts import Counts
-from likewise.text.languages import language_of
 
 # The share of a `semantic` score that comes from the embeddings. The words keep names and codes apart.
 _MEANING_SHARE = 0.6
@@ -32,50 +33,69 @@ class Space:
 
     lexicons: dict[str, Lexicon]
     soft: dict[str, SoftWords | GensimTerms]
+    lines: dict[str, NumberLine]
     shapes: dict[str, tuple[int, int]]
     weights: dict[str, float]
 
     @classmethod
-    def fit(cls, records: Records, features: Features, settings: Settings) -> tuple[Space, Vectors]:
-        """The space of a collection, and its items' vectors."""
-        space = cls({}, {}, {}, {})
-        blocks, richness = {}, {}
+    def of(cls, records: Records, surveys: Mapping[str, Survey], settings: Settings) -> Space:
+        """From the surveys of the text and tags fields. Of the records, only the number fields are read."""
+        space, richness, shapes = cls({}, {}, {}, {}, {}), {}, {}
         for field in records.roles.fields:
             name = field.name
             if field.kind == "number":
-                values = records.numbers(name).values
-                line = NumberLine.fit(values, field.scale, name)
-                blocks[name] = Block(line.encode(values), np.isfinite(values), cells=as_text(records.column(name)))
-                richness[name] = Richness(1, line.information)
+                line = space.lines[name] = NumberLine.fit(records.numbers(name).values, field.scale, name)
+                richness[name], shapes[name] = Richness(1, line.information), (len(line.points), 0)
                 continue
-            lexicon, aligned = fit_lexicon(field, features.counts[name], settings)
-            space.lexicons[name], richness[name] = lexicon, lexicon.richness
-            if field.kind == "text" and len(records.roles.fields) > 1:
-                signatures = aligned.matrix @ np.random.default_rng(0).integers(1 << 32, size=len(lexicon))
-                richness[name] = richness[name]._replace(variety=variety(signatures[signatures > 0]))
-            if field.kind == "text" and features.near is not None:
-                if settings.preset == "gensim":
-                    space.soft[name] = GensimTerms.fit(lexicon, aligned, features.near)
-                else:
-                    space.soft[name] = SoftWords.fit(lexicon, features.counts[name], features.near)
-            blocks[name] = space._block(name, features, aligned)
+            found = surveys[name]
+            lexicon = space.lexicons[name] = found.lexicon.without_rare()
+            richness[name] = lexicon.richness._replace(
+                variety=variety(found.signatures) if len(records.roles.fields) > 1 else 1
+            )
+            shapes[name] = len(lexicon), found.dense_width
+            if found.anchors is not None and settings.preset != "gensim":
+                soft = space.soft[name] = SoftWords.fit(lexicon, found.anchors)
+                shapes[name] = len(soft.keys), 0
         space.weights.update(field_weights(records.roles.fields, richness))
-        for name in space.weights:
-            dense = blocks[name].dense
-            space.shapes[name] = blocks[name].sparse.shape[1], 0 if dense is None else dense.shape[1]
-        return space, Vectors.of({name: blocks[name] for name in space.weights}, space.weights)
+        space.shapes.update({name: shapes[name] for name in space.weights})
+        return space
 
-    def encode(self, features: Features, size: int, against_items: bool = True) -> Vectors:
-        """The vectors of `size` outside items. Fields that the features lack are empty.
+    @classmethod
+    def fit(cls, records: Records, features: Features, settings: Settings) -> tuple[Space, Vectors]:
+        """The space of a collection that is all here, and its items' vectors."""
+        fields, surveys, aligned = records.roles.fields, {}, {}
+        for field in fields:
+            if field.kind != "number":
+                surveys[field.name], aligned[field.name] = survey(field, features, settings, len(fields) > 1)
+        space = cls.of(records, surveys, settings)
+        for name, lexicon in space.lexicons.items():
+            if len(lexicon) < len(surveys[name].lexicon):
+                aligned[name] = lexicon.align(features.counts[name])
+            if surveys[name].anchors is not None and features.near is not None and settings.preset == "gensim":
+                space.soft[name] = GensimTerms.fit(lexicon, aligned[name], features.near)
+        return space, space.encode(features, len(records), numbers=number_columns(records), aligned=aligned)
 
-        Terms that the collection lacks add to a vector's length. They keep their columns only if the outside
-        items are to meet each other, rather than the collection's items.
+    def encode(
+        self,
+        features: Features,
+        size: int,
+        against_items: bool = True,
+        numbers: Mapping[str, tuple[Array, pl.Series]] | None = None,
+        aligned: Mapping[str, Counts] | None = None,
+    ) -> Vectors:
+        """The vectors of `size` items. Fields that they lack are empty. `aligned` has counts that need no aligning.
+
+        Terms that the collection lacks add to a vector's length. They keep their columns only if the items are
+        to meet each other, rather than the collection's items.
         """
         blocks = {}
         for name, (width, dense_width) in self.shapes.items():
             if name in features.counts:
-                block = self._block(name, features)
+                block = self._block(name, features, (aligned or {}).get(name))
                 blocks[name] = block.cropped(width) if against_items else block
+            elif numbers and name in numbers:
+                values, cells = numbers[name]
+                blocks[name] = Block(self.lines[name].encode(values), np.isfinite(values), cells=cells)
             else:
                 blocks[name] = Block(
                     sparse.csr_array((size, width)), np.zeros(size, bool), np.zeros((size, dense_width))
@@ -102,8 +122,7 @@ class Space:
         )
 
 
-def fit_lexicon(field: Field, counts: Counts, settings: Settings) -> tuple[Lexicon, Counts]:
-    """Only words are stemmed. An item has a tag or has it not."""
-    if field.kind == "tags":
-        return Lexicon.fit(counts, "none", replace(settings, tf="binary"))
-    return Lexicon.fit(counts, "none" if settings.measure == "chars" else language_of(settings), settings)
+def number_columns(records: Records) -> dict[str, tuple[Array, pl.Series]]:
+    """For each number field, its values and its cells as they were written."""
+    names = [field.name for field in records.roles.fields if field.kind == "number"]
+    return {name: (records.numbers(name).values, as_text(records.column(name))) for name in names}

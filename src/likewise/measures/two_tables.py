@@ -29,11 +29,13 @@ Table = pl.DataFrame | Records
 
 @dataclass(frozen=True)
 class TwoTables:
-    """The corpus has the left rows and then the right ones, with the left table's column names."""
+    """`both` has the left rows and then the right ones, with the left table's column names and these `roles`."""
 
     left: Records
     right: Records
-    corpus: Corpus
+    both: pl.DataFrame
+    roles: Roles
+    settings: Settings
 
     @classmethod
     def of(cls, left: Table, right: Table, settings: Settings, also: Sequence[str] = ()) -> TwoTables:
@@ -43,7 +45,7 @@ class TwoTables:
         frames = []
         for place, records in enumerate(sides):
             columns = {name: as_text(records.column(half(name, place, records.frame))) for name in also}
-            columns |= {a.name: _cells(records.frame, b) for a, b in zip(fields, records.roles.fields, strict=True)}
+            columns |= {a.name: cells_of(records.frame, b) for a, b in zip(fields, records.roles.fields, strict=True)}
             frames.append(pl.DataFrame(columns))
         both = pl.concat(frames)
         chosen = []
@@ -51,13 +53,18 @@ class TwoTables:
             names = dict.fromkeys(side.roles.fields[0].name for side in sides)
             chosen.append(f"--text {shlex.quote('='.join(names))}")
         if not (settings.measure or settings.preset):
-            short = all(mean_words(both[field.name]) <= _NAME_WORDS for field in fields if field.kind == "text")
+            texts = [frame[field.name].head(1000) for frame in frames for field in fields if field.kind == "text"]
+            short = all(mean_words(cells) <= _NAME_WORDS for cells in texts)
             settings = replace(settings, measure="chars" if short else "tfidf")
             chosen.append(f"--measure {settings.measure}")
         if chosen:
             log.warning("Using %s", " ".join(chosen))
         roles = Roles(None, None, tuple(replace(field, columns=(field.name,)) for field in fields))
-        return cls(*sides, Corpus.of([both], roles, replace(settings, merge_by=None)))
+        return cls(*sides, both, roles, replace(settings, merge_by=None))
+
+    def counted(self) -> Corpus:
+        """The rows of both tables as one corpus."""
+        return Corpus.of([self.both], self.roles, self.settings)
 
 
 def half(spec: str, place: int, frame: pl.DataFrame) -> str:
@@ -87,7 +94,8 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
         raise LikewiseError(f"In the {('left', 'right')[place]} table: {error}{hint}") from None
 
 
-def _cells(frame: pl.DataFrame, field: Field) -> pl.Series:
+def cells_of(frame: pl.DataFrame, field: Field) -> pl.Series:
+    """A field's columns as one."""
     if field.kind == "tags":
         return pl.select(pl.concat_list([pl.lit(tag_lists(frame[name])) for name in field.columns])).to_series()
     return text_of(frame, field)

@@ -84,8 +84,9 @@ class Vectorizer:
         counts = _count(texts, settings)
         self._order: Array | None = None
         if self.vocabulary is None:
-            self._lexicon, aligned = Lexicon.fit(counts, language_of(settings), settings)
-            return aligned
+            whole, aligned = Lexicon.fit(counts, language_of(settings), settings)
+            self._lexicon = whole.without_rare()
+            return aligned if len(whole) == len(self._lexicon) else self._lexicon.align(counts)
         words = self.vocabulary
         given = pl.Series(
             sorted(words, key=words.__getitem__) if isinstance(words, Mapping) else list(words), dtype=pl.String

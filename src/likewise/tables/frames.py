@@ -136,3 +136,15 @@ def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
         return column if len(kinds) == 1 or all(kind.is_integer() for kind in kinds) else as_text(column)
 
     return pl.concat([frame.with_columns(map(fitted, frame)) for frame in frames], how="diagonal_relaxed")
+
+
+def conformed(frame: pl.DataFrame, columns: Sequence[str], where: str) -> pl.DataFrame:
+    """A batch of one of a source's files, with the first file's spelling of the columns. JSON may leave some out."""
+    spelled = {name.casefold(): name for name in columns if name not in frame.columns}
+    frame = frame.rename(
+        {own: spelled.pop(own.casefold()) for own in frame.columns if own.casefold() in spelled and own not in columns}
+    )
+    absent = [name for name in columns if name not in frame.columns]
+    if absent and len(frame) and (".json" not in where.lower() or len(absent) == len(columns)):
+        raise LikewiseError(f"{where} has no column {absent[0]!r}, which the source's first file has.")
+    return frame.with_columns(pl.Series(name, [], pl.String).clear(len(frame)) for name in absent)

@@ -1,6 +1,8 @@
 """Read any source as batches of rows."""
 
+import glob
 import io
+import os
 from collections.abc import Iterator
 from os import PathLike, fspath
 from pathlib import Path
@@ -13,7 +15,7 @@ from likewise.notices import counted, log
 from likewise.settings import Settings
 from likewise.tables import limits
 from likewise.tables.delimited import Layout, find_layout, read_delimited, sample_of
-from likewise.tables.frames import in_batches, stacked
+from likewise.tables.frames import conformed, in_batches, stacked
 from likewise.tables.headers import expected_names
 from likewise.tables.json_files import holds_json_lines, read_json, read_json_lines
 from likewise.tables.objects import frame_from_object
@@ -68,7 +70,31 @@ def read_text(path: str | PathLike[str], encoding: str | None) -> str:
     return "".join(parts)
 
 
+def table_files(source: str) -> list[str]:
+    """The files of a many-file source, in order: a pattern's, or the tables of a folder with no documents."""
+    path = Path(source).expanduser()
+    if not os.path.lexists(path):
+        return sorted(filter(os.path.isfile, glob.glob(str(path), recursive=True))) if set(source) & set("*?[") else []  # noqa: PTH207
+    if not source or not path.is_dir():
+        return []
+    tables = []
+    for file in path.rglob("*"):
+        if file.is_file() and not file.name.lower().startswith((".", "_", "readme", "license")):
+            if {".txt", ".md", ".markdown", ".html", ".htm"} & set(suffixes := Path(file.name.lower()).suffixes):
+                return []
+            if {*_DELIMITED, *_JSON_LINES, ".parquet", ".json", ".xlsx"} & set(suffixes):
+                tables.append(str(file))
+    return sorted(tables)
+
+
 def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
+    if files := table_files(path):
+        columns: list[str] = []
+        for file in files:
+            for batch in _read_path(file, settings):
+                columns = columns or batch.columns
+                yield conformed(batch, columns, file)
+        return
     if path != "-" and existing(path).is_dir():
         from likewise.tables.documents import read_folder
 

@@ -27,7 +27,7 @@ class Opened(NamedTuple):
 
     name: str
     suffix: str
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
     head: bytes  # its first megabytes, which the stream has yet to give
 
 

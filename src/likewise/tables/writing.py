@@ -50,14 +50,13 @@ def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, g
     if form == "parquet":
         pl.concat(frames).write_parquet(stream)
         return
-    written = 0
+    written, header = 0, ""  # the header waits for the first rows, so that a refusal leaves no output
     for place, batch in enumerate(frames):
         if form in ("csv", "tsv"):
             batch = batch.with_columns(as_text(column) for column in batch if column.dtype.is_nested())
             batch = _spreadsheet_safe(batch) if guard else batch
             separator = "," if form == "csv" else "\t"
-            if not place:
-                stream.write(batch.clear().write_csv(separator=separator).encode())
+            header = header if place else batch.clear().write_csv(separator=separator)
         for frame in batch.iter_slices(max(1, 2_000_000 // max(batch.width, 1))):
             if form in ("csv", "tsv"):
                 text = frame.write_csv(include_header=False, separator=separator)
@@ -65,8 +64,10 @@ def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, g
                 text = (",\n" if written else "[\n") + frame.write_ndjson().rstrip("\n").replace("\n", ",\n")
             else:
                 text = frame.write_ndjson()
-            stream.write(text.encode())
+            stream.write((text if written else header + text).encode())
             written += len(frame)
+    if not written:
+        stream.write(header.encode())
     if form == "json":
         stream.write(b"\n]\n" if written else b"[]\n")
 

@@ -1,0 +1,115 @@
+"""The client's side: it hands out tasks, and holds only ids, shown columns and each field's terms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, starts_of
+from likewise.cluster import tasks
+from likewise.cluster.workers import Workers
+from likewise.engine.rows import Hits
+from likewise.jobs.explain import NO_REASONS
+from likewise.jobs.joiner import Joiner
+from likewise.jobs.restrictions import Allowed, Restrictions
+from likewise.measures.corpus import notice_empty
+from likewise.measures.space import Space, number_columns
+from likewise.measures.survey import Survey
+from likewise.settings import Settings
+from likewise.tables.records import Records
+
+# With three blocks or more, no task holds them all. A block of this many entries takes about 200 MB.
+_FEWEST_BLOCKS, _BLOCK_ENTRIES = 3, 16_000_000
+
+
+class ClusterJoiner(Joiner):
+    """Items are cut into blocks, and each pair of blocks is a task."""
+
+    def __init__(
+        self,
+        workers: Workers,
+        parts: Sequence[tasks.Part],
+        records: Records,
+        settings: Settings,
+        restrictions: Restrictions,
+    ) -> None:
+        self.records, self._workers = records, workers
+        self._allowed = Allowed(restrictions, records)
+        surveys = {name: Survey.merged([part.surveys[name] for part in parts]) for name in parts[0].surveys}
+        space, numbers = Space.of(records, surveys, settings), number_columns(records)
+        entries = sum(
+            int(found.lexicon.df.sum()) * (6 if settings.measure == "soft" else 1) for found in surveys.values()
+        )
+        entries += len(records) * sum(dense for _, dense in space.shapes.values())
+        blocks = max(_FEWEST_BLOCKS, math.ceil(2 * math.sqrt(workers.count)), math.ceil(entries / _BLOCK_ENTRIES))
+        self._bounds = np.unique(np.linspace(0, len(records), blocks + 1).astype(np.int64))
+        starts = starts_of(np.array([len(part.frame) for part in parts])).tolist()
+        self._blocks = []
+        for start, stop in pairwise(self._bounds.tolist()):
+            overlaps = [
+                (part.path, max(start, a) - a, min(stop, b) - a)
+                for part, (a, b) in zip(parts, pairwise(starts), strict=True)
+            ]
+            own = {name: (values[start:stop], cells[start:stop]) for name, (values, cells) in numbers.items()}
+            self._blocks.append(
+                tasks.Block(tuple(piece for piece in overlaps if piece[1] < piece[2]), own, workers.new_path())
+            )
+        self._space = workers.shared(space)
+        empty = workers.gather(
+            "Weighing", [workers.submit(tasks.weigh_block, block, self._space) for block in self._blocks]
+        )
+        notice_empty(records, np.concatenate([[], *map(np.add, empty, self._bounds)]).astype(np.int64))
+
+    def _sides(self, items: Array | None) -> list[tasks.Side]:
+        sides = []
+        for block, (start, stop) in zip(self._blocks, pairwise(self._bounds.tolist()), strict=True):
+            chosen = None if items is None else items[(items >= start) & (items < stop)] - start
+            if chosen is None or len(chosen):
+                sides.append(tasks.Side(block.path, start, chosen, self._allowed.take(slice(start, stop))))
+        return sides
+
+    def _join(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, job: str
+    ) -> Iterator[Hits]:
+        workers, lefts = self._workers, self._sides(left)
+        files: dict[int, list[Any]] = {side.start: [] for side in lefts}
+        waits: dict[int, list[Any]] = {side.start: [] for side in lefts}
+        for own, other in product(lefts, self._sides(right)):
+            if job == "nearest" or own.start <= other.start:
+                owners = [own.start, other.start] if job == "both ways" and own.start != other.start else [own.start]
+                out = [workers.new_path() for _ in owners]
+                tile = workers.submit(tasks.join_tile, own, other, k, min_score, job, workers.threads, out)
+                for owner, path in zip(owners, out, strict=True):
+                    files[owner].append(path)
+                    waits[owner].append(tile)
+        merges = [workers.submit(tasks.merge_tiles, files[at], k, job, workers.new_path(), *waits[at]) for at in files]
+        for path in workers.gather("Comparing", merges):
+            yield tasks.load_hits(path)
+
+    def _nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]:
+        return self._join(left, right, k, min_score, "both ways" if left is None and right is None else "nearest")
+
+    def _pairs(self, min_score: float) -> Iterator[Hits]:
+        return self._join(None, None, None, min_score, "pairs")
+
+    def explain(self, hits: Hits) -> pl.Series:
+        """See `Joiner`."""
+        own, other = (np.searchsorted(self._bounds, side, "right") - 1 for side in (hits.rows, hits.others))
+        tiles = own * len(self._blocks) + other
+        local = Hits(hits.rows - self._bounds[own], hits.others - self._bounds[other], hits.scores)
+        futures = [
+            self._workers.submit(
+                tasks.explain_tile, self._blocks[a], self._blocks[b], self._space, local.where(tiles == tile)
+            )
+            for tile in np.unique(tiles)
+            for a, b in [divmod(tile, len(self._blocks))]
+        ]
+        reasons = pl.concat([NO_REASONS, *self._workers.gather("Explaining", futures)])
+        return reasons.gather(np.argsort(np.argsort(tiles, kind="stable")))

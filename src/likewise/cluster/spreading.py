@@ -1,0 +1,120 @@
+"""Get a source's items onto a cluster: each file is read and counted by a worker."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.cluster import tasks
+from likewise.cluster.joiner import ClusterJoiner
+from likewise.cluster.workers import Workers
+from likewise.errors import LikewiseError
+from likewise.jobs.restrictions import Restrictions
+from likewise.measures.corpus import Corpus, columns_to_keep
+from likewise.measures.two_tables import TwoTables, half
+from likewise.settings import Settings
+from likewise.tables.frames import as_text, stacked
+from likewise.tables.inference import settle_roles
+from likewise.tables.records import Records
+from likewise.tables.roles import Field, Roles, find_column
+from likewise.tables.sources import is_path, read_batches, table_files
+
+_ITEMS_PER_PART = 50_000
+
+
+def files_of(source: Any) -> list[str] | None:
+    """The files of a source that workers can read for themselves."""
+    if not is_path(source) or str(source) == "-":
+        return None
+    files = table_files(str(source)) or ([str(source)] if Path(source).expanduser().is_file() else [])
+    return [str(Path(file).expanduser().resolve()) for file in files] or None
+
+
+@dataclass(frozen=True)
+class Spread:
+    """A collection whose features are in the shared folder."""
+
+    workers: Workers
+    parts: list[tasks.Part]
+    records: Records
+    settings: Settings
+
+    @classmethod
+    def read(cls, workers: Workers, files: list[str], settings: Settings, keep: Collection[str] | None) -> "Spread":
+        """Without `keep`, the client holds every column but the texts that are compared."""
+        first = _first_batch(files, settings)
+        roles = settle_roles(first, settings)
+        compared = {name for field in roles.fields if field.kind == "text" for name in field.columns}
+        kept = columns_to_keep(first.columns, roles, set(first.columns) - compared if keep is None else keep)
+        fields = {field.name: field for field in roles.fields}
+        parts = _count(workers, files, first.columns, fields, kept, settings)
+        return cls(workers, parts, Records.of(stacked([part.frame for part in parts]), roles), settings)
+
+    @classmethod
+    def of(cls, workers: Workers, corpus: Corpus) -> "Spread":
+        """For items that are counted already."""
+        _check(corpus.settings, corpus.records.roles.fields)
+        roles = corpus.records.roles
+        counted = Roles(None, None, tuple(replace(f, columns=(f.name,)) for f in roles.fields if f.kind != "number"))
+        parts = []
+        for start in range(0, max(len(corpus), 1), _ITEMS_PER_PART):
+            run = np.arange(start, min(start + _ITEMS_PER_PART, len(corpus)))
+            blank = pl.DataFrame(pl.Series(field.name, []).clear(len(run)) for field in counted.fields)
+            part = Corpus(Records.of(blank, counted), corpus.features.take(run), corpus.settings)
+            parts.append(tasks.keep_part(part, pl.DataFrame(), workers.new_path()))
+        return cls(workers, parts, corpus.records, corpus.settings)
+
+    def joiner(self, restrictions: Restrictions) -> ClusterJoiner:
+        """Weigh the items, ready for joins."""
+        return ClusterJoiner(self.workers, self.parts, self.records, self.settings, restrictions)
+
+
+def spread_two_tables(
+    workers: Workers, files: Sequence[list[str]], settings: Settings, restrictions: Restrictions, show: Sequence[str]
+) -> tuple[Records, Records, Spread]:
+    """As `TwoTables.of`, which settles the roles and the measure from each side's first rows."""
+    firsts = [_first_batch(side, settings) for side in files]
+    sample = TwoTables.of(firsts[0], firsts[1], settings, restrictions.columns)
+    sides, parts, frames = [], [], []
+    for place, (own, first) in enumerate(zip((sample.left.roles, sample.right.roles), firsts, strict=True)):
+        fields = dict(zip((field.name for field in sample.roles.fields), own.fields, strict=True))
+        also = {name: half(name, place, first) for name in restrictions.columns}
+        also |= {name: field.name for name, field in fields.items() if field.kind == "number"}
+        shown = [name for spec in show if (name := find_column(half(spec, place, first), first.columns))]
+        kept = columns_to_keep(first.columns, own, [*also.values(), *shown])
+        found = _count(workers, files[place], first.columns, fields, kept, sample.settings)
+        sides.append(Records.of(stacked([part.frame for part in found]), own))
+        cells = {name: as_text(sides[-1].column(column)) for name, column in also.items()}
+        frames.append(pl.DataFrame(cells | {tasks.ROW: sides[-1].frame[tasks.ROW]}))
+        parts += found
+    return sides[0], sides[1], Spread(workers, parts, Records.of(pl.concat(frames), sample.roles), sample.settings)
+
+
+def _first_batch(files: list[str], settings: Settings) -> pl.DataFrame:
+    return next(read_batches(files[0], settings))
+
+
+def _check(settings: Settings, fields: Sequence[Field]) -> None:
+    if settings.measure == "soft" and settings.preset == "gensim":
+        raise LikewiseError("gensim's term matrix depends on the order of all rows, so a cluster cannot build it.")
+    if all(field.kind == "number" for field in fields):
+        raise LikewiseError("A cluster needs a --text or --tags column to compare.")
+
+
+def _count(
+    workers: Workers,
+    files: list[str],
+    columns: list[str],
+    fields: dict[str, Field],
+    kept: Collection[str],
+    settings: Settings,
+) -> list[tasks.Part]:
+    _check(settings, list(fields.values()))
+    own, in_order = replace(settings, threads=workers.threads), [name for name in columns if name in kept]
+    futures = [
+        workers.submit(tasks.count_file, file, columns, fields, in_order, own, workers.new_path()) for file in files
+    ]
+    return [part for parts in workers.gather("Reading", futures) for part in parts]

@@ -1,0 +1,117 @@
+"""What the jobs that compare many items need of the engine, whether it runs here or on a cluster."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.engine.approximate import approximately_nearest
+from likewise.engine.join import nearest, pairs_above
+from likewise.engine.rows import Hits
+from likewise.errors import LikewiseError
+from likewise.jobs.explain import explain
+from likewise.jobs.restrictions import Allowed, Restrictions
+from likewise.measures.corpus import Corpus
+from likewise.tables import limits
+from likewise.tables.records import Records
+
+_SAMPLED_PAIRS = 5_000_000
+
+
+class Joiner(ABC):
+    """Joins sets of items, each given as sorted positions in `records`, or as None for all.
+
+    Hits have those positions too, and come in batches by row. An item never pairs with itself.
+    """
+
+    records: Records
+
+    def nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]:
+        """Each left item's k best right items, in order."""
+        self.check_size(left, right, k, min_score)
+        return self._nearest(left, right, k, min_score)
+
+    def pairs(self, min_score: float) -> Iterator[Hits]:
+        """Each pair that reaches `min_score`, once, in source order."""
+        self.check_size(None, None, None, min_score, each_pair_once=True)
+        return self._pairs(min_score)
+
+    @abstractmethod
+    def explain(self, hits: Hits) -> pl.Series:
+        """The parts of each pair's score."""
+
+    @abstractmethod
+    def _nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]: ...
+
+    @abstractmethod
+    def _pairs(self, min_score: float) -> Iterator[Hits]: ...
+
+    def check_size(
+        self,
+        left: Array | None,
+        right: Array | None,
+        k: int | None,
+        min_score: float | None,
+        each_pair_once: bool = False,
+    ) -> None:
+        """Refuse a join whose result would pass the limit, judging by a sample of its left items."""
+        size, other_size = (len(self.records if side is None else side) for side in (left, right))
+        most = min(k or other_size, other_size)
+        if size * most <= limits.RESULT_ROWS:
+            return
+        sample = np.unique(np.random.default_rng(0).integers(size, size=max(16, min(256, _SAMPLED_PAIRS // most))))
+        found = sum(
+            len(hits.rows)
+            for hits in self._nearest(sample if left is None else np.sort(left[sample]), right, k, min_score)
+        )
+        estimate = found * size / len(sample) / (1 + each_pair_once)
+        if estimate > limits.RESULT_ROWS:
+            cure = "Raise --min-score" + (", or lower -k." if k else "; for many copies of one row, use --groups.")
+            rounded = float(f"{estimate:.2g}")
+            raise LikewiseError(
+                f"There would be about {rounded:,.0f} pairs; the limit is {limits.RESULT_ROWS:,}. {cure}"
+            )
+
+
+class LocalJoiner(Joiner):
+    """With a `recall`, `nearest` is approximate."""
+
+    def __init__(self, corpus: Corpus, restrictions: Restrictions, recall: float | None = None) -> None:
+        self.records, self._corpus, self._recall = corpus.records, corpus, recall
+        self.allowed = Allowed(restrictions, corpus.records)
+        self.rows = self.allowed.apart(corpus.vectors.rows)
+
+    def explain(self, hits: Hits) -> pl.Series:
+        """See `Joiner`."""
+        return explain(self._corpus.vectors, self._corpus.vectors, hits)
+
+    def _nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]:
+        own, others = (self.rows if side is None else self.rows.take(side) for side in (left, right))
+        find = partial(approximately_nearest, recall=self._recall) if self._recall else nearest
+        mirrored, rule, threads = (
+            left is None and right is None,
+            self.allowed.rule(left, right),
+            self._corpus.settings.threads,
+        )
+        yield find(own, None if mirrored else others, k=k, min_score=min_score, rule=rule, threads=threads).renumbered(
+            left, right
+        )
+
+    def _pairs(self, min_score: float, among: Array | None = None) -> Iterator[Hits]:
+        rows, rule = self.rows if among is None else self.rows.take(among), self.allowed.rule(among, among)
+        found = pairs_above(rows, min_score=min_score, rule=rule, threads=self._corpus.settings.threads)
+        return (hits.renumbered(among, among) for hits in found)
+
+    def pairs_among(self, items: Array, min_score: float) -> Iterator[Hits]:
+        """As `pairs`, for these items and in their order."""
+        self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
+        return self._pairs(min_score, items)

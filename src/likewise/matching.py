@@ -1,0 +1,62 @@
+"""Set up a match of two tables, here or on a cluster. `likewise.match` and `Collection.match` both end here."""
+
+from typing import Any
+
+import polars as pl
+
+from likewise.cluster.spreading import Spread, files_of, spread_two_tables
+from likewise.cluster.workers import Workers
+from likewise.jobs.joiner import Joiner, LocalJoiner
+from likewise.jobs.match import Matcher
+from likewise.jobs.restrictions import Restrictions
+from likewise.jobs.results import Wanted
+from likewise.measures.corpus import Corpus
+from likewise.measures.extractor import with_stop_words_read
+from likewise.measures.two_tables import TwoTables
+from likewise.settings import Settings, as_tuple, recall_goal
+from likewise.tables.roles import KINDS
+from likewise.tables.sources import read_table
+
+
+def match(
+    left: Any,
+    right: Any,
+    *,
+    k: int | None = 1,
+    min_score: float | None = None,
+    one_to_one: bool = False,
+    histogram: bool = False,
+    pairs: Any = None,
+    same: Any = None,
+    different: Any = None,
+    within: Any = None,
+    why: bool = False,
+    show: Any = None,
+    approximate: bool = False,
+    recall: float | None = None,
+    cluster: Any = None,
+    scratch: str | None = None,
+    **options: Any,
+) -> pl.DataFrame:
+    """Each side is a source, or a corpus, whose settings then hold unless the options say otherwise."""
+    wanted, restrictions = Wanted(k, min_score, why, as_tuple(show)), Restrictions.of(same, different, within)
+    inherited = next((side.settings.given() for side in (left, right) if isinstance(side, Corpus)), {})
+    for name in ("id", "title", "merge_by", *(KINDS if options.keys() & set(KINDS) else ())):
+        inherited.pop(name, None)
+    settings = with_stop_words_read(Settings.of(inherited | options))
+    goal = recall_goal(approximate, recall, cluster)
+    workers = None if cluster is None else Workers(cluster, scratch, settings.threads)
+    files = [found for side in (left, right) if (found := files_of(side))]
+    joiner: Joiner
+    if workers and len(files) == 2 and not (settings.merge_by or histogram):
+        *records, spread = spread_two_tables(workers, files, settings, restrictions, wanted.show)
+        settings, joiner = spread.settings, spread.joiner(restrictions)
+    else:
+        sides = [side.records if isinstance(side, Corpus) else read_table(side, settings) for side in (left, right)]
+        tables = TwoTables.of(sides[0], sides[1], settings, restrictions.columns)
+        records, settings, corpus = [tables.left, tables.right], tables.settings, tables.counted()
+        joiner = Spread.of(workers, corpus).joiner(restrictions) if workers else LocalJoiner(corpus, restrictions, goal)
+    matcher = Matcher(records[0], records[1], joiner)
+    if pairs is not None:
+        return matcher.judged(pairs, one_to_one, settings.measure or "tfidf")
+    return matcher.histogram() if histogram else matcher.table(one_to_one, wanted)
