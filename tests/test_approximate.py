@@ -7,6 +7,7 @@ import pytest
 from reference import best, zipf_rows
 
 import likewise
+from likewise import notices
 from likewise.engine import approximate, join
 
 
@@ -53,7 +54,8 @@ def test_a_small_collection_is_searched_exactly(run, films_csv):
 
 
 def test_a_long_exact_run_says_so(films, caplog, monkeypatch):
-    monkeypatch.setattr(join, "_SECONDS_TO_JUDGE", 0)
-    monkeypatch.setattr(join, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(notices, "_SECONDS_TO_WARM_UP", 0)
+    monkeypatch.setattr(notices, "_LONG_SECONDS", 0)
+    monkeypatch.setattr(join, "choose_plan", join.Lanes)
     films.neighbors()
     assert caplog.text.count("--approximate") == 1

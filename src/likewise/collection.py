@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
+from likewise.holding import Holding, is_saved
 from likewise.jobs.marks import mark
 from likewise.jobs.matrix import matrix
 from likewise.jobs.ranking import Steering
@@ -26,21 +26,13 @@ from likewise.measures.corpus import Corpus
 from likewise.measures.extractor import with_stop_words_read
 from likewise.notices import counted, log
 from likewise.settings import Settings, as_tuple, check_cut, recall_goal
-from likewise.store.container import is_index
-from likewise.store.index import Index, save
 from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, to_pandas
 from likewise.tables.pairs import read_pairs
 from likewise.tables.ratings import read_ratings
-from likewise.tables.records import Records, check_known
 from likewise.tables.roles import Roles
-from likewise.tables.sources import is_path
 from likewise.tables.streams import existing
 from likewise.tables.tags import tag_lists
-
-if TYPE_CHECKING:
-    from likewise.cluster.spreading import Spread
-    from likewise.jobs.joiner import Joiner
 
 Names = str | Iterable[str] | None
 
@@ -54,119 +46,75 @@ class Collection:
     """
 
     def __init__(
-        self, source: Any, *, keep: Names = None, cluster: Any = None, scratch: str | None = None, **options: Any
+        self,
+        source: Any,
+        *,
+        keep: Names = None,
+        lazy: bool = False,
+        cluster: Any = None,
+        scratch: str | None = None,
+        **options: Any,
     ) -> None:
-        self._pandas, self._keep = is_pandas(source), None if keep is None else as_tuple(keep)
-        self._index: Index | None = None
-        self._loaded: tuple[str, Corpus] | None = None  # with the index's revision
-        self._cluster, self._scratch = cluster, scratch
-        self._spread: Spread | None = None
-        if isinstance(source, _Unloaded):
-            self._index = Index(Path(source.path).expanduser(), settings_of(options))
-        elif _is_saved(source):
-            self._index = Index(Path(source).expanduser(), settings_of(options))
-            self._loaded = self._index.load(self._keep)
-        elif cluster is not None and (
-            spread := _read_on_cluster(source, cluster, scratch, settings_of(options), self._keep)
-        ):
-            self._spread = spread
-        else:
-            self._loaded = "", Corpus.read(source, settings_of(options), self._keep)
-
-    @property
-    def _corpus(self) -> Corpus:
-        if self._spread:
-            raise LikewiseError(
-                "On a cluster, a collection answers neighbors, and duplicates as pairs. Do the rest without one."
-            )
-        self._loaded = loaded = self._loaded or self._saved.load(self._keep)
-        return loaded[1]
-
-    @property
-    def _records(self) -> Records:
-        return self._spread.records if self._spread else self._corpus.records
-
-    def _joiner(self, restrictions: Restrictions, cluster: Any, recall: float | None = None) -> Joiner:
-        from likewise.cluster.spreading import Spread
-        from likewise.cluster.workers import Workers
-        from likewise.jobs.joiner import LocalJoiner
-
-        if self._spread:
-            return self._spread.joiner(restrictions)
-        if cluster is None:
-            return LocalJoiner(self._corpus, restrictions, recall)
-        workers = Workers(cluster, self._scratch, self._corpus.settings.threads)
-        return Spread.of(workers, self._corpus).joiner(restrictions)
-
-    @property
-    def _whole_corpus(self) -> Corpus:
-        if self._keep is not None:
-            raise LikewiseError("This needs all the columns, so make the Collection without keep=.")
-        return self._corpus
-
-    @property
-    def _saved(self) -> Index:
-        if self._index is None:
-            raise LikewiseError("This is for a saved index: use save, and then likewise.open.")
-        return self._index
+        self._pandas = is_pandas(source)
+        self._held = Holding(None if keep is None else as_tuple(keep), cluster, scratch)
+        self._held.read(source, settings_of(options), lazy)
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self._held.records)
 
     def __repr__(self) -> str:
-        return f"<Collection of {len(self):,} items: {self._records.roles.as_options()}>"
+        return f"<Collection of {len(self):,} items: {self._held.records.roles.as_options()}>"
 
     @property
     def ids(self) -> list[Any]:
         """The items' ids, in source order."""
-        return self._records.ids.to_list()
+        return self._held.records.ids.to_list()
 
     @property
     def titles(self) -> list[str | None] | None:
         """The items' titles, in source order, if they have any."""
-        titles = self._records.titles
+        titles = self._held.records.titles
         return None if titles is None else titles.to_list()
 
     @property
     def fields(self) -> dict[str, float]:
         """The weight of each field that is compared."""
-        return dict(self._corpus.space.weights)
+        return dict(self._held.corpus.space.weights)
 
     @property
     def roles(self) -> Roles:
         """The `id` and `title` columns, and the `fields`, each with its `name`, `kind` and `columns`."""
-        return self._records.roles
+        return self._held.records.roles
 
     @property
     def columns(self) -> list[str]:
         """The names of the source's columns."""
-        return self._records.frame.columns
+        return self._held.records.frame.columns
 
     @property
     def path(self) -> Path | None:
         """The saved index that this collection was opened from, if any."""
-        return self._index.path if self._index else None
+        return self._held.index.path if self._held.index else None
 
     def with_columns(self, names: Names) -> Collection:
         """A view that can show and filter by only these columns, and those that have a role."""
-        view, corpus = copy.copy(self), self._corpus
-        view._keep = as_tuple(names)
-        view._loaded = (self._loaded or ("",))[0], replace(corpus, records=corpus.records.narrowed(view._keep))
+        view = copy.copy(self)
+        view._held = self._held.narrowed(as_tuple(names))
         return view
 
     def prepare(self) -> None:
         """Do now what the first calls would otherwise wait for."""
-        self._corpus.prepare()
+        self._held.corpus.prepare()
 
     def find(self, name: Any = None, *, k: int = 10, show: Names = None) -> Any:
         """The items with this id or title, and then those whose title holds it or is spelled like it: id, title."""
         check_cut(k, None)
-        positions = range(len(self))[:k] if name is None else self._corpus.finder.best(name, k)
-        return self._table(pl.DataFrame(self._records.describe(np.array(positions, np.int64), as_tuple(show))))
+        positions = range(len(self))[:k] if name is None else self._held.corpus.finder.best(name, k)
+        return self._table(pl.DataFrame(self._held.records.describe(np.array(positions, np.int64), as_tuple(show))))
 
     def mark(self, text: str, terms: Iterable[str]) -> list[str]:
         """A text in pieces. Every second piece, from the second, is a word that gives one of the terms of a reason."""
-        return mark(self._corpus, text, terms)
+        return mark(self._held.corpus, text, terms)
 
     def tags(self, cells: Iterable[Any]) -> list[list[str]]:
         """The tags that likewise reads in some cells."""
@@ -189,7 +137,9 @@ class Collection:
     ) -> Any:
         """The items most like the items `to` and the texts `query`, and least like `unlike`: rank, id, score."""
         steering, wanted = Steering(where, prior, diversity, weights), Wanted(k, min_score, why, as_tuple(show))
-        return self._table(similar(self._corpus, as_tuple(to), as_tuple(query), as_tuple(unlike), steering, wanted))
+        return self._table(
+            similar(self._held.corpus, as_tuple(to), as_tuple(query), as_tuple(unlike), steering, wanted)
+        )
 
     def recommend(
         self,
@@ -211,9 +161,9 @@ class Collection:
         from likewise.jobs.recommend import recommend
 
         steering, wanted = Steering(where, prior, diversity, weights), Wanted(k, min_score, why, as_tuple(show))
-        read = read_ratings(ratings, self._records, self._corpus.finder, on, scale)
+        read = read_ratings(ratings, self._held.records, self._held.corpus.finder, on, scale)
         users = list(dict.fromkeys(map(read.user_named, as_tuple(user)))) or range(len(read.users))
-        return self._table(recommend(self._corpus, read, users, steering, wanted))
+        return self._table(recommend(self._held.corpus, read, users, steering, wanted))
 
     def neighbors(
         self,
@@ -235,8 +185,8 @@ class Collection:
         from likewise.jobs.neighbors import neighbors
 
         restrictions, wanted = Restrictions.of(same, different, within), Wanted(k, min_score, why, as_tuple(show))
-        cluster = self._cluster if cluster is None else cluster
-        joiner = self._joiner(restrictions, cluster, recall_goal(approximate, recall, cluster))
+        cluster = self._held.cluster if cluster is None else cluster
+        joiner = self._held.joiner(restrictions, cluster, recall_goal(approximate, recall, cluster))
         return self._tables(neighbors(joiner, where, wanted), stream)
 
     def duplicates(
@@ -267,18 +217,21 @@ class Collection:
             Form(groups, unique, histogram, keep, _as_rows(new)),
             Restrictions.of(same, different, within),
         )
-        wanted, cluster = Wanted(None, min_score, why, as_tuple(show)), self._cluster if cluster is None else cluster
+        wanted, cluster = (
+            Wanted(None, min_score, why, as_tuple(show)),
+            self._held.cluster if cluster is None else cluster,
+        )
         if cluster is None:
-            return self._tables(duplicates(self._corpus, form, restrictions, wanted), stream)
+            return self._tables(duplicates(self._held.corpus, form, restrictions, wanted), stream)
         if groups or unique or histogram or keep or new is not None:
             raise LikewiseError("A cluster lists pairs. --groups, --unique, --new and --histogram run on one machine.")
-        return self._tables(duplicate_pairs(self._joiner(restrictions, cluster), wanted), stream)
+        return self._tables(duplicate_pairs(self._held.joiner(restrictions, cluster), wanted), stream)
 
     def match(self, right: Any, **options: Any) -> Any:
         """As `likewise.match`, with this collection on the left."""
         from likewise.matching import match
 
-        return self._table(match(self._whole_corpus, as_table(right), **options))
+        return self._table(match(self._held.whole_corpus, as_table(right), **options))
 
     def evaluate(
         self,
@@ -297,7 +250,7 @@ class Collection:
         check_cut(k, None)
         if sum(truth is not None for truth in (label, pairs, ratings)) != 1:
             raise LikewiseError("Give one thing to judge by: --label COL, --pairs FILE or --ratings FILE.")
-        corpus, measures = self._whole_corpus, as_tuple(measure)
+        corpus, measures = self._held.whole_corpus, as_tuple(measure)
         if label is not None:
             return self._table(evaluate.by_label(corpus, label, measures, k))
         if ratings is not None:
@@ -310,66 +263,51 @@ class Collection:
 
     def matrix(self) -> Array:
         """Every item against every item, in source order."""
-        return matrix(self._corpus)
+        return matrix(self._held.corpus)
 
     def weights(self, wide: str | None = None, *, show: Names = None) -> Any:
         """id, term, count, tf, idf, weight, unit. With `wide`, one of those figures as a word × item grid."""
-        corpus = self._corpus
+        corpus = self._held.corpus
         return self._table(wide_weights(corpus, wide) if wide else long_weights(corpus, as_tuple(show)))
 
     def words(self, to: str, *, k: int | None = 10, min_score: float | None = None) -> Any:
         """The words that go with the word `to`: rank, term, score."""
-        return self._table(words(self._corpus, to, Wanted(k, min_score)))
+        return self._table(words(self._held.corpus, to, Wanted(k, min_score)))
 
     def compare(self, a: str, b: str) -> float:
         """How alike two texts are, with this collection's frequencies and settings."""
         from likewise.jobs.compare import compare
 
-        return float(compare(pl.Series([a]), pl.Series([b]), self._corpus, self._corpus.settings, False)["score"][0])
+        return float(
+            compare(pl.Series([a]), pl.Series([b]), self._held.corpus, self._held.corpus.settings, False)["score"][0]
+        )
 
     def add(self, source: Any) -> None:
         """Add the items of any source. One with a known id replaces that item, and keeps its position."""
-        if self._index:
-            new, replaced = self._index.add(_as_rows(source))
-            self._loaded = None
-        else:
-            more = self._corpus.read_more(_as_rows(source))
-            updated = self._corpus.updated(more)
-            updated.check()
-            new, replaced = len(updated) - len(self), len(more) + len(self) - len(updated)
-            self._loaded = "", updated
+        new, replaced = self._held.add(_as_rows(source))
         log.info("Added %s, and replaced %s.", counted(new, "item"), f"{replaced:,}")
 
     def remove(self, *ids: Any) -> None:
         """Remove the items with these ids, given one by one or as a list. If any is unknown, none is removed."""
         spelled = as_text(column_of("id", [each for given in ids for each in as_tuple(given)])).unique()
-        if self._index:
-            self._index.remove(spelled)
-            self._loaded = None
-        else:
-            check_known(spelled, self._records.spelled_ids)
-            rest = self._corpus.take((~self._records.spelled_ids.is_in(spelled.implode())).arg_true().to_numpy())
-            rest.check()
-            self._loaded = "", rest
+        self._held.remove(spelled)
         log.info("Removed %s.", counted(len(spelled), "item"))
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write a saved index. An existing file is replaced only with `force`."""
-        target = Path(path).expanduser()
-        if not (self._index and target.exists() and target.samefile(self._index.path)):  # its changes are in already
-            save(self._whole_corpus, target, force)
+        self._held.save(Path(path).expanduser(), force)
 
     def is_current(self) -> bool:
         """False once another process or `Collection` has changed the saved index that this one was opened from."""
-        return not (self._index and self._loaded) or self._index.revision() == self._loaded[0]
+        return self._held.is_current()
 
     def info(self) -> dict[str, Any]:
         """A saved index's size and settings."""
-        return self._saved.info()
+        return self._held.saved.info()
 
     def check(self) -> int:
         """Verify all of a saved index, and return its number of items. Damage raises an error."""
-        return self._saved.check()
+        return self._held.saved.check()
 
     def _tables(self, frames: Iterable[pl.DataFrame], stream: bool) -> Any:
         return map(self._table, frames) if stream else self._table(pl.concat(frames))
@@ -380,13 +318,9 @@ class Collection:
 
 def open(path: str | PathLike[str], *, lazy: bool = False, **options: Any) -> Collection:
     """A saved index. `add` and `remove` change the file. With `lazy`, its items are loaded when first needed."""
-    if not is_index(existing(fspath(path))):
+    if not is_saved(existing(fspath(path))):
         raise LikewiseError(f"{path} is not a likewise index. Make one with `likewise index create` or `save`.")
-    return Collection(_Unloaded(path) if lazy else path, **options)
-
-
-class _Unloaded(NamedTuple):
-    path: str | PathLike[str]
+    return Collection(path, lazy=lazy, **options)
 
 
 def settings_of(options: dict[str, Any]) -> Settings:
@@ -394,23 +328,10 @@ def settings_of(options: dict[str, Any]) -> Settings:
     return with_stop_words_read(Settings.of(options))
 
 
-def _read_on_cluster(source: Any, cluster: Any, scratch: str | None, settings: Settings, keep: Any) -> Spread | None:
-    """None if workers cannot read this source for themselves."""
-    from likewise.cluster.spreading import Spread, files_of
-    from likewise.cluster.workers import Workers
-
-    files = None if settings.merge_by else files_of(source)
-    return Spread.read(Workers(cluster, scratch, settings.threads), files, settings, keep) if files else None
-
-
-def _is_saved(source: Any) -> bool:
-    return is_path(source) and is_index(Path(source).expanduser())
-
-
 def as_table(source: Any) -> Any:
     """The corpus of a `Collection` or a saved index. Any other source stays as it is."""
-    collection = Collection(source) if _is_saved(source) else source
-    return collection._whole_corpus if isinstance(collection, Collection) else source
+    collection = Collection(source) if is_saved(source) else source
+    return collection._held.whole_corpus if isinstance(collection, Collection) else source
 
 
 def _as_rows(source: Any) -> Any:

@@ -10,11 +10,28 @@ from contextlib import ExitStack, contextmanager
 log = logging.getLogger("likewise")
 
 _SECONDS_BEFORE_BAR = 0.7
+_SECONDS_TO_WARM_UP, _LONG_SECONDS = 5, 60
 
 
 def counted(number: int, noun: str) -> str:
     """'1 item', '2,000 items'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Forecast:
+    """Judges a job's pace once, after a while: its first seconds are its slowest."""
+
+    def __init__(self) -> None:
+        self._marks = [(time.monotonic(), 0.0)]
+
+    def long_wait(self, done: float) -> int | None:
+        """Takes the share done. Returns the minutes left, on the one call where they are known, if they are many."""
+        now, (then, done_then) = time.monotonic(), self._marks[-1]
+        if len(self._marks) > 2 or now - then < _SECONDS_TO_WARM_UP or done <= done_then:
+            return None
+        self._marks.append((now, done))
+        left = (1 - done) * (now - then) / (done - done_then)
+        return max(1, round(left / 60)) if len(self._marks) > 2 and left >= _LONG_SECONDS else None
 
 
 @contextmanager

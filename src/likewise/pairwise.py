@@ -36,7 +36,9 @@ def compare_pairs(pairs: Any, *, background: Any = None, why: bool = False, **op
         background = Collection(background, **options)
     elif background is not None and any(value is not None for value in options.values()):
         raise LikewiseError("A Collection as background brings its own options. Give them when you make it.")
-    scores = job.compare(first, second, None if background is None else background._corpus, settings_of(options), why)
+    scores = job.compare(
+        first, second, None if background is None else background._held.corpus, settings_of(options), why
+    )
     if name := find_column("id", frame.columns):
         scores = scores.insert_column(0, frame[name].alias("id"))
     return to_pandas(scores) if is_pandas(pairs) else scores

@@ -1,6 +1,5 @@
 """The engine's two questions: each row's k best, and all pairs above a score."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -15,12 +14,11 @@ from likewise.engine.nominees import Nominator, Nominees, PairRule, Search
 from likewise.engine.postings import PostingsWalk, unpruned_cost
 from likewise.engine.rows import Hits, Rows
 from likewise.engine.selection import Selection, rescored
-from likewise.notices import counted, log, progress
+from likewise.notices import Forecast, counted, log, progress
 from likewise.parallel import Result, in_order
 
 # Under this share of the largest possible score, a minimum prunes too little to be worth preparing for.
 _PRUNE_FROM = 0.25
-_SECONDS_TO_JUDGE, _LONG_SECONDS = 4, 60
 
 
 def nearest(
@@ -121,17 +119,13 @@ def _run(
         return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
 
     one_blas_thread = threadpool_limits(1, "blas") if search.left.dense.shape[1] else nullcontext()
-    started, has_said = time.monotonic(), False
+    forecast = Forecast()
     with one_blas_thread, progress("Comparing", 1) as report:
         for task, result in enumerate(in_order(work, range(0, size, step), threads), 1):
             to_do = max(0.0, 1 - task * step / size)
             report(done := 1 - to_do**2 if search.mirrored and not search.divide else 1 - to_do)
-            if not has_said and (spent := time.monotonic() - started) > _SECONDS_TO_JUDGE:
-                has_said = True
-                if spent / done > _LONG_SECONDS:
-                    quicker = could_approximate and search.left.sparse.nnz
-                    cure = " --approximate is quicker, and measures what it misses." if quicker else ""
-                    log.warning(
-                        "An exact search will take about %s.%s", counted(round(spent / done / 60), "minute"), cure
-                    )
+            if minutes := forecast.long_wait(done):
+                quicker = could_approximate and search.left.sparse.nnz
+                cure = " --approximate is quicker, and measures what it misses." if quicker else ""
+                log.warning("An exact search will take about %s more.%s", counted(minutes, "minute"), cure)
             yield result

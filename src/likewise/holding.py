@@ -1,0 +1,131 @@
+"""Where a collection's items are: in memory, in a saved index, or on a cluster. And how they are changed there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.jobs.restrictions import Restrictions
+from likewise.measures.corpus import Corpus
+from likewise.settings import Settings
+from likewise.store.container import is_index
+from likewise.store.index import Index, save
+from likewise.tables.records import Records, check_known
+from likewise.tables.sources import is_path
+
+if TYPE_CHECKING:
+    from likewise.cluster.spreading import Spread
+    from likewise.jobs.joiner import Joiner
+
+
+def is_saved(source: Any) -> bool:
+    """Whether a source is a saved index."""
+    return is_path(source) and is_index(Path(source).expanduser())
+
+
+@dataclass
+class Holding:
+    """`loaded` is the corpus, with the index's revision if it has one. It is swapped whole, so readers see one state."""
+
+    keep: Sequence[str] | None
+    cluster: Any = None
+    scratch: str | None = None
+    index: Index | None = None
+    loaded: tuple[str, Corpus] | None = None
+    spread: Spread | None = None
+
+    def read(self, source: Any, settings: Settings, lazy: bool) -> None:
+        """Take the items of a source. With `lazy`, those of a saved index wait until they are needed."""
+        if is_saved(source):
+            self.index = Index(Path(source).expanduser(), settings)
+            self.loaded = None if lazy else self.index.load(self.keep)
+            return
+        if self.cluster is not None and not settings.merge_by:
+            from likewise.cluster.spreading import Spread, files_of
+            from likewise.cluster.workers import Workers
+
+            if files := files_of(source):
+                self.spread = Spread.read(
+                    Workers(self.cluster, self.scratch, settings.threads), files, settings, self.keep
+                )
+                return
+        self.loaded = "", Corpus.read(source, settings, self.keep)
+
+    @property
+    def saved(self) -> Index:
+        """The saved index."""
+        if self.index is None:
+            raise LikewiseError("This is for a saved index: use save, and then likewise.open.")
+        return self.index
+
+    @property
+    def corpus(self) -> Corpus:
+        """The items, here."""
+        if self.spread:
+            raise LikewiseError("On a cluster, a collection answers neighbors and duplicates. Do the rest without one.")
+        self.loaded = loaded = self.loaded or self.saved.load(self.keep)
+        return loaded[1]
+
+    @property
+    def whole_corpus(self) -> Corpus:
+        """The items with all their columns."""
+        if self.keep is not None:
+            raise LikewiseError("This needs all the columns, so make the Collection without keep=.")
+        return self.corpus
+
+    @property
+    def records(self) -> Records:
+        """The ids and columns, which are here even if the rest is on a cluster."""
+        return self.spread.records if self.spread else self.corpus.records
+
+    def narrowed(self, names: Sequence[str]) -> Holding:
+        """With only these columns, and those that have a role."""
+        corpus = replace(self.corpus, records=self.records.narrowed(names))
+        return replace(self, keep=names, loaded=(self.loaded[0] if self.loaded else "", corpus))
+
+    def joiner(self, restrictions: Restrictions, cluster: Any, recall: float | None = None) -> Joiner:
+        """What runs the joins."""
+        from likewise.cluster.spreading import Spread
+        from likewise.cluster.workers import Workers
+        from likewise.jobs.joiner import LocalJoiner
+
+        if cluster is None:
+            return LocalJoiner(self.corpus, restrictions, recall)
+        spread = self.spread or Spread.of(Workers(cluster, self.scratch, self.corpus.settings.threads), self.corpus)
+        return spread.joiner(restrictions)
+
+    def is_current(self) -> bool:
+        """Whether what is loaded is what the saved index holds."""
+        return not (self.index and self.loaded) or self.index.revision() == self.loaded[0]
+
+    def add(self, rows: Any) -> tuple[int, int]:
+        """Returns how many items were new, and how many replaced others."""
+        if self.index:
+            counts, self.loaded = self.index.add(rows), None
+            return counts
+        before, more = len(self.corpus), self.corpus.read_more(rows)
+        self._change_to(self.corpus.updated(more))
+        return len(self.corpus) - before, len(more) + before - len(self.corpus)
+
+    def remove(self, ids: pl.Series) -> None:
+        """The ids are text, and must all be known."""
+        if self.index:
+            self.index.remove(ids)
+            self.loaded = None
+        else:
+            check_known(ids, self.records.spelled_ids)
+            self._change_to(self.corpus.take((~self.records.spelled_ids.is_in(ids.implode())).arg_true().to_numpy()))
+
+    def _change_to(self, corpus: Corpus) -> None:
+        corpus.check()
+        self.loaded = "", corpus
+
+    def save(self, path: Path, overwrite: bool) -> None:
+        """An index that is saved to its own file has its changes there already."""
+        if not (self.index and path.exists() and path.samefile(self.index.path)):
+            save(self.whole_corpus, path, overwrite)
