@@ -1,5 +1,7 @@
 """Ranking rules, and the Python interface."""
 
+import uuid
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -130,3 +132,18 @@ def test_a_named_pandas_index_is_a_column():
 def test_mistakes_are_named(source, options, words):
     with pytest.raises(likewise.LikewiseError, match=words):
         Collection(source, **options)
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        [uuid.UUID(int=1), uuid.UUID(int=2)],
+        [2**70, 1],
+        pd.date_range("2020", periods=2),
+        pd.date_range("2020", periods=2, tz="UTC"),
+    ],
+)
+def test_results_join_back_to_pandas_whatever_the_ids(ids):
+    frame = pd.DataFrame({"id": ids, "text": ["a b", "a"]})
+    assert len(Collection(frame).neighbors().merge(frame, on="id")) == 2
+    assert list(Collection(frame).similar(frame["id"][0])["id"]) == [frame["id"][1]]

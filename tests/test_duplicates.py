@@ -133,3 +133,12 @@ def test_help_with_the_threshold():
     table = collection.evaluate(pairs=[(1, 0), (2, 4)])
     assert table.filter(min_score=0.8)["precision", "recall"].row(0) == (1, 0.5)
     assert table.filter(min_score=0.3)["precision", "recall"].row(0) == (0.5, 0.5)
+
+
+def test_rows_exported_twice_pairs_with_no_header_and_percentages(run, write):
+    twice = write("a.csv", "id,text\n1,sea\n1,sea\n3,road\n")
+    assert run("duplicates", twice).refused("repeated", "none")
+    assert run("duplicates", twice, "--id", "none", "--unique", "--min-score", 1).column("id") == ["1", "3"]
+    source, pairs = write("b.csv", "id,text\na,sea\nb,sea\nc,road\n"), write("pairs.csv", "a,b\na,c\n")
+    assert run("evaluate", source, "--pairs", pairs).rows[0]["recall"] == "0.5"
+    assert run("duplicates", source, "--min-score", 80).refused("0.8")

@@ -84,3 +84,11 @@ def test_parquet_results_keep_the_type_of_ids(run, write, tmp_path):
 )
 def test_damaged_files_are_named(run, write, name, content, words):
     assert run("neighbors", write(name, content)).refused(name, words)
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "keyed"])
+def test_a_binary_column_can_be_shown(run, tmp_path, form):
+    pl.DataFrame({"text": ["a", "a"], "blob": [b"\xffz", b""]}).write_parquet(tmp_path / "a.parquet")
+    assert (
+        "\ufffdz" in run("neighbors", tmp_path / "a.parquet", "--text", "text", "--show", "blob", "--format", form).out
+    )

@@ -22,8 +22,8 @@ ROW = st.fixed_dictionaries(
     {
         "id": st.sampled_from(["007", "7", "a", "b", "c", "d"]),
         "text": st.lists(st.sampled_from([*VECTORS, "storms", "storm"]), max_size=3).map(" ".join),
-        "tags": st.sampled_from([None, "x", "x|y"]),
-        "year": st.sampled_from([None, 1990, 1995, 2020]),
+        "tags": st.sampled_from([None, "x", "x|y", "x, y"]),
+        "year": st.sampled_from([None, 1990, 1995.5, 2020]),
     }
 )
 

@@ -69,3 +69,9 @@ def test_a_collection_brings_its_settings(films):
     table = Collection(["running dogs"], measure="tfidf").match(["run dog", "running dogma"])
     assert found(table) == [(0, 0, 1.0)]
     assert films.match([{"name": "Alien."}])["other_title"][0] == "Alien."
+
+
+@pytest.mark.parametrize("header", ["title,name", "first_name,last_name"])
+def test_people_are_matched_by_their_whole_names(run, write, header):
+    source = write("a.csv", f"{header}\nMr,John Smith\nMr,Paul Brown\nMs,Mary Jones\n")
+    assert run("match", source, source).column("other_id") == ["0", "1", "2"]

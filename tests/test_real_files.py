@@ -71,6 +71,23 @@ def test_one_column_of_sentences(write, header, lines):
     assert read(write("a.csv", "\n".join([header, *lines]))).to_series().to_list() == lines
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "first_column"),
+    [
+        ("a.csv", "text,,\nstorm,,\nroad,see Bob,urgent\n", ["storm", "road"]),
+        (
+            "a.csv",
+            "The printer jams on every job.\nLogin is slow.\n",
+            ["The printer jams on every job.", "Login is slow."],
+        ),
+        ("a.tsv", 'id\ttext\n1\t"12 inch\n2\troad\n3\tpipe 12"\n', ["1", "2", "3"]),
+        ("a.csv", "List export\nDate,Name,Description\n2020,Mine,\n\nPosition,Name,Year\n1,Alien,1979\n", ["1"]),
+    ],
+)
+def test_no_row_is_lost_to_the_header_or_to_a_quote(write, name, content, first_column):
+    assert read(write(name, content)).to_series().to_list() == first_column
+
+
 def test_imdb_dumps(write):
     dump = 'tconst\tprimaryTitle\tstartYear\ntt1\t"Swing it\t\\N\ntt2\tRock" on\t1950\n'
     assert read(write("title.basics.tsv.gz", gzip.compress(dump.encode()))).rows() == [
@@ -99,10 +116,10 @@ def test_xlsx(run, write, tmp_path):
             sheet.write_row(line, 1, row)
         other = book.add_worksheet("Numbers")
         other.write_row(0, 0, ["id", "day", "price"])
-        other.write_row(1, 0, [12, None, 1.5])
+        other.write_row(1, 0, [12, None, 0.1234567890123])
         other.write_datetime(1, 1, datetime.date(2024, 2, 1), book.add_format({"num_format": "dd/mm/yy"}))
     assert read(tmp_path / "a.xlsx").rows() == read(tmp_path / "a.xlsx", sheet=2).rows() == ROWS
-    assert read(tmp_path / "a.xlsx", sheet="numbers").rows() == [("12", "2024-02-01", "1.5")]
+    assert read(tmp_path / "a.xlsx", sheet="numbers").rows() == [("12", "2024-02-01", "0.1234567890123")]
     assert run("neighbors", tmp_path / "a.xlsx", "--sheet", "Flims").refused("'Films'")
     assert run("neighbors", write("b.xlsx", CSV)).refused("b.xlsx")
 
@@ -139,6 +156,7 @@ def test_overrides(write):
             [1] * 5 + [1.5],
         ),
         (["01/02/1970", "13/01/1970"], [31, 12]),
+        (["12/31/68", "1/1/00"], [-366, 10957]),
         (["1/2/70", "1/13/70"], [1, 12]),
     ],
 )

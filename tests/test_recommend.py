@@ -166,3 +166,9 @@ def test_evaluate_by_ratings():
         ratings=pl.DataFrame(rows, ["user", "item", "timestamp"], orient="row"), k=1, measure="tfidf"
     )
     assert table["ndcg"].to_list() == [0, 1, 1]
+
+
+def test_a_list_of_numeric_titles_and_what_is_not_found(films, caplog):
+    assert films.recommend(["300"])["id"].equals(films.similar("title:300")["id"])
+    films.recommend(["Alien", "No Such Film"])
+    assert "not found: No Such Film" in caplog.text

@@ -27,7 +27,7 @@ from likewise.measures.extractor import with_stop_words_read
 from likewise.notices import counted, log
 from likewise.settings import Settings, as_tuple, check_cut, recall_goal
 from likewise.tables.frames import as_text, column_of
-from likewise.tables.objects import is_pandas, to_pandas
+from likewise.tables.objects import is_pandas, original_ids, to_pandas
 from likewise.tables.pairs import read_pairs
 from likewise.tables.ratings import read_ratings
 from likewise.tables.roles import Roles
@@ -58,6 +58,7 @@ class Collection:
         self._pandas = is_pandas(source)
         self._held = Holding(None if keep is None else as_tuple(keep), cluster, scratch)
         self._held.read(source, settings_of(options), lazy)
+        self._originals = original_ids(source, self.roles.id, self._held.records.ids) if self._pandas else {}
 
     def __len__(self) -> int:
         return len(self._held.records)
@@ -313,7 +314,7 @@ class Collection:
         return map(self._table, frames) if stream else self._table(pl.concat(frames))
 
     def _table(self, frame: pl.DataFrame) -> Any:
-        return to_pandas(frame) if self._pandas else frame
+        return to_pandas(frame, self._originals) if self._pandas else frame
 
 
 def open(path: str | PathLike[str], *, lazy: bool = False, **options: Any) -> Collection:

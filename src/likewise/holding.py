@@ -30,7 +30,7 @@ def is_saved(source: Any) -> bool:
 
 @dataclass
 class Holding:
-    """`loaded` is the corpus, with the index's revision if it has one. It is swapped whole, so readers see one state."""
+    """`loaded` is the index's revision, if any, and the corpus. It is swapped whole, so readers see one state."""
 
     keep: Sequence[str] | None
     cluster: Any = None

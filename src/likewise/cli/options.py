@@ -33,7 +33,7 @@ def group(panel: str, **options: tuple[Any, ...]) -> Group:
 
 COLUMNS = group(
     "Columns",
-    id=(str, "COL", "What identifies an item. Default: a column named id, or else the position from 0."),
+    id=(str, "COL", "What identifies an item, or none for its position from 0. Default: a column named id."),
     title=(str, "COL", "What people call an item. It is compared only if it is also a --text."),
     text=(list[str], "COL[:WEIGHT]", "A text to compare; repeatable. A+B joins two columns. Default: inferred."),
     tags=(list[str], "COL[:WEIGHT]", "A list of tags to compare, such as genres or cast; repeatable."),

@@ -80,7 +80,7 @@ class Matcher:
             shown = (forward.ranks() <= (wanted.k or np.inf)) & (forward.scores >= (wanted.min_score or 0))
             runner_up = np.where(np.diff(forward.rows, append=-1) == 0, np.roll(forward.scores, -1), 0)[shown]
             hits = forward.where(shown)
-        mutual = hits.scores >= _scores_by_row(best_of_each(forward, 1), self._size)[hits.rows]
+        mutual = (hits.ranks() == 1) & (hits.scores > runner_up)
         mutual &= hits.scores >= _scores_by_row(best_of_each(backward, 1), len(self._right))[hits.others]
         log.info(
             "Matched %s of %s. In %s pairs, each is the other's best.",

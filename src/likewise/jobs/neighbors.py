@@ -12,7 +12,7 @@ from likewise.jobs.results import Wanted, pair_tables
 def neighbors(joiner: Joiner, where: str | None, wanted: Wanted) -> Iterator[pl.DataFrame]:
     """id, rank, other_id, score, in batches. Every item gets a list, drawn from those that pass `where`."""
     passing = None
-    if where and where.strip():
+    if where is not None:
         from likewise.tables.filters import Filters
 
         passing = np.flatnonzero(Filters(joiner.records).passing(where))

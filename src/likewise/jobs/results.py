@@ -9,6 +9,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.engine.rows import Hits
+from likewise.errors import LikewiseError
 from likewise.measures.corpus import Corpus
 from likewise.settings import check_cut
 from likewise.tables.records import Records
@@ -27,6 +28,8 @@ class Wanted:
 
     def __post_init__(self) -> None:
         check_cut(self.k, self.min_score)
+        if self.min_score is not None and self.min_score >= 2:
+            raise LikewiseError(f"Scores run from 0 to 1, so none reaches {self.min_score:g}. For 80%, give 0.8.")
 
 
 def ranked_list(corpus: Corpus, positions: Array, scores: Array, show: Sequence[str]) -> pl.DataFrame:

@@ -100,7 +100,8 @@ class Corpus:
         absent = [name for name in compared if name not in frame.columns]
         if absent and len(frame) and (len(absent) == len(compared) or has_fixed_columns(source)):
             raise LikewiseError(f"In {name_of(source)}: {unknown('column', absent[0], frame.columns)}")
-        own = replace(roles, id=find_column(roles.id or "id", frame.columns))
+        by_position = self.settings.id == "none" and not roles.id
+        own = replace(roles, id=None if by_position else find_column(roles.id or "id", frame.columns))
         if self.settings.merge_by and not own.id:
             raise unknown("column", roles.id, frame.columns)
         return Corpus.of([frame], own, self.settings, after=self)
@@ -162,7 +163,7 @@ class Corpus:
 
     def passing(self, where: str | None) -> Array | None:
         """Which items meet a condition, if there is one."""
-        return self._filters.passing(where) if where and where.strip() else None
+        return None if where is None else self._filters.passing(where)
 
     @cached_property
     def _filters(self) -> Filters:

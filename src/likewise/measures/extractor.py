@@ -71,9 +71,17 @@ class Extractor:
         settings, expected = self._settings, self._made_by
         if expected == _MAPPING and settings.vectors is None:
             raise LikewiseError("New words need the mapping that this index was made with: open(path, vectors=...).")
-        found = (self.near_words.identity or _MAPPING) if settings.measure == "soft" else self.model.identity
+        option = "--model" if settings.vectors is None else "--vectors"
+        try:
+            found = (self.near_words.identity or _MAPPING) if settings.measure == "soft" else self.model.identity
+        except LikewiseError as error:
+            if expected is None:
+                raise
+            log.error("%s", error)  # it names paths, which are not for whoever asks through the service
+            raise LikewiseError(
+                f"New text needs what this index was made with, which is gone. Name it with {option}."
+            ) from None
         if expected not in (None, found):
-            option = "--model" if settings.vectors is None else "--vectors"
             raise LikewiseError(f"{option} is not the one that this index was made with. Name that one with {option}.")
         return found
 
@@ -138,7 +146,7 @@ def text_of(frame: pl.DataFrame, field: Field) -> pl.Series:
     """A text field's cells, with its columns joined."""
     columns = [
         column.list.join("\n") if column.dtype == pl.List(pl.String) else as_text(column)
-        for column in frame.select(pl.selectors.by_name(field.columns))
+        for column in map(frame.get_column, field.columns)
     ]
     if len(columns) == 1:
         return columns[0]

@@ -25,6 +25,7 @@ def soft_cosine(x: Any, y: Any, S: Any) -> float:
     first, second, terms = checked_vector(x, "x"), checked_vector(y, "y"), checked_matrix(getattr(S, "matrix", S), "S")
     if terms.shape != (len(first), len(second)) or len(first) != len(second):
         raise LikewiseError(f"x has {len(first)} entries, y has {len(second)} and S is {terms.shape}; they must agree.")
+    first, second = (vector / (np.abs(vector).max(initial=0) or 1) for vector in (first, second))
     squares = {"x": first @ (terms @ first), "y": second @ (terms @ second)}
     for name, square in squares.items():
         if square <= 0:

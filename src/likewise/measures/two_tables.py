@@ -15,7 +15,7 @@ from likewise.measures.extractor import text_of
 from likewise.notices import log
 from likewise.settings import Settings
 from likewise.tables.frames import as_text
-from likewise.tables.inference import mean_words, settle_roles
+from likewise.tables.inference import mean_words, name_columns, settle_roles
 from likewise.tables.merging import merged
 from likewise.tables.records import Records
 from likewise.tables.roles import KINDS, Field, Roles, find_column
@@ -83,9 +83,9 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
         roles = settle_roles(frame, replace(settings, **own), announce=False)
         if not any(own[kind] for kind in KINDS):
             # Other columns are often half empty, and then do more harm than good.
-            roles = replace(
-                roles, fields=(Field("text", (roles.title,) if roles.title else roles.fields[0].columns[:1]),)
-            )
+            names = name_columns(frame, roles)
+            title = roles.title or (names[0] if frame.width > 1 else None)
+            roles = replace(roles, title=title, fields=(Field("text", names),))
         if isinstance(table, Records) and not settings.id:
             return replace(table, roles=replace(roles, id=table.roles.id))
         return Records.of(merged(frame, roles) if settings.merge_by else frame, roles)

@@ -1,1 +1,1 @@
-"""The HTTP API and the web page. Like the command, they use the public interface alone."""
+"""The HTTP API and the web page."""

@@ -19,6 +19,7 @@ from likewise import AmbiguousItemError, Collection, ItemNotFoundError, Likewise
 from likewise.server import messages
 from likewise.server.guard import Access, Guard
 from likewise.server.live import LiveCollection
+from likewise.tables.frames import writable
 
 _STATIC = Path(__file__).parent / "static"
 # Requests beyond these wait. More threads would only fight over the GIL, and take memory.
@@ -124,7 +125,7 @@ def _listed(collection: Collection, table: pl.DataFrame) -> str:
     if "ref" in table.columns:
         table = table.rename({"ref": "shown_ref"})
     refs = pl.Series("ref", [f"id:{each}" for each in table["id"].to_list()], pl.String)
-    return f'{{"results":{table.hstack([refs]).write_json()}}}'
+    return f'{{"results":{writable(table).hstack([refs]).write_json()}}}'
 
 
 def _similar(collection: Collection, asked: messages.SimilarRequest) -> str:

@@ -92,7 +92,7 @@ def _refuse_contradictions(path: Path, given: Settings, saved: Settings, roles: 
         "idf": saved.idf_formula,
         "min_df": saved.min_df or 1,
         "ngrams": saved.ngram_range,
-        "id": roles.id,
+        "id": roles.id or "none",
         "title": roles.title,
         **dict(zip(("word_threshold", "word_exponent", "word_neighbors"), saved.word_rule, strict=True)),
         **{kind: sorted(field.spec for field in roles.fields if field.kind == kind) for kind in KINDS},

@@ -16,7 +16,10 @@ _TIME = re.compile(r"(?:t|\b)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([ap]m)?\s
 
 def days_of(cells: list[str], name: str) -> list[float]:
     """Days since 1970. Where day and month could be either way round, the column must show which."""
-    readings = {order: [_day(cell.lower(), order) for cell in cells] for order in ("day first", "month first")}
+    earliest = _earliest_year(cells)
+    readings = {
+        order: [_day(cell.lower(), order, earliest) for cell in cells] for order in ("day first", "month first")
+    }
     whole = [days for days in readings.values() if None not in days]
     if not whole:
         misfits = dict.fromkeys(cells[days.index(None)] for days in readings.values())
@@ -33,7 +36,15 @@ def days_of(cells: list[str], name: str) -> list[float]:
     return [day for day in whole[0] if day is not None]
 
 
-def _day(cell: str, order: str) -> float | None:
+def _earliest_year(cells: list[str]) -> int:
+    """Two-digit years are put in the shortest span that holds them all, which begins from 1930 to 2029."""
+    found = (_year_month_day(_TIME.sub(" ", cell.lower()), "day first") for cell in cells)
+    years = sorted({int(parts[0]) for parts in found if parts and len(parts[0]) <= 2}) or [0]
+    first = max(zip(years, years[-1:] + years, strict=False), key=lambda pair: (pair[0] - pair[1]) % 100)[0]
+    return first + (1900 if first >= 30 else 2000)
+
+
+def _day(cell: str, order: str, earliest: int) -> float | None:
     hours = 0.0
     if time := _TIME.search(cell):
         cell = cell[: time.start()] + " " + cell[time.end() :]
@@ -45,7 +56,7 @@ def _day(cell: str, order: str) -> float | None:
         return None
     year, month, day = map(int, parts)
     if len(parts[0]) <= 2:
-        year += 1900 if year >= 69 else 2000  # as POSIX does
+        year = earliest + (year - earliest) % 100
     if not (1 <= year <= 9999 and 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]):
         return None
     return (datetime.date(year, month, day) - datetime.date(1970, 1, 1)).days + hours / 24

@@ -124,6 +124,9 @@ def _rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
             for cells in csv.reader(
                 feed(), delimiter=dialect.separator, quotechar=quote, skipinitialspace=dialect.spaced, strict=True
             ):
+                is_tabbed = dialect.separator == "\t" and len(taken) > 1 and len(cells) > 1
+                if is_tabbed and {line.count("\t") for line in taken} == {len(cells) - 1}:
+                    raise csv.Error  # each line is a whole row, so the quotes only happen to pair up
                 yield number, cells
                 number += len(taken)
                 taken.clear()

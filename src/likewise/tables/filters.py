@@ -94,6 +94,10 @@ class Filters(Transformer[Token, Array]):
 
     def passing(self, condition: str) -> Array:
         """Which rows meet the condition."""
+        if not isinstance(condition, str):
+            raise LikewiseError(f'where takes a string such as "year >= 1990", not {type(condition).__name__}.')
+        if not condition.strip():
+            return np.ones(len(self._records), bool)
         try:
             if len(condition) > _LONGEST:
                 raise RecursionError

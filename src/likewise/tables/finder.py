@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -86,6 +87,9 @@ class Finder:
     def named(self, name: Any) -> list[int]:
         """The items with exactly this id or title. What is not a string can only be an id."""
         if not isinstance(name, str):
+            if self._records.ids.dtype.is_temporal() or self._records.ids.dtype.is_float():
+                with suppress(TypeError, ValueError, pl.exceptions.PolarsError):
+                    return (self._records.ids == pl.Series([name]).cast(self._records.ids.dtype)).arg_true().to_list()
             return self._with_id(str(name).removesuffix(".0") if isinstance(name, float) else str(name))
         for prefix, look_up in (("id:", self._with_id), ("title:", self._with_title)):
             if name.startswith(prefix) and (found := look_up(name.removeprefix(prefix))):

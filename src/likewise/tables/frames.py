@@ -122,17 +122,22 @@ def as_text(column: pl.Series) -> pl.Series:
 
 
 def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """The rows of all the frames. A column whose type differs between them becomes text, unless all are integers."""
+    """The rows of all the frames. A column whose type differs between them becomes text, unless all are numbers."""
     if len(frames) == 1:
         return frames[0]
     types: dict[str, set[pl.DataType]] = {}
+    too_long = set()  # for a float to hold
     for column in (column for frame in frames for column in frame if column.null_count() < len(column)):
         types.setdefault(column.name, set()).add(column.dtype)
+        if column.dtype.is_integer() and (column.cast(pl.Float64).abs() >= 2**53).any():
+            too_long.add(column.name)
 
     def fitted(column: pl.Series) -> pl.Series:
         kinds = types.get(column.name, {pl.String()})
         if column.null_count() == len(column):
             return pl.Series(column.name, [], next(iter(kinds)) if len(kinds) == 1 else pl.Null).clear(len(column))
+        if all(kind.is_numeric() for kind in kinds) and any(kind.is_float() for kind in kinds) and len(kinds) > 1:
+            return column.cast(pl.Float64) if column.name not in too_long else as_text(column)
         return column if len(kinds) == 1 or all(kind.is_integer() for kind in kinds) else as_text(column)
 
     return pl.concat([frame.with_columns(map(fitted, frame)) for frame in frames], how="diagonal_relaxed")
@@ -148,3 +153,9 @@ def conformed(frame: pl.DataFrame, columns: Sequence[str], where: str) -> pl.Dat
     if absent and len(frame) and (".json" not in where.lower() or len(absent) == len(columns)):
         raise LikewiseError(f"{where} has no column {absent[0]!r}, which the source's first file has.")
     return frame.with_columns(pl.Series(name, [], pl.String).clear(len(frame)) for name in absent)
+
+
+def writable(frame: pl.DataFrame, flat: bool = False) -> pl.DataFrame:
+    """With text for the columns that JSON cannot hold, or with `flat`, that CSV cannot."""
+    odd = (pl.Binary, pl.Object, pl.Duration)
+    return frame.with_columns(as_text(c) for c in frame if c.dtype in odd or (flat and c.dtype.is_nested()))

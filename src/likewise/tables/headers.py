@@ -14,6 +14,7 @@ Row = tuple[int, list[str]]
 
 _USUAL_NAMES = frozenset({"id", "title", "name", "text", "description", "year", "user", "item", "rating"})
 _ROWS_ABOVE_HEADER = 12
+_LONGEST_NAME = 4  # in words, for the only column
 
 
 def column_key(name: str) -> str:
@@ -45,19 +46,25 @@ def find_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
     What lies above the header is a title or a note. A better claim is more expected names, or a gap above.
     """
     header: Row | None = None
-    previous = 0
-    for line, cells in [row for row in rows if filled(row[1])][:_ROWS_ABOVE_HEADER]:
+    previous = below = 0
+    candidates = [row for row in rows if filled(row[1])][:_ROWS_ABOVE_HEADER]
+    for line, cells in candidates:
         if header is None:
             # pandas gives its index no name, so that a header may be just ",text".
-            after_index = not previous and len(cells) == 2 and not cells[0] and line == 1
+            after_index = len(cells) == 2 and not cells[0] and line == 1
             header = (line, cells) if filled(cells) >= 2 or after_index else None
-        elif filled(cells) > filled(header[1]):
+        else:
+            below += 1
             after_gap = line > previous + 1 and not any("\n" in cell for cell in header[1])
-            if known(cells, expected) + after_gap > known(header[1], expected):
+            # Some exports begin with a table of one row about the export itself.
+            second_table = after_gap and below == 2 and known(cells, expected) >= 2 and cells != header[1]
+            is_wider = filled(cells) > filled(header[1])
+            if (is_wider or second_table) and known(cells, expected) + after_gap > known(header[1], expected):
                 header = line, cells
-        elif filled(cells) > 2:
-            break
         previous = line
+    if header and not known(header[1], expected):  # perhaps one named column, with notes beside it
+        named = (row for row in candidates if row[0] < header[0] and len(row[1]) > 1 and known(row[1], expected))
+        return next(named, header)
     return header
 
 
@@ -71,6 +78,13 @@ def single_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
 def frames_under(header: Row, rows: Iterable[Row], where: str, nulls: Sequence[str] = ("",)) -> Iterator[pl.DataFrame]:
     """The rows below the header, as text. Empty rows, and empty columns with no name, are left out."""
     header_line, given = header
+    if (
+        len(given) == 1
+        and (len(given[0].split()) > _LONGEST_NAME or given[0].endswith((".", "!")))
+        and not given[0].rstrip().endswith("?")
+    ):
+        log.warning("Line %d of %s is a sentence, so it is taken for an item and not for a header.", header_line, where)
+        header_line, given = header_line - 1, ["text"]
     names = distinct_names(given)
     unnamed = [name for name, cell in zip(names, given, strict=True) if not cell.strip()]
     for name, cell in zip(names, given, strict=True):

@@ -22,6 +22,7 @@ _LINK_WORDS = {"url", "uri", "link", "href", "homepage", "slug", "permalink", "p
 _TRADE_WORDS = {"company", "companies", "studio", "publisher", "distributor", "certificate"}
 _TAG_WORDS = {"tag", "tags", "genre", "genres", "keywords", "category", "categories", "cast", "director", "author"}
 _PROSE_NAMES = {"text", "body", "content", "description", "plot", "overview", "synopsis", "summary", "abstract"}
+_NAME_PARTS = "(first|given|fore|middle|last|family|sur)name"
 _TITLE_WORDS = ("title", "name", "headline", "subject")
 # A cell with this many words is prose, and a title this long is a headline that says what the item is about.
 _PROSE_WORDS = 5
@@ -36,11 +37,20 @@ def settle_roles(frame: pl.DataFrame, settings: Settings, announce: bool = True)
         raise LikewiseError(f"The field {repeated[0]!r} is given twice. Give it one role, and a weight if need be.")
     id_name = settings.merge_by or settings.id
     title = column_named(settings.title, columns) if settings.title else None
-    given = Roles(column_named(id_name, columns) if id_name else None, title, fields)
-    roles = replace(given, id=given.id or _id_column(frame, given), title=title or title_column(frame))
+    by_position = settings.id == id_name == "none" and not find_column("none", columns)
+    given = Roles(column_named(id_name, columns) if id_name and not by_position else None, title, fields)
+    roles = replace(
+        given, id=given.id or (None if by_position else _id_column(frame, given)), title=title or title_column(frame)
+    )
     if not fields:
         roles = replace(roles, fields=_fields(frame.gather_every(len(frame) // _SAMPLE_ROWS + 1), roles))
-    if announce and roles != given and len(columns) > 1:
+    # Beside given fields, a column named id or title needs no mention.
+    guessed = [
+        name
+        for name in (roles.id, roles.title)
+        if name and name not in given.columns and name.lower() not in ("id", "title")
+    ]
+    if announce and columns != ["text"] and (guessed or not fields):
         (log.info if fields else log.warning)("Using %s", roles.as_options())
     return roles
 
@@ -73,12 +83,23 @@ def _id_column(frame: pl.DataFrame, given: Roles) -> str | None:
 
 def title_column(frame: pl.DataFrame) -> str | None:
     """The column that most likely holds what people call an item."""
-    names = [column.name for column in frame if not column.dtype.is_nested()]
-    for word in _TITLE_WORDS:
-        for name in sorted(names, key=lambda name: len(name_words(name))):
-            if name_words(name)[-1] == word:
-                return name
-    return None
+    names = sorted(
+        (column.name for column in frame if not column.dtype.is_nested()), key=lambda name: len(name_words(name))
+    )
+    named = [name for word in _TITLE_WORDS for name in names if name_words(name)[-1] == word]
+    # A column of "Mr" and "Ms" is called title too.
+    distinct = {name: as_text(frame[name].head(_SAMPLE_ROWS)).n_unique() for name in named}
+    return next((name for name in named if distinct[name] >= 0.8 * max(distinct.values())), None)
+
+
+def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
+    """What items are called: the parts of a person's name, or the title, or else the first thing compared."""
+    parts = [name for name in frame.columns if re.fullmatch(_NAME_PARTS, "".join(name_words(name)))]
+    return (
+        tuple(parts)
+        if len(parts) > 1 and roles.title in (None, *parts)
+        else (roles.title or roles.fields[0].columns[0],)
+    )
 
 
 def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[Field, ...]:

@@ -43,12 +43,15 @@ def join_items(frame: pl.DataFrame, records: Records, finder: Finder, on: str | 
     if not found or (not on and found < len(frame) / 2):
         raise LikewiseError(
             f"Joining by {how} finds an item for only {rate}, so it may be the wrong join. Name it with "
-            f"--on RATINGS_COLUMN=SOURCE_COLUMN.{_better_key(key, records, found)}"
+            f"--on RATINGS_COLUMN=SOURCE_COLUMN, also if it is right.{_better_key(key, records, found)}"
         )
     shown = title if title is not None else key
     assert shown is not None
     sure = pairs.filter("sure").unique("item", maintain_order=True)
     examples = "".join(f"\n  {shown[row]} -> {finder.label(item)}" for row, item, _ in sure.head(3).iter_rows())
+    missed = as_text(shown).filter(~pl.int_range(len(frame), eager=True).is_in(pairs["row"].cast(pl.Int64).implode()))
+    if len(missed := missed.drop_nulls().unique(maintain_order=True)):
+        examples += f"\n  not found: {', '.join(missed.head(3))}{', ...' * (len(missed) > 3)}"
     log.warning("Joined %s by %s.%s", rate, how, examples)
     if len(unsure := pairs.filter(~pl.col("sure"))["row"].unique(maintain_order=True)):
         log.warning(
@@ -74,7 +77,7 @@ def _guess(
         _by_title(frame, names, finder),
         f"{names.name} = {records.roles.title or 'title'}, with the year if known",
     )
-    if key is None:
+    if key is None or (frame.width == 1 and by_title[0]["row"].n_unique() == len(frame)):
         return by_title
     is_imdb = bool(as_text(key).str.contains(_IMDB_ID).any())
     is_numeric = bool(as_text(key).str.contains(r"^\d+$").all())

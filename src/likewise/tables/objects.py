@@ -61,11 +61,23 @@ def _from_pandas(source: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def to_pandas(frame: pl.DataFrame) -> Any:
+def original_ids(source: Any, name: str | None, ids: pl.Series) -> dict[str, Any]:
+    """For a pandas source whose ids had to become text, as UUIDs do: what each one was."""
+    if name is None or ids.dtype != pl.String or source.ndim != 2 or name not in (*source.columns, *source.index.names):
+        return {}
+    values = source[name] if name in source.columns else source.index.get_level_values(name)
+    return {str(value): value for value in values if not isinstance(value, str)}
+
+
+def to_pandas(frame: pl.DataFrame, originals: Mapping[str, Any] | None = None) -> Any:
     """polars' own conversion would need pyarrow."""
     import pandas
 
     def converted(column: pl.Series) -> Any:
+        if originals and column.name in ("id", "other_id"):
+            return pandas.Series([originals.get(value, value) for value in column])
+        if column.dtype in (pl.Int128, pl.UInt128):
+            return pandas.Series(column.to_list(), dtype=object)
         if column.dtype.is_integer() and column.null_count():  # NumPy would round them to floats
             return pandas.array(column.to_list())
         return pandas.Series(column.to_list(), dtype=object) if column.dtype.is_nested() else column.to_numpy()

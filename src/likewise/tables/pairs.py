@@ -4,12 +4,13 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.notices import log
 from likewise.settings import Settings
-from likewise.tables.frames import as_text
+from likewise.tables.frames import as_text, stacked
 from likewise.tables.joining import first_column
 from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
@@ -32,6 +33,9 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
     if isinstance(source, list) and source and isinstance(source[0], tuple | list):
         source = [dict(zip(("a", "b", "score"), pair, strict=False)) for pair in source]
     frame = read_table(source, Settings(text=(*_RATING_NAMES, "id_a", "id_b", "other_id")))
+    if sum(name in left.spelled_ids or name in right.spelled_ids for name in frame.columns) >= 2:  # there is no header
+        names = dict(zip(frame.columns, ("a", "b", "score"), strict=False))
+        frame = stacked([pl.DataFrame({name: [name] for name in frame.columns}), frame]).rename(names)
     rating = first_column(frame, _RATING_NAMES)
     columns = [as_text(c).str.strip_chars() for c in frame if rating is None or c.name != rating.name]
     if len(columns) < 2 or frame.is_empty():

@@ -21,7 +21,19 @@ from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
 from likewise.tables.sources import is_path, name_of, read_table
 
-_USER_NAMES = ("user", "userid", "username", "customer", "customerid", "reviewerid", "person")
+_USER_NAMES = (
+    "user",
+    "userid",
+    "username",
+    "customer",
+    "customerid",
+    "reviewer",
+    "reviewerid",
+    "rater",
+    "viewer",
+    "member",
+    "person",
+)
 _RATING_NAMES = ("yourrating", "myrating", "rating", "stars", "score")
 
 
@@ -64,6 +76,8 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
     if frame.is_empty():
         raise LikewiseError(f"There are no ratings in {name_of(source)}.")
     user, rating = first_column(frame, _USER_NAMES), first_column(frame, _RATING_NAMES)
+    if user is None and first_column(frame, ("title",)) is not None:
+        user = first_column(frame, ("name",))
     if user is not None and user.null_count():
         raise LikewiseError(f"Row {user.is_null().arg_max() + 1} of the ratings has no {user.name}.")  # type: ignore[operator]
     if rating is None and frame.width > 1 + (user is not None):
@@ -77,6 +91,10 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
         liking=liking[pairs["row"]] * pairs["sure"].to_numpy(),
         time=0 if time is None else read_numbers(time).values[pairs["row"]],
     )
+    if user is None and (repeats := len(pairs) - pairs["item"].n_unique()):
+        log.warning(
+            "No column is named 'user', so these are one person's ratings: %s replaced earlier ones.", f"{repeats:,}"
+        )
     users = everyone.unique(maintain_order=True).alias("user")
     entries = entries.sort("time", "row").unique(["user", "item"], keep="last", maintain_order=True)
     user_of = entries["user"].replace_strict(users, np.arange(len(users))).to_numpy()

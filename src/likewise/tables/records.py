@@ -38,7 +38,8 @@ class Records:
             first, second = (spelled == spelled[repeated[0]]).arg_true()[:2]
             raise LikewiseError(
                 f"The id {spelled[first]!r} is repeated in the column {roles.id!r}, in rows {first + 1} and "
-                f"{second + 1}. Set --id to a column of distinct values, or join such rows with --merge-by {roles.id}."
+                f"{second + 1}. Set --id to a column of distinct values, or to none for positions; "
+                f"or join such rows with --merge-by {roles.id}."
             )
         numbers = spelled.filter(spelled.str.len_bytes() < 19).cast(pl.Int64, strict=False).drop_nulls().to_numpy()
         return cls(frame, ids, roles, max(next_id, int(numbers.max(initial=-1)) + 1))

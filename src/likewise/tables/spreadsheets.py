@@ -15,6 +15,8 @@ from likewise.tables.headers import Row, expected_names, filled, find_header, fr
 from likewise.tables.roles import find_column
 from likewise.tables.streams import Opened
 
+_KINDS: tuple[fastexcel.DType, ...] = ("string", "float")
+
 
 def read_sheet(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame]:
     """The sheet that --sheet names or numbers from 1, or else the first that holds anything. Cells become text."""
@@ -24,9 +26,7 @@ def read_sheet(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame]:
     try:
         book = fastexcel.read_excel(content)
         for name in _candidates(book.sheet_names, settings.sheet):
-            cells = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars().fill_null("")
-            dated = pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
-            rows: list[Row] = [(line, list(row)) for line, row in enumerate(cells.select(dated).iter_rows(), 1)]
+            rows: list[Row] = [(line, list(row)) for line, row in enumerate(_cells(book, name).iter_rows(), 1)]
             if rows := [row for row in rows if filled(row[1])]:
                 break
         else:
@@ -40,6 +40,17 @@ def read_sheet(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame]:
     expected = expected_names(settings)
     header = find_header(rows, expected) or single_header(rows, expected) or rows[0]
     return frames_under(header, rows, opened.name)
+
+
+def _cells(book: fastexcel.ExcelReader, name: str) -> pl.DataFrame:
+    """fastexcel rounds a number to nine decimals when it makes text of it, so such cells are read as numbers too."""
+    texts, numbers = (book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars() for kind in _KINDS)
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+        columns.append(number.cast(pl.String).zip_with(rounded, text).fill_null(""))
+    # A date has no time of day, and a time of day no date.
+    return pl.DataFrame(columns).select(pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$|^1899-12-31 ", "$1"))
 
 
 def _candidates(names: list[str], asked: str | None) -> list[str]:

@@ -17,7 +17,8 @@ _NAME_ENDING = r",(\s*(?:[JS]r|Inc|Ltd|LLC)\b)"
 def tag_lists(column: pl.Series) -> pl.Series:
     """The tags of each cell: a list, JSON with names or objects, or text with one kind of separator.
 
-    A cell is split at `|`, or else at `;`, or else at commas. In a column that uses `|`, nothing else separates.
+    A cell is split at `|`, or else at `;`, or else at commas. No cell's tags depend on another cell, or an
+    item that is added to an index would get other tags than in a fresh build.
     """
     name = column.name
     if column.dtype != _LISTS:
@@ -32,10 +33,10 @@ def tag_lists(column: pl.Series) -> pl.Series:
 
 
 def _split(cells: pl.Series) -> pl.Series:
-    if cells.str.contains("|", literal=True).any():
-        return cells.str.split("|")
-    at_commas = cells.str.replace_all(_NAME_ENDING, "$1").str.split(",")
-    return cells.str.split(";").zip_with(cells.str.contains(";", literal=True).fill_null(False), at_commas)
+    lists = cells.str.replace_all(_NAME_ENDING, "$1").str.split(",")
+    for separator in ";|":
+        lists = cells.str.split(separator).zip_with(cells.str.contains(separator, literal=True).fill_null(False), lists)
+    return lists
 
 
 def _names_in(cell: str) -> list[str]:

@@ -13,7 +13,7 @@ from typing import IO, Any
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.tables.frames import as_text
+from likewise.tables.frames import writable
 
 FORMAT_OF_SUFFIX = {
     ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet",
@@ -52,8 +52,8 @@ def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, g
         return
     written, header = 0, ""  # the header waits for the first rows, so that a refusal leaves no output
     for place, batch in enumerate(frames):
+        batch = writable(batch, flat=form in ("csv", "tsv"))
         if form in ("csv", "tsv"):
-            batch = batch.with_columns(as_text(column) for column in batch if column.dtype.is_nested())
             batch = _spreadsheet_safe(batch) if guard else batch
             separator = "," if form == "csv" else "\t"
             header = header if place else batch.clear().write_csv(separator=separator)
@@ -77,7 +77,7 @@ def write_keyed(frame: pl.DataFrame, keys: Iterable[Any], stream: IO[bytes]) -> 
     lists: dict[str, list[Any]] = {str(key): [] for key in keys}
     others = {name.removeprefix("other_"): name for name in frame.columns if name.startswith("other_")}
     rest = frame[:, 1:].drop(others, strict=False).rename({name: bare for bare, name in others.items()})
-    for key, row in zip(frame.to_series(), json.loads(rest.write_json()), strict=True):
+    for key, row in zip(frame.to_series(), json.loads(writable(rest).write_json()), strict=True):
         lists.setdefault(str(key), []).append(row)
     stream.write(json.dumps(lists, ensure_ascii=False, indent=1).encode() + b"\n")
 
