@@ -25,7 +25,9 @@ from likewise.engine.rows import Rows
 from likewise.engine.simd import LANES
 from likewise.parallel import in_order
 
-TILE = 4096
+TILE = 8192
+# A column is common if one left row in this many holds it.
+_COMMON = 96
 # The int16 error grows with the number of terms. Past this many a row, too many pairs would need rescoring.
 _NARROW_UP_TO = 256
 # Each term rounds down by under 1, and a sum of at least -16384 - terms must fit int16.
@@ -63,7 +65,7 @@ class Postings(NamedTuple):
 def _common_columns(search: Search) -> Array:
     """The columns that a panel is likely to hold, and enough right rows too; commonest first."""
     left, right = search.left.column_counts, search.right.column_counts
-    common = np.flatnonzero((left * LANES >= len(search.left)) & (right * 4 * LANES >= len(search.right)))
+    common = np.flatnonzero((left * _COMMON >= len(search.left)) & (right * 4 * _COMMON >= len(search.right)))
     return common[np.argsort(-right[common], kind="stable")][: np.iinfo(np.uint16).max]
 
 

@@ -30,6 +30,7 @@ from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
 from likewise.tables.roles import Field, Roles, column_named, find_column
 from likewise.tables.sources import has_fixed_columns, is_path, name_of, read_batches, read_table, table_files
+from likewise.text.counter import load_kernels_meanwhile
 
 if TYPE_CHECKING:
     from likewise.tables.filters import Filters
@@ -46,6 +47,8 @@ class Corpus:
     @classmethod
     def read(cls, source: Any, settings: Settings, keep: Collection[str] | None = None) -> Corpus:
         """Read and count a source, a batch at a time. With `keep`, other columns are dropped once counted."""
+        if is_path(source) and Path(source).suffix in (".gz", ".zip") and thread_count(settings.threads) > 1:
+            load_kernels_meanwhile(Path(source).stat().st_size if Path(source).is_file() else 0)
         batches = read_batches(source, settings)
         first = next(batches)
         if not first.width:

@@ -1,5 +1,6 @@
 """Count the terms of texts."""
 
+import threading
 from functools import lru_cache
 from itertools import pairwise
 
@@ -24,6 +25,12 @@ def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
     """The texts without what is to be ignored. Presets keep HTML, as their libraries do."""
     texts = without_matches(texts.fill_null(""), settings.ignore)
     return texts if settings.preset else without_html(texts)
+
+
+def load_kernels_meanwhile(size: int) -> None:
+    """For a file of this size, load numba on another thread while the first rows are being unpacked."""
+    if size > 4 * _PLAIN_UP_TO:
+        threading.Thread(target=TermCounter(Settings())._count_by_chunks, args=[pl.Series(["a"])]).start()
 
 
 class TermCounter:
