@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, unit_dense
+from likewise.arrays import Array, Sparse, unit_dense
 from likewise.engine.matrices import checked_vector, top_k
 from likewise.errors import LikewiseError
 from likewise.meaning.cache import cached, fingerprint
@@ -79,11 +79,9 @@ class NearWords:
             anchors, vectors = unit_dense(anchors - centre), unit_dense(vectors - centre)
         threshold, _, count = self._settings.word_rule
         names = np.array(found.anchors, object)
-        for start in range(0, len(vectors), _WORDS_PER_SAVE):
-            part = slice(start, start + _WORDS_PER_SAVE)
-            best = top_k(vectors[part], anchors, k=count + 1, min_score=threshold, threads=self._settings.threads)
+        for asked, best in self._nearest_anchors(found, anchors, vectors):
             rows = []
-            for word, begin, end in zip(found.words[part], best.indptr, best.indptr[1:], strict=False):
+            for word, begin, end in zip(asked, best.indptr, best.indptr[1:], strict=False):
                 near, cosines = names[best.indices[begin:end]], best.data[begin:end]
                 order = np.argsort(-cosines, kind="stable")
                 order = order[(near[order] != word) & (cosines[order] > threshold)][:count]
@@ -91,6 +89,22 @@ class NearWords:
                 rows.append((word, json.dumps(row, separators=(",", ":")).encode()))
             yield rows
         yield [(word, b"{}") for word in set(words) - set(found.words)]
+
+    def _nearest_anchors(self, found: Found, anchors: Array, vectors: Array) -> Iterator[tuple[list[str], Sparse]]:
+        """Batches of words, with their rows of `top_k`."""
+        threshold, _, count = self._settings.word_rule
+        options: dict[str, Any] = {"k": count + 1, "min_score": threshold, "threads": self._settings.threads}
+        words, place_of = np.array(found.words, object), {word: place for place, word in enumerate(found.anchors)}
+        places = np.array([place_of.get(word, -1) for word in found.words], np.int64)
+        # If most anchors are asked about themselves, a self-join answers for them with half the work.
+        among = (places >= 0) & (anchors[places] == vectors).all(axis=1)
+        among &= among.sum() > 0.6 * len(anchors)
+        if among.any():
+            yield words[among].tolist(), top_k(anchors, **options)[places[among]]
+        rest = np.flatnonzero(~among)
+        for start in range(0, len(rest), _WORDS_PER_SAVE):
+            some = rest[start : start + _WORDS_PER_SAVE]
+            yield words[some].tolist(), top_k(vectors[some], anchors, **options)
 
     def _from_model(self, words: list[str]) -> Found:
         anchors = list(dict.fromkeys(map(fold, self._model.whole_words())))[:_ANCHORS]

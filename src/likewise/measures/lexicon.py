@@ -137,7 +137,8 @@ def _column_sums(matrix: Sparse, weighted: bool) -> Array:
     sums = np.zeros(matrix.shape[1], np.int64)
     for rows in row_blocks(matrix):
         block = row_view(matrix, rows)
-        sums += np.bincount(block.indices, block.data if weighted else None, len(sums)).astype(np.int64)
+        values = block.data if weighted else np.ones(block.nnz, np.int32)
+        sums += with_values(block, values).T @ np.ones(block.shape[0], np.int32)
     return sums
 
 

@@ -1,6 +1,8 @@
 """The collection being served, kept up to date with its saved index."""
 
+import ctypes
 import gc
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -10,6 +12,13 @@ from likewise import Collection, LikewiseError
 from likewise.notices import log
 
 _SECONDS_BETWEEN_LOOKS = 1.0
+
+
+def _release_memory() -> None:
+    """glibc keeps what the earlier state freed, which would double the process, unless it is told to give it back."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class LiveCollection:
@@ -41,7 +50,7 @@ class LiveCollection:
                     self._seen, self._looked_at = seen, time.monotonic()
                     if not self._collection.is_current():
                         self._collection = self._loader.submit(self._warmed).result()
-                        gc.collect()
+                        _release_memory()
             except FileNotFoundError:
                 pass  # moved away: what was loaded is still whole
             except (LikewiseError, OSError) as error:
