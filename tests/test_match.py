@@ -75,3 +75,8 @@ def test_a_collection_brings_its_settings(films):
 def test_people_are_matched_by_their_whole_names(run, write, header):
     source = write("a.csv", f"{header}\nMr,John Smith\nMr,Paul Brown\nMs,Mary Jones\n")
     assert run("match", source, source).column("other_id") == ["0", "1", "2"]
+
+
+def test_other_columns_break_ties_between_namesakes():
+    left, right = ({"title": ["Editorial"] * 3, "year": years} for years in ([1, 2, 3], [3, 1, 2]))
+    assert found(likewise.match(left, right, one_to_one=True)) == [(0, 1, 1), (1, 2, 1), (2, 0, 1)]

@@ -14,7 +14,7 @@ from likewise.cluster.workers import Workers
 from likewise.errors import LikewiseError
 from likewise.jobs.restrictions import Restrictions
 from likewise.measures.corpus import Corpus, columns_to_keep
-from likewise.measures.two_tables import TwoTables, half
+from likewise.measures.two_tables import TwoTables, half, shared_columns
 from likewise.settings import Settings
 from likewise.tables.frames import as_text, stacked
 from likewise.tables.inference import settle_roles
@@ -78,15 +78,17 @@ def spread_two_tables(
     """As `TwoTables.of`, which settles the roles and the measure from each side's first rows."""
     firsts = [_first_batch(side, settings) for side in files]
     sample = TwoTables.of(firsts[0], firsts[1], settings, restrictions.columns)
+    shared = shared_columns(firsts[0].columns, firsts[1].columns, sample.left.roles)
     sides, parts, frames = [], [], []
     for place, (own, first) in enumerate(zip((sample.left.roles, sample.right.roles), firsts, strict=True)):
         fields = dict(zip((field.name for field in sample.roles.fields), own.fields, strict=True))
         also = {name: half(name, place, first) for name in restrictions.columns}
         also |= {name: field.name for name, field in fields.items() if field.kind == "number"}
         shown = [name for spec in show if (name := find_column(half(spec, place, first), first.columns))]
-        kept = columns_to_keep(first.columns, own, [*also.values(), *shown])
+        kept = columns_to_keep(first.columns, own, [*also.values(), *shown, *(names[place] for names in shared)])
         found = _count(workers, files[place], first.columns, fields, kept, sample.settings)
-        sides.append(Records.of(stacked([part.frame for part in found]), own))
+        rows = stacked([part.frame for part in found]).with_columns(pl.lit(None).alias(tasks.ROW))
+        sides.append(Records.of(rows, own))
         cells = {name: as_text(sides[-1].column(column)) for name, column in also.items()}
         frames.append(pl.DataFrame(cells | {tasks.ROW: sides[-1].frame[tasks.ROW]}))
         parts += found

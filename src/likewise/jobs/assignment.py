@@ -8,7 +8,7 @@ from likewise.arrays import Array
 from likewise.engine.rows import Hits
 
 # The solver can loop on the rounding errors of fractions, so it gets whole numbers.
-_UNITS = 1e9
+_UNITS = 1e10
 
 
 def assign(candidates: Hits) -> Array:

@@ -13,8 +13,9 @@ from likewise.jobs.assignment import assign
 from likewise.jobs.joiner import Joiner
 from likewise.jobs.results import Wanted
 from likewise.jobs.thresholds import histogram, precision_and_recall
-from likewise.measures.two_tables import half
+from likewise.measures.two_tables import half, shared_columns
 from likewise.notices import counted, log
+from likewise.tables.frames import as_text
 from likewise.tables.pairs import read_pairs
 from likewise.tables.records import Records
 from likewise.tables.roles import find_column
@@ -49,10 +50,21 @@ class Matcher:
         candidates = candidates.where(candidates.scores >= (min_score or 0))
         chosen, k = Hits.joined([]), _CANDIDATES
         while len(candidates.rows):
-            chosen = Hits.joined([chosen, candidates.where(assign(candidates))])
+            chosen = Hits.joined([chosen, candidates.where(assign(self._with_ties_broken(candidates)))])
             unpaired = np.delete(self._left, chosen.rows), np.delete(self._right, chosen.others)
             candidates = self._nearest(*unpaired, k := 2 * k, min_score)
         return chosen.where(np.argsort(chosen.rows))
+
+    def _with_ties_broken(self, hits: Hits) -> Hits:
+        """Namesakes tie. The columns that both tables have then decide, by less than a score's last decimal."""
+        left, right = self._sides
+        shared = shared_columns(left.frame.columns, right.frame.columns, left.roles)
+        agreeing = np.zeros(len(hits.rows))
+        for own, other in shared:
+            cells = pl.concat([as_text(left.frame[own]), as_text(right.frame[other])]).str.to_lowercase()
+            codes = cells.rank("dense").to_numpy()
+            agreeing += codes[hits.rows] == codes[hits.others + self._size]
+        return hits._replace(scores=hits.scores + 1e-10 * np.minimum(agreeing, 9))
 
     def histogram(self) -> pl.DataFrame:
         """The left rows' best scores."""

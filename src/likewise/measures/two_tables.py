@@ -75,6 +75,11 @@ def half(spec: str, place: int, frame: pl.DataFrame) -> str:
     return right if place else left + "".join(right.partition(":")[1:]) * (":" not in left)
 
 
+def shared_columns(left: Sequence[str], right: Sequence[str], roles: Roles) -> list[tuple[str, str]]:
+    """The columns that both tables have and that have no role on the left, by their names in each."""
+    return [(name, other) for name in left if name not in roles.columns and (other := find_column(name, right))]
+
+
 def _side(table: Table, settings: Settings, place: int) -> Records:
     frame = table.frame if isinstance(table, Records) else table
     own: dict[str, Any] = {kind: tuple(half(spec, place, frame) for spec in getattr(settings, kind)) for kind in KINDS}

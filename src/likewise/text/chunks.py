@@ -30,7 +30,7 @@ def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
     ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
     found = Sequences(np.empty(len(data) // 2, np.int32), np.zeros(len(ends) + 1, np.int64))
     spelled = np.empty(len(data), np.uint8)
-    bits, size = min(17, len(data).bit_length() + 1), -1
+    bits, size = min(18, len(data).bit_length() + 1), -1
     while size < 0:
         size = _cut(data, ends, _byte_kinds(at_punctuation), bits, found, spelled)
         bits += 2

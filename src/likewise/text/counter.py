@@ -16,7 +16,7 @@ from likewise.text.words import PRESET_WORDS, character_grams, words
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 1
-_BYTES_PER_TASK = 8 << 20
+_BYTES_PER_TASK = 17 << 20
 # Up to here, plain Python is done before numba has loaded.
 _PLAIN_UP_TO = 500_000
 
