@@ -50,7 +50,8 @@ class LiveCollection:
                     self._seen, self._looked_at = seen, time.monotonic()
                     if not self._collection.is_current():
                         self._collection = self._loader.submit(self._warmed).result()
-                        _release_memory()
+                        # Later, when the requests that still use the earlier state are done.
+                        threading.Timer(_SECONDS_BETWEEN_LOOKS, _release_memory).start()
             except FileNotFoundError:
                 pass  # moved away: what was loaded is still whole
             except (LikewiseError, OSError) as error:
