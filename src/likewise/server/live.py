@@ -6,19 +6,23 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 from likewise import Collection, LikewiseError
 from likewise.notices import log
 
 _SECONDS_BETWEEN_LOOKS = 1.0
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    """Left alone, glibc keeps what each thread has freed, and the process grows with every reload."""
+    if sys.platform == "linux" and (call := getattr(ctypes.CDLL(None), function, None)):
+        call(*arguments)
 
 
 def _release_memory() -> None:
-    """glibc keeps what the earlier state freed, which would double the process, unless it is told to give it back."""
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    _tell_glibc("malloc_trim", 0)
 
 
 class LiveCollection:
@@ -26,9 +30,9 @@ class LiveCollection:
 
     def __init__(self, load: Callable[[], Collection]) -> None:
         self._load = load
-        # Always one thread: memory that a thread has freed is reused only by that thread.
-        self._loader = ThreadPoolExecutor(1)
-        self._collection = self._loader.submit(self._warmed).result()
+        _tell_glibc("mallopt", _M_ARENA_MAX, 1)
+        _tell_glibc("mallopt", _M_MMAP_THRESHOLD, 4 << 20)
+        self._collection = self._warmed()
         self._lock = threading.Lock()
         self._seen: object = None
         self._looked_at = 0.0
@@ -49,7 +53,7 @@ class LiveCollection:
                 if seen != self._seen or time.monotonic() > self._looked_at + _SECONDS_BETWEEN_LOOKS:
                     self._seen, self._looked_at = seen, time.monotonic()
                     if not self._collection.is_current():
-                        self._collection = self._loader.submit(self._warmed).result()
+                        self._collection = self._warmed()
                         # Later, when the requests that still use the earlier state are done.
                         threading.Timer(_SECONDS_BETWEEN_LOOKS, _release_memory).start()
             except FileNotFoundError:
