@@ -46,11 +46,12 @@ def kill_writers(folder, times):
     """How often each state was left."""
     original, path = folder / "original", folder / "changed"
     likewise.Collection([{"id": n, "text": f"old{n} text w{n % 7}"} for n in range(3000)]).save(original)
-    duration = write(shutil.copy(original, path))
+    duration = max(write(shutil.copy(original, path)) for _ in range(2))
     states = {"old": state(original), "new": state(path)}
+    assert states["old"] != states["new"]
     outcomes, rng = Counter(), random.Random(0)
     for _ in range(times):
-        write(shutil.copy(original, path), rng.uniform(0, 1.2 * duration))
+        write(shutil.copy(original, path), rng.uniform(0, 1.5 * duration))
         found = state(path)
         outcomes[next((name for name in states if states[name] == found), "another")] += 1
     return outcomes
