@@ -17,9 +17,10 @@ import sys, likewise
 from likewise.store.container import Container
 put = Container.put
 def announce(self, data):
-    Container.put = put
-    self._connection.execute("PRAGMA cache_size = 1")
-    print(flush=True)
+    if Container.put is announce:
+        Container.put = put
+        self._connection.execute("PRAGMA cache_size = 1")
+        print(flush=True)
     return put(self, data)
 Container.put = announce
 likewise.open(sys.argv[1], lazy=True).add([{"id": n, "text": f"new{n} text " * 9} for n in range(0, 6000, 3)])
