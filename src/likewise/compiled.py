@@ -18,7 +18,7 @@ class _CompileNotice(event.Listener):
     cached = True
 
     def on_start(self, started: Any) -> None:
-        if not self.said and started.data["dispatcher"].py_func.__module__.startswith("likewise."):
+        if not self.said and str(started.data["dispatcher"].py_func.__module__).startswith("likewise."):
             self.said = True
             later = "Later runs skip this." if self.cached else "Set NUMBA_CACHE_DIR to a writable folder to keep them."
             log.warning("Compiling kernels for this machine, which takes some seconds. %s", later)
