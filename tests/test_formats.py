@@ -76,6 +76,8 @@ def test_parquet_results_keep_the_type_of_ids(run, write, tmp_path):
     [
         ("a.csv", "", "is empty"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-20], "cannot be read"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:10] + b"\xff" * 40, "cannot be read"),
+        ("a.csv.gz", gzip.compress(CSV.encode())[:-8] + bytes(8), "cannot be read"),
         ("a.zip", zipped({"a.csv": CSV, "b.csv": CSV}), "2 files"),
         ("a.parquet", b"PAR1 no", "not a sound Parquet"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": }\n', "Line 3"),

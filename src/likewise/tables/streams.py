@@ -1,6 +1,5 @@
 """Open a file, plain or compressed, as bytes or as lines of text."""
 
-import gzip
 import io
 import sys
 import zipfile
@@ -11,15 +10,17 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
 import chardet
+from isal import igzip, igzip_lib
 
 from likewise.errors import LikewiseError, did_you_mean
 from likewise.notices import log
 from likewise.tables import limits
 
 _ZIPPED_BY_NATURE = (".xlsx", ".xlsm", ".ods", ".docx", ".numbers")
-_HEAD_BYTES = 32 << 20
+_HEAD_BYTES, _SIP_BYTES = 32 << 20, 64 << 10
 # Left free, the detector takes some Western files for DOS or Baltic ones.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
 
 
 class Opened(NamedTuple):
@@ -29,6 +30,21 @@ class Opened(NamedTuple):
     suffix: str
     stream: "io.BufferedReader[Any]"
     head: bytes  # its first megabytes, which the stream has yet to give
+
+
+class _Sips(io.RawIOBase):
+    """Gives a few bytes at a time, so that `tell` says how many have been unpacked, and not how many read ahead."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self._size = file, 0
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._file.readinto(memoryview(buffer)[:_SIP_BYTES])
+        self._size += size
+        return size
+
+    def tell(self) -> int:
+        return self._size
 
 
 class _Unpacking(io.RawIOBase):
@@ -72,11 +88,11 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
             file: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(existing(path).open("rb"))
             content, magic = file, file.peek(4)[:4]
             is_gzip, is_zip = magic[:2] == b"\x1f\x8b", magic == b"PK\x03\x04" and inner.suffix not in _ZIPPED_BY_NATURE
-            if (is_gzip or is_zip) and not file.seekable():
-                file = io.BytesIO(file.read())
             if is_gzip:
-                content = stack.enter_context(gzip.open(file))
+                file = _Sips(file)
+                content = stack.enter_context(igzip.open(file))
             elif is_zip:
+                file = file if file.seekable() else io.BytesIO(file.read())
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 member = _only_member(name, archive)
                 content, inner = stack.enter_context(archive.open(member)), PurePosixPath(member.filename.lower())
@@ -84,7 +100,7 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
             unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
             stream = io.BufferedReader(unpacking, _HEAD_BYTES)
             yield Opened(name, suffix, stream, stream.peek())
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
+    except _READ_ERRORS as error:
         raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
