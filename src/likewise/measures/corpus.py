@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -47,8 +48,8 @@ class Corpus:
     @classmethod
     def read(cls, source: Any, settings: Settings, keep: Collection[str] | None = None) -> Corpus:
         """Read and count a source, a batch at a time. With `keep`, other columns are dropped once counted."""
-        if is_path(source) and Path(source).suffix in (".gz", ".zip") and thread_count(settings.threads) > 1:
-            load_kernels_meanwhile(Path(source).stat().st_size if Path(source).is_file() else 0)
+        if is_path(source) and os.path.isfile(source) and thread_count(settings.threads) > 1:  # noqa: PTH113
+            load_kernels_meanwhile(Path(source).stat().st_size)
         batches = read_batches(source, settings)
         first = next(batches)
         if not first.width:

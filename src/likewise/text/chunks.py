@@ -3,6 +3,8 @@
 A chunk ends only at an ASCII character where the word rules would break in any case.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -23,18 +25,37 @@ def _byte_kinds(at_punctuation: bool) -> Array:
     return kinds
 
 
+class Table(NamedTuple):
+    """The distinct chunks so far. Chunk n, from 1, has `keys[n]` and is spelled from `places[n]` on, with a line feed.
+
+    A key is a chunk's first fifteen bytes and its length, so only longer chunks need comparing.
+    """
+
+    slots: Array
+    keys: Array
+    places: Array
+    spelled: Array
+
+
 def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
     """The distinct chunks, with ASCII letters in lower case, and each text as a sequence of them."""
-    joined = pl.concat([texts, pl.Series([""])]).str.join("\n").cast(pl.Binary).item()
-    data = np.frombuffer(joined.lower() + b"\n" * 8, np.uint8)
+    data = np.frombuffer(pl.concat([texts, pl.Series(["\n" * 16])]).str.join("\n").cast(pl.Binary).item().lower(), "u1")
+    words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # the eight bytes from each place on
     ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
     found = Sequences(np.empty(len(data) // 2, np.int32), np.zeros(len(ends) + 1, np.int64))
-    spelled = np.empty(len(data), np.uint8)
+    edges = np.empty(np.diff(ends, prepend=0).max(initial=0) + 2, np.uint32)
     bits, size = min(18, len(data).bit_length() + 1), -1
     while size < 0:
-        size = _cut(data, ends, _byte_kinds(at_punctuation), bits, found, spelled)
+        room = (1 << bits) // 2 + 2
+        table = Table(
+            np.zeros(1 << bits, np.uint32),
+            np.zeros((room, 2), np.uint64),
+            np.zeros(room, np.int64),
+            np.empty_like(data),
+        )
+        size = _cut(data, words, ends, _byte_kinds(at_punctuation), edges, bits, table, found)
         bits += 2
-    chunks = pl.Series([spelled[:size].tobytes().decode()]).str.split("\n").explode()[:-1]
+    chunks = pl.Series([table.spelled[:size].tobytes().decode()]).str.split("\n").explode()[:-1]
     return chunks, Sequences(found.numbers[: found.starts[-1]], found.starts)
 
 
@@ -50,57 +71,64 @@ def _joins(data: Array, start: np.uint64, at: np.uint64, kinds: Array) -> bool:
 
 
 @kernel
-def _cut(data: Array, ends: Array, kinds: Array, bits: int, found: Sequences, spelled: Array) -> int:
-    """Each text ends in a line feed. Returns the bytes spelled, or -1 if a table of 2**bits slots is too small.
+def _edges(data: Array, begin: np.uint64, end: np.uint64, kinds: Array, edges: Array) -> int:
+    """Where each run of parts starts and stops, counted from `begin`. Without a branch, which each word would miss."""
+    count = was_part = np.uint64(0)
+    for at in range(begin, end):
+        is_part = np.uint64(kinds[data[at]] == _PART)
+        edges[count] = at - begin
+        count += is_part ^ was_part
+        was_part = is_part
+    return int(count)
 
-    A slot holds a chunk's hash and its number from 1. The hash of up to eight bytes is those bytes, so only
-    longer chunks need comparing. The two kinds never meet, for a long chunk's number is stored negated.
-    """
-    one, eight = np.uint64(1), np.uint64(8)
-    hashes, slots = np.zeros(1 << bits, np.uint64), np.zeros(1 << bits, np.int32)
-    places = np.zeros((1 << bits) // 2 + 2, np.int64)
+
+@kernel
+def _cut(
+    data: Array, words: Array, ends: Array, kinds: Array, edges: Array, bits: int, table: Table, found: Sequences
+) -> int:
+    """Each text ends in a line feed. Returns the bytes spelled, or -1 if a table of 2**bits slots is too small."""
+    slots, keys, places, spelled = table
+    one, seven, eight, odd = np.uint64(1), np.uint64(7), np.uint64(8), np.uint64(0x9E3779B97F4A7C15)
     distinct = count = 0
-    at = np.uint64(0)
+    begin = stop = np.uint64(0)
     for text in range(len(ends)):
-        end = np.uint64(ends[text])
-        while at < end:
-            if kinds[data[at]] != _PART:
-                at += one
-                continue
-            start, code = at, np.uint64(0)
-            while True:
-                kind = kinds[data[at]]
-                if kind == _END or (kind == _INNER and not _joins(data, start, at, kinds)):
-                    break
-                code = (code << eight | code >> np.uint64(56)) ^ np.uint64(data[at])
-                at += one
-            length = np.int64(at - start)
-            short = length <= 8 and data[start] != 0
-            if not short:
-                for byte in data[start:at]:
-                    code = (code ^ np.uint64(byte)) * np.uint64(0x100000001B3)
-            slot = (code * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)
+        for edge in range(0, _edges(data, begin, np.uint64(ends[text]), kinds, edges), 2):
+            start = begin + edges[np.uint64(edge)]
+            if start < stop:
+                continue  # it went into the chunk before
+            stop = begin + edges[np.uint64(edge + 1)]
+            mark = kinds[data[stop]]
+            if (mark == _TRAILING) | ((mark == _INNER) & (kinds[data[stop + one]] == _PART)):
+                while kinds[data[stop]] != _END and (kinds[data[stop]] != _INNER or _joins(data, start, stop, kinds)):
+                    stop += one
+            length = stop - start
+            first = words[start] & ~np.uint64(0) >> eight * (eight - min(length, eight))
+            second = words[start + eight] & (one << eight * min(max(length, eight) - eight, seven)) - one
+            second |= min(length, np.uint64(16)) << np.uint64(56)
+            code = first * odd + second
+            for at in range(start + np.uint64(15), stop):
+                code = (code ^ np.uint64(data[at])) * np.uint64(0x100000001B3)
+            slot = (code ^ code >> np.uint64(32)) * odd >> np.uint64(64 - bits)
             while slots[slot]:
-                if hashes[slot] == code and short == (slots[slot] > 0):
-                    if short:
-                        break
-                    place = places[-slots[slot] - 1]
-                    same = places[-slots[slot]] - place == length + 1
+                number = slots[slot]
+                same = (keys[number, 0] == first) & (keys[number, 1] == second)
+                if same and length > 15:
+                    same = places[number + 1] - places[number] == np.int64(length) + 1
                     for offset in range(length):
-                        same = same and spelled[place + offset] == data[np.int64(start) + offset]
-                    if same:
-                        break
+                        same = same and spelled[np.uint64(places[number]) + offset] == data[start + offset]
+                if same:
+                    break
                 slot = (slot + one) & np.uint64((1 << bits) - 1)
             if not slots[slot]:
                 if distinct >= (1 << bits) // 2:
                     return -1
-                for offset in range(length):
-                    spelled[places[distinct] + offset] = data[np.int64(start) + offset]
-                spelled[places[distinct] + length] = 10
-                places[distinct + 1] = places[distinct] + length + 1
                 distinct += 1
-                hashes[slot], slots[slot] = code, distinct if short else -distinct
-            found.numbers[count] = abs(slots[slot]) - 1
+                slots[slot], keys[distinct, 0], keys[distinct, 1] = distinct, first, second
+                for offset in range(length):
+                    spelled[np.uint64(places[distinct]) + offset] = data[start + offset]
+                places[distinct + 1] = places[distinct] + np.int64(length) + 1
+                spelled[places[distinct + 1] - 1] = ord("\n")
+            found.numbers[count] = slots[slot] - 1
             count += 1
-        found.starts[text + 1] = count
-    return int(places[distinct])
+        found.starts[text + 1], begin = count, np.uint64(ends[text])
+    return int(places[distinct + 1])

@@ -28,8 +28,8 @@ def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
 
 
 def load_kernels_meanwhile(size: int) -> None:
-    """For a file of this size, load numba on another thread while the first rows are being unpacked."""
-    if size > 4 * _PLAIN_UP_TO:
+    """For a file of this size, load numba on another thread while the first rows are being read."""
+    if size > 16 * _PLAIN_UP_TO:
         threading.Thread(target=TermCounter(Settings())._count_by_chunks, args=[pl.Series(["a"])]).start()
 
 
