@@ -1,14 +1,21 @@
 """The approximate search misses some results, says how many, and never gives a wrong score."""
 
 import re
+from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pytest
-from reference import best, zipf_rows
+from hypothesis import given
+from hypothesis import strategies as st
+from reference import best, dense, scores_of, zipf_rows
 
 import likewise
 from likewise import notices
-from likewise.engine import approximate, join
+from likewise.arrays import scale_rows
+from likewise.engine import approximate, heavy_postings, join
+from likewise.engine.rows import Rows
+from likewise.engine.screening import Screen
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +45,39 @@ def test_the_recall_is_reached_and_scores_are_exact(caplog, recall, signed, two_
     assert float(re.search(r"recall ([\d.]+\d)", caplog.text)[1]) == pytest.approx(true_recall, abs=0.04)
     again = likewise.top_k(left, right, k=5, approximate=True, recall=recall, threads=3)
     assert (again != found.tocsr()).nnz == 0
+
+
+def some_rows(rng, size, signed):
+    mass = rng.choice([0.5, 1.0], size)
+    return Rows(scale_rows(zipf_rows(rng, size, signed=signed), np.sqrt(mass)), np.zeros((size, 0), np.float32), mass)
+
+
+@given(seed=st.integers(0, 2**32), signed=st.booleans(), budget=st.sampled_from([1, 7, 60, 10_000]))
+def test_candidates_share_a_column_and_come_once(seed, signed, budget):
+    rng = np.random.default_rng(seed)
+    left, right = some_rows(rng, 40, signed), some_rows(rng, 130, signed)
+    with mock.patch.object(heavy_postings, "_LIGHT", 0):
+        postings = heavy_postings.HeavyPostings(left, right)
+    found = postings.candidates(np.arange(40), budget, 130)
+    with mock.patch.object(heavy_postings, "_WIPED_PER_POSTING", 0):
+        assert (postings.candidates(np.arange(40), budget, 130) == found).all()
+    sharing = (dense(left.sparse)[:, None] * dense(right.sparse) > 0).any(axis=2)
+    for line, shared in zip(found, sharing, strict=True):
+        chosen = line[line >= 0]
+        assert len(set(chosen)) == len(chosen) and shared[chosen].all()
+        assert budget < 10_000 or shared.sum() > 100 or len(chosen) == shared.sum()
+
+
+@given(seed=st.integers(0, 2**32), signed=st.booleans())
+def test_the_screen_is_near_brute_force(seed, signed):
+    rng = np.random.default_rng(seed)
+    left, right = (
+        replace(some_rows(rng, size, signed), dense=rng.normal(0, 0.1, (size, 3)).astype(np.float32), ceiling=9)
+        for size in (20, 50)
+    )
+    others = np.sort(rng.integers(-1, 50, (20, 30), np.int32))[:, ::-1].copy()
+    expected = np.take_along_axis(scores_of(left, right), others, 1) * (others >= 0)
+    np.testing.assert_allclose(Screen(left, right).estimates(np.arange(20), others), expected, atol=2e-4)
 
 
 def test_restrictions_hold(news, caplog):

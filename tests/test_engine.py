@@ -68,6 +68,28 @@ def test_nearest_equals_brute_force(plan, seed, size, other_size, kind, k, min_s
     assert_same(triples(found), best(scores_of(left, left if right is None else right), k, min_score, right is None))
 
 
+@pytest.mark.parametrize("guess", ["sampled", "wild"])
+@given(
+    seed=st.integers(0, 2**32),
+    kind=st.sampled_from(["plain", "signed", "ties", "masses"]),
+    two_sided=st.booleans(),
+    min_score=st.sampled_from([None, 0.5]),
+    plan=st.sampled_from(PLANS),
+)
+def test_no_floor_changes_a_result(guess, seed, kind, two_sided, min_score, plan):
+    rng = np.random.default_rng(seed)
+    left, right = random_rows(rng, 200, kind), random_rows(rng, 150, kind) if two_sided else None
+    with pytest.MonkeyPatch.context() as patch:
+        force(plan, patch)
+        patch.setattr(join, "_FLOORS_FROM", 1)
+        patch.setattr(join, "_SAMPLED", 4)
+        if guess == "wild":
+            patch.setattr(join, "_likely_floors", lambda *_: rng.choice([0, 0.3, 0.5, 0.9, 1], 200))
+        found = join.nearest(left, right, k=8, min_score=min_score, rule=lambda rows, others: (rows + others) % 5 > 0)
+    scores = scores_of(left, right if two_sided else left)
+    assert_same(triples(found), best(scores * (np.indices(scores.shape).sum(0) % 5 > 0), 8, min_score, not two_sided))
+
+
 @pytest.mark.parametrize("plan", PLANS)
 @given(seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "signed", "ties", "masses"]), edge=st.floats(0, 1))
 def test_pairs_above_a_score_that_some_pair_has_exactly(plan, seed, kind, edge):

@@ -91,3 +91,13 @@ def row_view(matrix: Sparse, rows: slice) -> Sparse:
     view.data, view.indices = matrix.data[starts[0] : starts[-1]], matrix.indices[starts[0] : starts[-1]]
     view.indptr = starts - starts[0]
     return view
+
+
+def column_sums(matrix: Sparse, weighted: bool) -> Array:
+    """For each column, how many rows fill it; or if `weighted`, the sum of its whole numbers."""
+    sums = np.zeros(matrix.shape[1], np.int64)
+    for rows in row_blocks(matrix):
+        block = row_view(matrix, rows)
+        values = block.data if weighted else np.ones(block.nnz, np.int32)
+        sums += with_values(block, values).T @ np.ones(block.shape[0], np.int32)
+    return sums

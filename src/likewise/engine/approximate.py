@@ -1,22 +1,25 @@
 """Each row's k best, approximately: some are missed, but every score is exact, and the recall is measured."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from likewise.arrays import Array
 from likewise.engine.heavy_postings import HeavyPostings
-from likewise.engine.join import nearest, search_of
+from likewise.engine.join import k_best, search_of
 from likewise.engine.nominees import PairRule, Search
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
+from likewise.engine.screening import Screen
 from likewise.engine.selection import rescored
 from likewise.notices import counted, log, progress
 from likewise.parallel import in_order
 
 _SAMPLE = 512
 # For each result, the first try follows this many postings and screens this many candidates.
-_POSTINGS, _SCREENED = 150, 5
+_POSTINGS, _SCREENED = 200, 4
 _FEWEST = 5  # fewer results are no cheaper to find
-_WIDENING = 1.2
+_LEAST_WIDENING, _MOST_WIDENING = 1.1, 3
 _ROWS_PER_TASK = 256
 # Two estimates this near may be in the wrong order.
 _DOUBT = 1e-3
@@ -35,25 +38,25 @@ def approximately_nearest(
     """As `nearest`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
     search = search_of(left, right, min_score, rule)
     if k and recall < 1 and len(left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz:
-        guesser, effort = _Guesser(search, k, threads), 1.0
         sample = np.sort(np.random.default_rng(0).choice(len(left), _SAMPLE, replace=False))
-        own_rule = lambda rows, others: guesser.counts(sample[rows], others)  # noqa: E731
-        truth = nearest(
-            search.left.take(sample), search.right, k=k, min_score=min_score, rule=own_rule, threads=threads
-        )
-        truth = truth._replace(rows=sample[truth.rows])
+        with ThreadPoolExecutor(1) as pool:
+            postings = pool.submit(HeavyPostings, search.left, search.right)
+            truth = k_best(search.of_left(sample), k, threads).renumbered(sample, None)
+            guesser, effort = _Guesser(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
         # In a self-join each pair found counts for both its rows, which a trial on the sample alone does not show.
         trial_recall = recall - (1 - recall) / 4 * search.mirrored
-        while effort * _POSTINGS * max(k, _FEWEST) < len(search.right):
-            if _recall(guesser.hits(sample, effort), truth)[0] >= trial_recall:
+        while 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right):
+            least, goal = _recall(guesser.hits(sample, effort), truth)[0], trial_recall
+            if least >= goal:
                 hits = guesser.hits(None, effort)
-                least, measured = _recall(hits, truth)
-                if least >= recall:
+                (least, measured), goal = _recall(hits, truth), recall
+                if least >= goal:
                     log.warning("Approximate: recall %.3f, measured on %s.", measured, counted(_SAMPLE, "row"))
                     return hits
-            effort *= _WIDENING
+            # Misses fall about in step with the effort.
+            effort *= np.clip((1 - least) / (1 - goal), _LEAST_WIDENING, _MOST_WIDENING)
     log.warning("An exact search is no slower here, so the recall is 1.")
-    return nearest(left, right, k=k, min_score=min_score, rule=rule, threads=threads)
+    return k_best(search, k, threads)
 
 
 def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
@@ -71,35 +74,28 @@ def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
 
 
 class _Guesser:
-    def __init__(self, search: Search, k: int, threads: int | None) -> None:
-        self._search, self._k, self._threads = search, k, threads
-        self._postings = HeavyPostings(search.left, search.right, threads)
-
-    def counts(self, rows: Array, others: Array) -> Array:
-        """Which pairs may be results."""
-        allowed = rows != others if self._search.mirrored else np.ones(len(rows), bool)
-        return allowed & self._search.rule(rows, others) if self._search.rule else allowed
+    def __init__(self, search: Search, screen: Screen, postings: HeavyPostings, k: int, threads: int | None) -> None:
+        self._search, self._screen, self._postings, self._k, self._threads = search, screen, postings, k, threads
 
     def hits(self, sample: Array | None, effort: float) -> Hits:
         """The results for some rows, or for all."""
         search, k = self._search, self._k
-        rows = np.arange(len(search.left)) if sample is None else sample
+        rows = np.arange(len(search.left), dtype=np.int32) if sample is None else sample.astype(np.int32)
         bars = np.zeros(len(search.left), np.float32)
 
         budget, screened = (int(effort * each * max(k, _FEWEST)) for each in (_POSTINGS, _SCREENED))
-        room = 2 * k + 4
+        screened = max(screened, 2 * k + 1)
 
         def guess(start: int) -> Hits:
+            """A row's k-th best sets its bar. Its next k are kept too, since they may reach the other row's bar."""
             some = rows[start : start + _ROWS_PER_TASK]
-            others, estimates = np.empty((len(some), room), np.int32), np.empty((len(some), room), np.float32)
-            self._postings.guess(some, budget, screened, others, estimates)
-            found = Hits(np.repeat(some.astype(np.int32), room), others.ravel(), estimates.ravel())
-            found = found.where(
-                (found.scores > search.min_score * (1 - _DOUBT)) & self.counts(found.rows, found.others)
-            )
-            last = found.where(found.ranks() == k)
-            bars[last.rows] = last.scores * (1 - _DOUBT)
-            return found
+            others = self._postings.candidates(some, budget, screened)
+            estimates = self._screen.estimates(some, others)
+            estimates *= search.counts(np.repeat(some, screened), others.ravel()).reshape(others.shape)
+            ordered, least = np.sort(estimates), np.float32(search.min_score * (1 - _DOUBT))
+            bars[some] = ordered[:, -k] * (1 - _DOUBT)
+            kept = np.flatnonzero((estimates >= ordered[:, -2 * k, None]) & (estimates > least))
+            return Hits(some[kept // screened], others.take(kept), estimates.take(kept))
 
         guesses = []
         with progress("Comparing", len(rows)) as report:

@@ -1,265 +1,289 @@
-"""Guess each row's best partners, at a cost that does not grow with the number of rows.
+"""Pick each row's likeliest partners, at a cost that hardly grows with the number of rows.
 
 For each left row:
 
-1. Follow only the postings whose products with it are largest, up to a budget.
-2. Add to each sum what the skipped columns add on average: long, ordinary rows share much with everything.
-3. Score the best sums against 16-bit copies of the whole rows, which fit the cache, and keep the best of those.
+1. Follow only the postings whose products with it are largest, up to a budget, and list the rows whose sums get high.
+2. Add to those sums what the skipped columns add on average: long, ordinary rows share much with everything.
 
 Values are graded into levels, each a fixed ratio below the last. So "largest" needs counting, never sorting.
+A sum is one byte, so that as many as possible stay in the cache.
 """
 
 import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Array
+from likewise.arrays import Array, reciprocal, unit_dense
 from likewise.compiled import kernel
 from likewise.engine import simd
 from likewise.engine.rows import Rows
-from likewise.parallel import in_order
 
 _LEVELS = 32  # four to each halving, read off a float's top bits
-_LEVEL_SHIFT, _BIN_SHIFT = 21, 19
-_BINS = 256
-_STRIDE = 16  # one sum in this many is looked at to find a cut
-_SHORTLIST = 4  # how many times more rows than will be screened have their sums corrected
-_AHEAD = 3  # rows fetched before they are scored
-_SLOTS = 1 << 16  # columns beyond these share slots, the rarest with the rarest
+_LEVEL_SHIFT = 21
+_LEVEL_OF_ONE = 127 << 2
+_LIGHT = 0.04  # a value under this share of its row's length, and under half the row's typical value, is light
+_WIDESPREAD = 40  # a column is, if one row in this many fills it
+_FULL = 255  # the largest sum
+_LISTED = 1.5  # for each candidate wanted, this many postings put their row on the list by themselves
+_WIPED_PER_POSTING = 32
+_AHEAD = 3  # runs of postings fetched before they are followed
 
 
-class Compact(NamedTuple):
-    """Rows in 16 bits. An entry has its slot in the low half, and its value over the row's scale in the high half."""
+class Side(NamedTuple):
+    """A value times its row's scale is at most 1. One under the row's `least` is never followed.
+
+    Negative values have postings of their own, `negative` columns further on.
+    """
 
     starts: Array
-    entries: Array
+    columns: Array
+    values: Array
     scales: Array
+    least: Array
+    negative: int
     ordinariness: Array
-    mass: Array
-    dense: Array
 
 
 class Graded(NamedTuple):
-    """Postings, largest first. `ends[column, level]` is where those of that level end."""
+    """Postings, largest first. `ends[column * _LEVELS + level]` counts those down to that level.
+
+    A posting has its row in the bits of `row_mask`. Read whole, it is nearly its value times 2**32.
+    """
 
     starts: Array
     ends: Array
-    rows: Array
+    postings: Array
+    row_mask: int
+
+
+class Entries(NamedTuple):
+    """Room for one row's heavy entries, with scaled values."""
+
+    columns: Array
+    levels: Array
+    values: Array
+
+
+class Runs(NamedTuple):
+    """The postings to follow for one left row: where each run starts, how long it is, and the row's own value."""
+
+    starts: Array
+    lengths: Array
     values: Array
 
 
 class HeavyPostings:
     """Prepared once for two sides, and then asked with any budget."""
 
-    def __init__(self, left: Rows, right: Rows, threads: int | None) -> None:
-        self._left, self._size = left.sparse, len(right)
-        counts = right.column_counts
-        slots = np.argsort(np.argsort(-counts, kind="stable"))
-        slots = np.where(slots < _SLOTS, slots, _SLOTS // 2 + slots % (_SLOTS // 2)).astype(np.int32)
-        mean = right.sparse.T @ np.full(len(right), 1 / len(right))
-        self._tops = [_top_level(side.sparse.data) for side in (left, right)]
-        jobs: list[Any] = [lambda: _graded(right, self._tops[1]), lambda: _compact(right, slots, mean)]
-        built: list[Any] = list(in_order(lambda job: job(), jobs, threads))
-        self._postings, self._right = built
-        self._own = self._right if left is right else _compact(left, slots, mean)
-        self._usual = float(self._right.ordinariness.mean()) or 1.0
+    def __init__(self, left: Rows, right: Rows) -> None:
+        width = right.sparse.shape[1]
+        negative = width if min(side.sparse.data.min() for side in (left, right)) < 0 else 0
+        sample = right.sparse[:: len(right) // 4096 + 1]
+        mean = np.bincount(sample.indices, sample.data, width) / sample.shape[0]
+
+        def side(rows: Rows, scales: Array, ordinariness: Array) -> Side:
+            matrix, sizes = rows.sparse, np.maximum(np.diff(rows.sparse.indptr), 1)
+            least = rows.lengths * np.minimum(_LIGHT, 0.5 / np.sqrt(sizes))
+            ordinariness = (ordinariness.clip(0) * scales).astype(np.float32)
+            return Side(matrix.indptr, matrix.indices, matrix.data, scales, least, negative, ordinariness)
+
+        # What two rows share on average is the product of their parts along the mean row.
+        along = unit_dense(mean[None, :])[0]
+        own = right.sparse @ along
+        self._right = side(right, reciprocal(np.sqrt(right.mass) * right.reach), own)
+        self._left = side(left, reciprocal(left.lengths), own if left is right else left.sparse @ along)
+        self._longest = max(int(np.diff(rows.sparse.indptr).max()) for rows in (left, right))
+        self._graded = Graded(
+            np.zeros(width + negative + 1, np.int64),
+            simd.aligned_zeros((width + negative) * _LEVELS, np.int32),
+            np.empty(right.sparse.nnz, np.uint32),
+            (1 << len(right).bit_length()) - 1,
+        )
+        # A column that many rows fill, such as a genre, tells few of them apart. It counts as some levels lighter.
+        handicaps = 2 * np.log2(np.maximum(right.column_counts * _WIDESPREAD / len(right), 1))
+        _grade(self._right, np.tile(handicaps.astype(np.uint8), 2), Entries(*self._room()), self._graded)
         self._scratch = threading.local()
 
-    def guess(self, rows: Array, budget: int, screened: int, others: Array, estimates: Array) -> None:
-        """Fill a line of `others` and `estimates` for each of `rows`, best first. Spare places get an estimate of 0."""
+    def _room(self) -> list[Array]:
+        return [np.empty(self._longest + 1, dtype) for dtype in (np.int64, np.int64, np.float32)]
+
+    def candidates(self, rows: Array, budget: int, wanted: int) -> Array:
+        """A line of `wanted` right rows for each of `rows`. Spare places, at its end, hold -1."""
         if not hasattr(self._scratch, "sums"):
-            self._scratch.sums = np.zeros(self._size, np.float32)
-        left = self._left
-        _guess(
-            rows, left.indptr, left.indices, left.data, self._tops[0], self._own, self._right, self._postings,
-            budget, screened, self._usual, self._scratch.sums, others, estimates,
-        )  # fmt: skip
-
-
-def _top_level(values: Array) -> int:
-    return int(np.float32(max(values.max(initial=0), -values.min(initial=0))).view(np.int32)) >> _LEVEL_SHIFT
-
-
-def _compact(rows: Rows, slots: Array, mean: Array) -> Compact:
-    matrix = rows.sparse
-    scales, ordinariness = np.zeros((2, len(rows)), np.float32)
-    dense = rows.dense.astype(np.float32, copy=False)
-    compact = Compact(
-        matrix.indptr.astype(np.int64), np.empty(matrix.nnz, np.int32), scales, ordinariness, rows.mass, dense
-    )
-    _fill_compact(matrix.indices, matrix.data, slots, mean, compact)
-    return compact
+            self._scratch.sums = np.zeros(len(self._right.scales), np.uint8)
+        entries, runs, sums = Entries(*self._room()), Runs(*self._room()), self._scratch.sums
+        found = np.empty((len(rows), wanted), np.int32)
+        _candidates(rows, self._left, self._graded, self._right.ordinariness, budget, entries, runs, sums, found)
+        return found
 
 
 @kernel
-def _fill_compact(columns: Array, values: Array, slots: Array, mean: Array, compact: Compact) -> None:
-    for row in range(len(compact.scales)):
-        begin, end = np.uint64(compact.starts[row]), np.uint64(compact.starts[row + 1])
-        largest = with_mean = 0.0
-        for entry in range(begin, end):
-            largest = max(largest, abs(values[entry]))
-            with_mean += values[entry] * mean[np.uint32(columns[entry])]
-        compact.scales[row], compact.ordinariness[row] = largest / 32767, max(with_mean, 0.0)
-        factor = 32767 / largest if largest else 0.0
-        for entry in range(begin, end):
-            compact.entries[entry] = np.int32(np.rint(values[entry] * factor)) << 16 | slots[np.uint32(columns[entry])]
-
-
-def _graded(rows: Rows, top: int) -> Graded:
-    matrix = rows.sparse
-    starts = np.concatenate([[0], np.cumsum(rows.column_counts)])
-    graded = Graded(
-        starts,
-        np.zeros((matrix.shape[1], _LEVELS), np.int32),
-        np.empty(matrix.nnz, np.uint32),
-        np.empty(matrix.nnz, np.float32),
-    )
-    _fill_graded(matrix.indptr, matrix.indices, matrix.data, top, graded)
-    return graded
+def _heavy_entries(side: Side, row: int, ends: Array, entries: Entries) -> int:
+    """Fill `entries`, ask for their columns' `ends` to be fetched, and return how many there are."""
+    size = np.uint64(0)
+    for at in range(np.uint64(side.starts[row]), np.uint64(side.starts[row + 1])):
+        value = side.values[at]
+        entries.columns[size] = side.columns[at] + side.negative * (value < 0)
+        entries.values[size] = min(abs(value) * side.scales[row], 0.999)
+        size += np.uint64(abs(value) > side.least[row])
+    for at in range(size):
+        level = _LEVEL_OF_ONE - 1 - (np.float32(entries.values[at]).view(np.int32) >> _LEVEL_SHIFT)
+        entries.levels[at] = min(level, _LEVELS - 1)
+        simd.prefetch(ends, entries.columns[at] * _LEVELS)
+        simd.prefetch(ends, entries.columns[at] * _LEVELS + _LEVELS // 2)
+    return int(size)
 
 
 @kernel
-def _level(value: float, top: int) -> int:
-    return min(top - (np.float32(abs(value)).view(np.int32) >> _LEVEL_SHIFT), _LEVELS - 1)  # type: ignore[return-value]
+def _product_at(level: float) -> float:
+    """The typical product of two values whose levels add up to this."""
+    return float(2.0 ** (-(level + 0.7) / 4))
 
 
 @kernel
-def _fill_graded(starts: Array, columns: Array, values: Array, top: int, graded: Graded) -> None:
-    """A counting sort. `ends` counts from each column's start, and is the cursor of each level until it is filled."""
-    ends = graded.ends
-    for entry in range(len(values)):
-        ends[np.uint32(columns[entry]), np.uint32(_level(values[entry], top))] += 1
-    for column in range(len(ends)):
+def _grade(side: Side, handicaps: Array, entries: Entries, graded: Graded) -> None:
+    """A counting sort: one pass counts, the other places. Until it is done, `ends` holds each level's cursor."""
+    ends, starts = graded.ends, graded.starts
+    for placing in (False, True):
+        for row in range(len(side.scales)):
+            for at in range(np.uint64(_heavy_entries(side, row, ends, entries))):
+                column = np.uint64(entries.columns[at])
+                cell = np.uint64(
+                    entries.columns[at] * _LEVELS + min(entries.levels[at] + handicaps[column], _LEVELS - 1)
+                )
+                if placing:
+                    posting = np.int64(entries.values[at] * 2.0**32) & ~graded.row_mask | row
+                    graded.postings[np.uint64(starts[column] + ends[cell])] = posting
+                ends[cell] += 1
+        if not placing:
+            _place_cursors(graded)
+
+
+@kernel
+def _place_cursors(graded: Graded) -> None:
+    for column in range(len(graded.starts) - 1):
         total = 0
-        for level in range(_LEVELS):
-            ends[column, level], total = total, total + ends[column, level]
-    for row in range(len(starts) - 1):
-        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            cell = np.uint32(columns[entry]), np.uint32(_level(values[entry], top))
-            at = np.uint64(graded.starts[cell[0]] + ends[cell])
-            ends[cell] += 1
-            graded.rows[at], graded.values[at] = row, values[entry]
+        for cell in range(column * _LEVELS, (column + 1) * _LEVELS):
+            graded.ends[cell], total = total, total + graded.ends[cell]
+        graded.starts[column + 1] = graded.starts[column] + total
 
 
 @kernel
-def _guess(
-    rows: Array, starts: Array, columns: Array, values: Array, top: int, own: Compact, right: Compact, postings: Graded,
-    budget: int, screened: int, usual: float, sums: Array, others: Array, estimates: Array,
+def _candidates(
+    rows: Array, left: Side, graded: Graded, ordinariness: Array, budget: int,
+    entries: Entries, runs: Runs, sums: Array, found: Array,
 ) -> None:  # fmt: skip
     """`sums` has a place for each right row, and holds zeros between left rows."""
-    touched, totals = np.empty(3 * budget, np.uint32), np.empty(3 * budget, np.float32)
-    counts, spread = np.empty(_BINS, np.int32), np.zeros(_SLOTS, np.int16)
+    room, wanted = budget + len(runs.starts) + 1, found.shape[1]  # each run's length is rounded up
+    listed, totals, counts = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(2 * _FULL + 1, np.int32)
+    curve, used_up = np.empty(2 * _LEVELS, np.int64), np.empty(_LEVELS, np.int64)
     for line, row in enumerate(rows):
-        entries = slice(starts[row], starts[row + 1])
-        size = _walk(columns[entries], values[entries], top, postings, budget, sums, touched)
-        size = _collect(touched[:size], sums, _SHORTLIST * screened, totals, counts)
-        ordinariness = np.float32(own.ordinariness[row] / usual)
-        for at in range(size):
-            totals[at] += ordinariness * right.ordinariness[touched[at]]
-        cut, kept = _cut(totals[:size], screened, counts), 0
-        for at in range(size):
-            touched[kept] = touched[at]
-            kept += totals[at] >= cut
-        _screen(row, own, right, touched[: min(kept, 2 * screened)], spread, others[line], estimates[line])
+        size = _heavy_entries(left, row, graded.ends, entries)
+        _count_products(entries, size, graded.ends, used_up, curve)
+        lowest = _level_for(budget, curve)
+        count = _choose_runs(entries, size, lowest, graded, runs)
+        # The least product must make a few units, and few sums may reach the top.
+        unit = min(max(3 / _product_at(lowest), _FULL), 4 * _FULL)
+        high = _product_at(_level_for(_LISTED * wanted, curve)) if curve[-1] > 2 * _LISTED * wanted else 0.0
+        length = _follow(runs, count, unit, graded, min(max(int(high * unit), 1), _FULL), sums, listed)
+        own = np.float32(left.ordinariness[row] * unit)
+        for at in range(np.uint64(length)):
+            other, total = listed[at], sums[listed[at]]
+            totals[at] = (total + np.int32(min(own * ordinariness[other], np.float32(_FULL)))) * (total > 0)
+            sums[other] = 0  # so that a row listed twice counts once
+        _clear(runs, count, graded, budget, sums)
+        _keep_best(listed[:length], totals, counts, found[line])
 
 
 @kernel
-def _walk(columns: Array, values: Array, top: int, postings: Graded, budget: int, sums: Array, touched: Array) -> int:
-    """A product's level is the sum of its two values' levels. Go down to the first that uses up the budget."""
-    levels = np.empty(len(values), np.int64)
-    for entry in range(len(values)):
-        levels[entry] = _level(values[entry], top)
-    low, high = 0, 2 * _LEVELS
-    while low < high:
-        middle, total = (low + high) // 2, 0
-        for entry in range(len(values)):
-            left = middle - levels[entry]
-            total += postings.ends[np.uint32(columns[entry]), np.uint64(min(max(left, 0), _LEVELS - 1))] * (left >= 0)
-        low, high = (low, middle) if total >= budget else (middle + 1, high)
-    # The last level may hold far more than is left of the budget. Each column then gives the same share of its own.
-    before, within = np.zeros((2, len(values)), np.int64)
-    for entry in range(len(values)):
-        left, ends = low - levels[entry], postings.ends[np.uint32(columns[entry])]
-        before[entry] = ends[min(left - 1, _LEVELS - 1)] if left > 0 else 0
-        within[entry] = ends[min(left, _LEVELS - 1)] - before[entry] if left >= 0 else 0
-        simd.prefetch(postings.rows, postings.starts[np.uint32(columns[entry])])
-        simd.prefetch(postings.values, postings.starts[np.uint32(columns[entry])])
-    share = min(1.0, (budget - before.sum()) / max(within.sum(), 1))
-    size = np.uint64(0)
-    for entry in range(len(values)):
-        start, value = postings.starts[np.uint32(columns[entry])], np.float32(values[entry])
-        count = min(before[entry] + np.int64(np.ceil(share * within[entry])), len(touched) - np.int64(size))
-        for at in range(np.uint64(start), np.uint64(start + count)):
-            sums[postings.rows[at]] += value * postings.values[at]
-            touched[size] = postings.rows[at]
-            size += np.uint64(1)
-    return int(size)
-
-
-@kernel
-def _cut(values: Array, most: int, counts: Array) -> float:
-    """A positive value that about `most` of these reach, from a histogram of the floats' top bits."""
-    bits, highest = values.view(np.int32), 0
-    for at in range(len(bits)):
-        highest = max(highest, bits[at] >> _BIN_SHIFT)
+def _keep_best(listed: Array, totals: Array, counts: Array, found: Array) -> None:
+    """Fill `found` with the rows whose totals are highest and above 0, and then with -1."""
     counts[:] = 0
-    for at in range(len(bits)):
-        counts[np.uint64(min(highest - (bits[at] >> _BIN_SHIFT), _BINS - 1))] += 1
-    drop, total = 0, counts[0]
-    while drop < _BINS - 2 and total < most:
-        drop += 1
-        total += counts[drop]
-    return float(np.int32(max(highest - drop, 1) << _BIN_SHIFT).view(np.float32))
+    for at in range(np.uint64(len(listed))):
+        counts[totals[at]] += 1
+    cut, above = len(counts) - 1, 0
+    while cut > 1 and above + counts[cut] < len(found):
+        cut, above = cut - 1, above + counts[cut]
+    reaching = np.uint64(0)
+    for at in range(np.uint64(len(listed))):
+        listed[reaching], totals[reaching] = listed[at], totals[at]
+        reaching += np.uint64(totals[at] >= cut)
+    size, spare = 0, len(found) - above
+    for at in range(reaching):
+        listed[np.uint64(size)] = listed[at]
+        spare -= totals[at] == cut
+        size += (totals[at] > cut) | (spare >= 0)
+    found[:size], found[size:] = listed[:size], -1
 
 
 @kernel
-def _collect(touched: Array, sums: Array, most: int, totals: Array, counts: Array) -> int:
-    """Move the rows with about the `most` best sums to the front of `touched`, each once, and clear the sums."""
-    sampled = len(touched) // _STRIDE
-    for at in range(sampled):
-        totals[at] = sums[touched[at * _STRIDE]]
-    # A row with a good sum was touched about twice.
-    cut = np.float32(_cut(totals[:sampled], 2 * most // _STRIDE + 1, counts) if len(touched) > 2 * most else 1e-30)
-    size = np.uint64(0)
-    for other in touched:
-        found, sums[other] = sums[other], 0
-        touched[size], totals[size] = other, found
-        size += np.uint64(found >= cut)
-    return int(size)
+def _count_products(entries: Entries, size: int, ends: Array, used_up: Array, curve: Array) -> None:
+    """Put in `curve` how many of the entries' products with their postings lie at each level or above."""
+    curve[:], used_up[:] = 0, 0
+    for at in range(size):
+        cell, level = np.uint64(entries.columns[at] * _LEVELS), np.uint64(entries.levels[at])
+        for step in range(_LEVELS):
+            curve[level + np.uint64(step)] += ends[cell + np.uint64(step)]
+        used_up[level] += ends[cell + np.uint64(_LEVELS - 1)]
+    total = 0
+    for step in range(_LEVELS):
+        total += used_up[step]
+        curve[_LEVELS + step] += total
 
 
 @kernel
-def _screen(
-    row: int, own: Compact, right: Compact, candidates: Array, spread: Array, others: Array, estimates: Array
-) -> None:
-    """Score the candidates, and keep the best in order. `spread` holds zeros before and after."""
-    entries = own.entries[own.starts[row] : own.starts[row + 1]]
-    for entry in entries:
-        spread[np.uint16(entry)] = max(spread[np.uint16(entry)], entry >> 16) if entry >= 0 else entry >> 16
-    others[:], estimates[:] = 0, 0
-    starts, packed = right.starts, right.entries
-    for other in candidates:
-        simd.prefetch(starts, other)
-        simd.prefetch(right.scales, other)
-        simd.prefetch(right.mass, other)
-    for at in range(-_AHEAD, len(candidates)):
-        if at + _AHEAD < len(candidates):
-            for entry in range(starts[candidates[at + _AHEAD]], starts[candidates[at + _AHEAD] + 1], 16):
-                simd.prefetch(packed, entry)
-        if at < 0:
-            continue
-        other, total, dense_total = candidates[at], 0, np.float32(0)
-        for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
-            total += np.int64(spread[np.uint16(packed[entry])]) * (packed[entry] >> 16)
-        for column in range(own.dense.shape[1]):
-            dense_total += own.dense[row, column] * right.dense[other, column]
-        score = (total * own.scales[row] * right.scales[other] + dense_total) / max(own.mass[row], right.mass[other])
-        place = len(others) - 1
-        if score > estimates[place]:
-            while place and estimates[place - 1] < score:
-                others[place], estimates[place] = others[place - 1], estimates[place - 1]
-                place -= 1
-            others[place], estimates[place] = other, score
-    for entry in entries:
-        spread[np.uint16(entry)] = 0
+def _level_for(count: float, curve: Array) -> float:
+    """How many levels hold `count` products, or all there are. The last may count in part."""
+    count, before = min(count, curve[-1]), 0
+    for level in range(len(curve)):
+        if curve[level] >= count:
+            return float(level + (count - before) / max(curve[level] - before, 1))
+        before = curve[level]
+    return 0.0
+
+
+@kernel
+def _choose_runs(entries: Entries, size: int, levels: float, graded: Graded, runs: Runs) -> int:
+    """Fill `runs` with the postings whose products lie within so many levels. Returns the number of runs."""
+    count, whole = 0, int(levels)
+    for at in range(size):
+        column, last = entries.columns[at], whole - entries.levels[at]
+        before = graded.ends[np.uint64(column * _LEVELS + min(max(last - 1, 0), _LEVELS - 1))] * (last > 0)
+        after = graded.ends[np.uint64(column * _LEVELS + min(max(last, 0), _LEVELS - 1))] * (last >= 0)
+        runs.starts[count], runs.values[count] = column, entries.values[at]
+        runs.lengths[count] = before + np.int64(np.ceil((levels - whole) * (after - before)))
+        count += runs.lengths[count] > 0
+    for at in range(count):
+        runs.starts[at] = graded.starts[np.uint64(runs.starts[at])]
+        simd.prefetch(graded.postings, runs.starts[at])
+    return count
+
+
+@kernel
+def _follow(runs: Runs, count: int, unit: float, graded: Graded, high: int, sums: Array, listed: Array) -> int:
+    """Add up the products, and list a row whenever its sum is `high` or more. Returns the length of the list."""
+    postings, length = graded.postings, np.uint64(0)
+    for run in range(count):
+        if run + _AHEAD < count:
+            start = runs.starts[run + _AHEAD]
+            for at in range(start + 16, start + min(runs.lengths[run + _AHEAD], 128) + 15, 16):
+                simd.prefetch(postings, at)
+        factor = np.int64(runs.values[run] * unit * 256)
+        for at in range(np.uint64(runs.starts[run]), np.uint64(runs.starts[run] + runs.lengths[run])):
+            other = np.uint64(postings[at] & graded.row_mask)
+            total = min(sums[other] + (postings[at] * factor >> 40) + 1, _FULL)
+            sums[other], listed[length] = total, other
+            length += np.uint64(np.uint64(total) >= np.uint64(high))
+    return int(length)
+
+
+@kernel
+def _clear(runs: Runs, count: int, graded: Graded, budget: int, sums: Array) -> None:
+    """Wiping all the sums is quicker than going over the postings again, unless they are far more."""
+    if len(sums) < _WIPED_PER_POSTING * budget:
+        sums[:] = 0
+        return
+    for run in range(count):
+        for at in range(np.uint64(runs.starts[run]), np.uint64(runs.starts[run] + runs.lengths[run])):
+            sums[np.uint64(graded.postings[at] & graded.row_mask)] = 0

@@ -1,7 +1,7 @@
 """The engine's two questions: each row's k best, and all pairs above a score."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from likewise.arrays import Array
 from likewise.engine.lanes import Lanes, lanes_cost
 from likewise.engine.nominees import Nominator, Nominees, PairRule, Search
 from likewise.engine.postings import PostingsWalk, unpruned_cost
+from likewise.engine.rescoring import by_row
 from likewise.engine.rows import Hits, Rows
 from likewise.engine.selection import Selection, rescored
 from likewise.notices import Forecast, counted, log, progress
@@ -19,6 +20,10 @@ from likewise.parallel import Result, in_order
 
 # Under this share of the largest possible score, a minimum prunes too little to be worth preparing for.
 _PRUNE_FROM = 0.25
+# For a smaller k, floors cost more than they save. They are judged from one right row in _SAMPLED.
+_FLOORS_FROM, _SAMPLED = 32, 24
+
+Report = Callable[[float], None]  # takes the share of the work that is done
 
 
 def nearest(
@@ -31,7 +36,7 @@ def nearest(
     threads: int | None = None,
 ) -> Hits:
     """Each left row's k best right rows, in order. Without `right`, its best among the other left rows."""
-    return _select(search_of(left, right, min_score, rule), k, threads)
+    return k_best(search_of(left, right, min_score, rule), k, threads)
 
 
 def nearest_both_ways(
@@ -43,19 +48,50 @@ def nearest_both_ways(
         left, sparse=matrix, dense=np.vstack([left.dense, right.dense]), mass=np.concatenate([left.mass, right.mass])
     )
     search = search_of(both, None, min_score, rule and (lambda rows, others: rule(rows, others - size)))
-    rows, others, scores = _select(replace(search, divide=size), k, threads)
+    with _watched() as report:
+        rows, others, scores = _select(replace(search, divide=size), k, threads, report)
     return Hits(rows, others - size, scores).where(rows < size), Hits(rows - size, others, scores).where(rows >= size)
 
 
-def _select(search: Search, k: int | None, threads: int | None) -> Hits:
+def k_best(search: Search, k: int | None, threads: int | None) -> Hits:
+    """As `nearest`. Where k is large, each row starts from a floor that is guessed, and then checked."""
+    quicker = " --approximate is quicker, and measures what it misses." if k and search.left.sparse.nnz else ""
+    with _watched(quicker) as report:
+        if not k or k < _FLOORS_FROM or len(search.right) < _SAMPLED * k:
+            return _select(search, k, threads, report)
+        share = (1 + search.mirrored) / (1 + search.mirrored + _SAMPLED)
+        floors = _likely_floors(search, k, threads, lambda done: report(share * done))
+        hits = _select(search, k, threads, lambda done: report(share + (1 - share) * done), floors)
+        failed = (floors > 0) & (np.bincount(hits.rows, hits.scores >= floors[hits.rows], len(floors)) < k)
+        rows = np.flatnonzero(failed)
+        again = _select(search.of_left(rows), k, threads, lambda done: None).renumbered(rows, None)
+    hits = Hits.joined([hits.where(~failed[hits.rows]), again])
+    return hits.where(by_row(hits.rows))
+
+
+def _likely_floors(search: Search, k: int, threads: int | None, report: Report) -> Array:
+    """For each row a score that its k-th best reaches about 99 times in 100, judging by a sample of the right rows."""
+    size, expected = len(search.right), k / _SAMPLED
+    sample = np.sort(np.random.default_rng(0).choice(size, size // _SAMPLED, replace=False))
+    rank = round(expected + 2.4 * expected**0.5 + 1)
+    hits = _select(search.of_right(sample), rank, threads, report)
+    last, floors = hits.where(hits.ranks() == rank), np.zeros(len(search.left))
+    floors[last.rows] = last.scores
+    return floors
+
+
+def _select(search: Search, k: int | None, threads: int | None, report: Report, floors: Array | None = None) -> Hits:
+    """Pairs under their row's floor may be missed."""
     selection = Selection(search, min(k or len(search.right), len(search.right)) or 1, threads)
+    if floors is not None:
+        np.maximum(selection.bars, search.bar(floors), out=selection.bars)
 
     def offer(batches: Iterator[Nominees]) -> None:
         for nominees in batches:
             selection.offer(nominees)
 
     other_bars = selection.bars if search.mirrored else _unreachable(search)
-    for _ in _run(search, selection.bars, other_bars, offer, threads, could_approximate=bool(k)):
+    for _ in _run(search, selection.bars, other_bars, offer, threads, report):
         pass
     return selection.result()
 
@@ -73,7 +109,9 @@ def pairs_above(
         hits = rescored(search, pairs.rows, pairs.others)
         return hits.where(np.argsort(hits.keys()))
 
-    return (hits for hits in _run(search, search.first_bars(), _unreachable(search), score, threads) if len(hits.rows))
+    with _watched() as report:
+        batches = _run(search, search.first_bars(), _unreachable(search), score, threads, report)
+        yield from (hits for hits in batches if len(hits.rows))
 
 
 def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
@@ -106,7 +144,7 @@ def _run(
     other_bars: Array,
     take: Callable[[Iterator[Nominees]], Result],
     threads: int | None,
-    could_approximate: bool = False,
+    report: Report,
 ) -> Iterator[Result]:
     """Give `take` the nominees of each run of left rows, on a pool of threads, and yield what it returns."""
     if not (search.left.reach and search.right.reach):
@@ -119,13 +157,22 @@ def _run(
         return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
 
     one_blas_thread = threadpool_limits(1, "blas") if search.left.dense.shape[1] else nullcontext()
-    forecast = Forecast()
-    with one_blas_thread, progress("Comparing", 1) as report:
+    with one_blas_thread:
         for task, result in enumerate(in_order(work, range(0, size, step), threads), 1):
             to_do = max(0.0, 1 - task * step / size)
-            report(done := 1 - to_do**2 if search.mirrored and not search.divide else 1 - to_do)
-            if minutes := forecast.long_wait(done):
-                quicker = could_approximate and search.left.sparse.nnz
-                cure = " --approximate is quicker, and measures what it misses." if quicker else ""
-                log.warning("An exact search will take about %s more.%s", counted(minutes, "minute"), cure)
+            report(1 - to_do**2 if search.mirrored and not search.divide else 1 - to_do)
             yield result
+
+
+@contextmanager
+def _watched(cure: str = "") -> Iterator[Report]:
+    """Show progress, and say so once if the wait will be long."""
+    forecast = Forecast()
+    with progress("Comparing", 1) as show:
+
+        def report(done: float) -> None:
+            show(done)
+            if minutes := forecast.long_wait(done):
+                log.warning("An exact search will take about %s more.%s", counted(minutes, "minute"), cure)
+
+        yield report

@@ -31,6 +31,21 @@ class Search:
     # If set, in a mirrored search, only pairs of a row before this position with one from it on.
     divide: int = 0
 
+    def counts(self, rows: Array, others: Array) -> Array:
+        """Which pairs may be results."""
+        allowed = rows != others if self.mirrored else np.ones(len(rows), bool)
+        return allowed & self.rule(rows, others) if self.rule else allowed
+
+    def of_left(self, chosen: Array) -> Search:
+        """For just these left rows, which are numbered afresh."""
+        rule: PairRule = lambda rows, others: self.counts(chosen[rows], others)  # noqa: E731
+        return Search(self.left.take(chosen), self.right, False, self.min_score, rule)
+
+    def of_right(self, chosen: Array) -> Search:
+        """Against just these right rows, which are numbered afresh."""
+        rule: PairRule = lambda rows, others: self.counts(rows, chosen[others])  # noqa: E731
+        return Search(self.left, self.right.take(chosen), False, self.min_score, rule)
+
     @cached_property
     def _float32_error(self) -> float:
         """A bound on the error of a float32 dot product, as a share of the sum of its terms' sizes."""

@@ -8,7 +8,8 @@ from likewise.engine import simd
 from likewise.engine.rows import Hits, Rows
 from likewise.parallel import in_order
 
-_PAIRS_PER_TASK = 1 << 16
+_PAIRS_PER_TASK = 1 << 15
+_AHEAD = 2  # rows fetched before they are scored
 
 
 def score_pairs(left: Rows, right: Rows, rows: Array, others: Array, threads: int | None = 1) -> Array:
@@ -47,9 +48,11 @@ def _products(
             for entry in range(own_starts[row], own_starts[row + 1]):
                 spread[own_columns[entry]] = own_values[entry]
             held = row
-        ahead = others[min(pair + 1, len(rows) - 1)]
-        for entry in range(starts[ahead], starts[ahead + 1], 8):
+        simd.prefetch(starts, others[min(pair + 4 * _AHEAD, len(rows) - 1)])
+        soon = others[min(pair + _AHEAD, len(rows) - 1)]
+        for entry in range(starts[soon], starts[soon + 1] + 7, 8):
             simd.prefetch(values, entry)
+        for entry in range(starts[soon], starts[soon + 1] + 15, 16):
             simd.prefetch(columns, entry)
         sparse_sum = dense_sum = 0.0
         for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):

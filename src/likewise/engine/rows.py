@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Array, Sparse, nothing_dense, squared_lengths
+from likewise.arrays import Array, Sparse, column_sums, nothing_dense, squared_lengths
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,7 @@ class Rows:
     @cached_property
     def column_counts(self) -> Array:
         """How many rows fill each sparse column."""
-        counts = np.zeros(self.sparse.shape[1], np.int64)
-        for start in range(0, self.sparse.nnz, 1 << 22):  # bincount copies its input to 64 bits
-            counts += np.bincount(self.sparse.indices[start : start + (1 << 22)], minlength=len(counts))
-        return counts
+        return column_sums(self.sparse, weighted=False)
 
     @cached_property
     def by_column(self) -> Sparse:

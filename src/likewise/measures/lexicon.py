@@ -9,7 +9,17 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from likewise.arrays import Array, Sparse, reciprocal, row_blocks, row_view, sparse_rows, squared_lengths, with_values
+from likewise.arrays import (
+    Array,
+    Sparse,
+    column_sums,
+    reciprocal,
+    row_blocks,
+    row_view,
+    sparse_rows,
+    squared_lengths,
+    with_values,
+)
 from likewise.measures.balance import Richness
 from likewise.measures.weighting import inverse_document_frequency, term_frequency
 from likewise.parallel import in_order
@@ -38,8 +48,8 @@ class Lexicon:
         """The lexicon of a collection, and the collection's counts in its columns."""
         keys, columns = numbered(stems(counts.terms, language))
         matrix = _merged(counts.matrix, columns, len(keys), settings.threads)
-        df = _column_sums(matrix, weighted=False)
-        uses = _column_sums(counts.matrix, weighted=True)
+        df = column_sums(matrix, weighted=False)
+        uses = column_sums(counts.matrix, weighted=True)
         labels, filled = commonest_spellings(counts.terms, columns, uses), int(np.count_nonzero(np.diff(matrix.indptr)))
         spellings = pl.DataFrame({"term": counts.terms, "uses": uses})
         return cls(keys, labels, df, len(counts), filled, language, settings, spellings), Counts(labels, matrix)
@@ -131,15 +141,6 @@ def commonest_spellings(terms: pl.Series, columns: Array, uses: Array) -> pl.Ser
     """For each column, its most used term; the first of them, if several are used as often."""
     order = np.lexsort((-uses, columns))
     return terms.gather(order[np.diff(columns[order], prepend=-1) > 0])
-
-
-def _column_sums(matrix: Sparse, weighted: bool) -> Array:
-    sums = np.zeros(matrix.shape[1], np.int64)
-    for rows in row_blocks(matrix):
-        block = row_view(matrix, rows)
-        values = block.data if weighted else np.ones(block.nnz, np.int32)
-        sums += with_values(block, values).T @ np.ones(block.shape[0], np.int32)
-    return sums
 
 
 def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> Sparse:
