@@ -23,9 +23,9 @@ from likewise.jobs.similar import similar
 from likewise.jobs.weights import long_weights, wide_weights
 from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
-from likewise.measures.extractor import with_stop_words_read
+from likewise.measures.options import settings_of
 from likewise.notices import counted, log
-from likewise.settings import Settings, as_tuple, check_cut, recall_goal
+from likewise.settings import as_tuple, check_cut, recall_goal
 from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, original_ids, to_pandas
 from likewise.tables.pairs import read_pairs
@@ -322,11 +322,6 @@ def open(path: str | PathLike[str], *, lazy: bool = False, **options: Any) -> Co
     if not is_saved(existing(fspath(path))):
         raise LikewiseError(f"{path} is not a likewise index. Make one with `likewise index create` or `save`.")
     return Collection(path, lazy=lazy, **options)
-
-
-def settings_of(options: dict[str, Any]) -> Settings:
-    """The options, checked, and with any file of stop words read."""
-    return with_stop_words_read(Settings.of(options))
 
 
 def as_table(source: Any) -> Any:

@@ -11,9 +11,9 @@ from likewise.jobs.match import Matcher
 from likewise.jobs.restrictions import Restrictions
 from likewise.jobs.results import Wanted
 from likewise.measures.corpus import Corpus
-from likewise.measures.extractor import with_stop_words_read
+from likewise.measures.options import settings_of
 from likewise.measures.two_tables import TwoTables
-from likewise.settings import Settings, as_tuple, recall_goal
+from likewise.settings import as_tuple, recall_goal
 from likewise.tables.roles import KINDS
 from likewise.tables.sources import read_table
 
@@ -43,7 +43,7 @@ def match(
     inherited = next((side.settings.given() for side in (left, right) if isinstance(side, Corpus)), {})
     for name in ("id", "title", "merge_by", *(KINDS if options.keys() & set(KINDS) else ())):
         inherited.pop(name, None)
-    settings = with_stop_words_read(Settings.of(inherited | options))
+    settings = settings_of(inherited | options)
     goal = recall_goal(approximate, recall, cluster)
     workers = None if cluster is None else Workers(cluster, scratch, settings.threads)
     files = [found for side in (left, right) if (found := files_of(side))]

@@ -4,8 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from likewise.collection import Collection, as_table, settings_of
+from likewise.collection import Collection, as_table
 from likewise.errors import LikewiseError
+from likewise.measures.options import settings_of
 from likewise.settings import as_tuple
 from likewise.tables.frames import column_of
 from likewise.tables.objects import is_pandas, to_pandas

@@ -18,10 +18,10 @@ from likewise.measures.corpus import Corpus
 from likewise.measures.features import Features
 from likewise.measures.space import Space
 from likewise.measures.survey import Survey, survey
-from likewise.measures.two_tables import cells_of
 from likewise.measures.vectors import Vectors
 from likewise.settings import Settings
 from likewise.store.index import Index, save
+from likewise.tables.cells import cells_of
 from likewise.tables.frames import conformed
 from likewise.tables.roles import Field, Roles
 from likewise.tables.sources import read_batches

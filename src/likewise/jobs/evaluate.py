@@ -20,9 +20,9 @@ from likewise.jobs.restrictions import Restrictions
 from likewise.jobs.results import Wanted
 from likewise.jobs.thresholds import precision_and_recall
 from likewise.measures.corpus import Corpus
-from likewise.measures.extractor import text_of
 from likewise.notices import log
 from likewise.settings import Settings
+from likewise.tables.cells import cells_of
 from likewise.tables.frames import as_text
 from likewise.tables.pairs import Pairs
 from likewise.tables.ratings import Ratings
@@ -40,7 +40,7 @@ def variants(corpus: Corpus, measures: Sequence[str]) -> Iterator[tuple[str, Cor
     """The same records under each measure."""
     settings, records = corpus.settings, corpus.records
     asked = list(measures) or ([settings.measure] if settings.measure else [])
-    size = sum(text_of(records.frame, f).str.len_bytes().sum() for f in records.roles.fields if f.kind == "text")
+    size = sum(cells_of(records.frame, f).str.len_bytes().sum() for f in records.roles.fields if f.kind == "text")
     names = asked or ["tfidf", "chars", "soft", "semantic"][: 4 if size else 1]
     if not asked and size and (size > _MODEL_CHARACTERS or not find_spec("onnxruntime")):
         log.warning("To try the measures that need a model too, add --measure tfidf,soft,semantic.")

@@ -5,33 +5,28 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
-from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.meaning.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from likewise.measures.features import NEAR_WORDS, Features
 from likewise.notices import counted, log
 from likewise.settings import Settings
-from likewise.tables.frames import as_text, column_of
+from likewise.tables.cells import cells_of
+from likewise.tables.frames import column_of
 from likewise.tables.roles import Field
-from likewise.tables.sources import read_text
-from likewise.tables.tags import tag_lists
 from likewise.text.counter import TermCounter, cleaned
-from likewise.text.counts import Counts, numbered
+from likewise.text.counts import Counts
 from likewise.text.languages import language_of
-from likewise.text.words import fold
+from likewise.text.tag_counts import count_tags, named_tags
 
 if TYPE_CHECKING:
     from likewise.meaning.model import Model
     from likewise.meaning.near_words import NearWords
 
 _MAPPING = "a mapping"  # the identity of word vectors that were given in Python
-_LONGEST_TAG = 5  # in words, for a query to name it
 
 
 class Extractor:
@@ -87,14 +82,12 @@ class Extractor:
 
     def count(self, frame: pl.DataFrame) -> dict[str, Counts]:
         """The counts of each text and tags field."""
-        texts = {field.name: self.counter.count(text_of(frame, field)) for field in self._texts}
-        return texts | {
-            field.name: _count_tags([tag_lists(frame[name]) for name in field.columns]) for field in self._tags
-        }
+        texts = {field.name: self.counter.count(cells_of(frame, field)) for field in self._texts}
+        return texts | {field.name: count_tags(cells_of(frame, field)) for field in self._tags}
 
     def extract(self, frame: pl.DataFrame) -> Features:
         """The features of each row, but for near words, which `with_near_words` adds for all batches at once."""
-        return self._embedded(self.count(frame), {field.name: text_of(frame, field) for field in self._texts})
+        return self._embedded(self.count(frame), {field.name: cells_of(frame, field) for field in self._texts})
 
     def of_queries(self, texts: Sequence[str], known: Features) -> Features:
         """The features of free texts. Each stands in every text field, and has those known tags that it names."""
@@ -102,7 +95,7 @@ class Extractor:
         names = [field.name for field in self._texts]
         features = self._embedded(dict.fromkeys(names, self.counter.count(column)), dict.fromkeys(names, column))
         for field in self._tags:
-            found = _named_tags(column, known.counts[field.name].terms)
+            found = named_tags(column, known.counts[field.name].terms)
             features.counts[field.name], features.coverage[field.name] = found
         return self.with_near_words(features, known.near)
 
@@ -130,61 +123,3 @@ class Extractor:
             name: self.model.embed(cleaned(texts, self._settings).to_list()) for name, texts in columns.items()
         }
         return Features(counts, embeddings, made_by=made_by)
-
-
-def with_stop_words_read(settings: Settings) -> Settings:
-    """Put the words of a stop-word file in place of its name, so that the settings stand alone."""
-    name = settings.stop_words
-    if not isinstance(name, str) or not (Path(name).suffix or Path(name).is_file() or len(Path(name).parts) > 1):
-        return settings
-    lines = [line for line in read_text(name, None).splitlines() if not line.startswith("#")]
-    words = {word for line in lines for word in line.replace(",", " ").replace(";", " ").split()}
-    return replace(settings, stop_words=tuple(sorted(words)))
-
-
-def text_of(frame: pl.DataFrame, field: Field) -> pl.Series:
-    """A text field's cells, with its columns joined."""
-    columns = [
-        column.list.join("\n") if column.dtype == pl.List(pl.String) else as_text(column)
-        for column in map(frame.get_column, field.columns)
-    ]
-    if len(columns) == 1:
-        return columns[0]
-    return pl.select(pl.concat_str(map(pl.lit, columns), separator="\n", ignore_nulls=True)).to_series()
-
-
-def tag_key(tag: str) -> str:
-    """One spelling for tags that differ in case or spacing."""
-    return " ".join(fold(tag).split())
-
-
-def _count_tags(columns: list[pl.Series]) -> Counts:
-    lists = pl.select(pl.concat_list(map(pl.lit, columns))).to_series() if len(columns) > 1 else columns[0]
-    found = lists.explode().drop_nulls()
-    tags, numbers = numbered(found)
-    keys = pl.Series([tag_key(tag) for tag in tags.to_list()], dtype=pl.String)
-    return Counts.of_terms(keys.gather(numbers), lists.list.len().to_numpy())
-
-
-def _named_tags(texts: pl.Series, known: pl.Series) -> tuple[Counts, Array]:
-    """Runs of words that are tags, unless they lie within a longer one: 'science fiction' does not name 'science'."""
-    named, coverage = [], []
-    for text in texts.fill_null("").to_list():
-        words = tag_key(text).split()
-        spans = [(at, at + n) for n in range(_LONGEST_TAG, 0, -1) for at in range(len(words) - n + 1)]
-        runs = {(bare, start, stop) for start, stop in spans for bare in _spellings(" ".join(words[start:stop]))}
-        tags = set(known.filter(known.is_in([run for run, _, _ in runs])))
-        found: list[str] = []
-        covered: set[int] = set()
-        for run, start, stop in sorted(runs, key=lambda run: (run[1] - run[2], run[1], -len(run[0]))):
-            if run in tags and not covered.issuperset(range(start, stop)):
-                found.append(run)
-                covered.update(range(start, stop))
-        named.append(found)
-        coverage.append(len(covered) / max(len(words), 1))
-    found_tags = pl.Series([tag for found in named for tag in found], dtype=pl.String)
-    return Counts.of_terms(found_tags, np.array([len(found) for found in named], np.int64)), np.array(coverage)
-
-
-def _spellings(run: str) -> set[str]:
-    return {run, run.strip(".,;:!?()\"'")}

@@ -11,15 +11,14 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.measures.corpus import Corpus
-from likewise.measures.extractor import text_of
 from likewise.notices import log
 from likewise.settings import Settings
+from likewise.tables.cells import cells_of
 from likewise.tables.frames import as_text
 from likewise.tables.inference import mean_words, name_columns, settle_roles
 from likewise.tables.merging import merged
 from likewise.tables.records import Records
 from likewise.tables.roles import KINDS, Field, Roles, find_column
-from likewise.tables.tags import tag_lists
 
 # Texts of up to this many words are names, where spelling varies more than wording.
 _NAME_WORDS = 15
@@ -97,10 +96,3 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
     except LikewiseError as error:
         hint = " If the tables' names differ, write LEFT=RIGHT." * ("no column" in str(error))
         raise LikewiseError(f"In the {('left', 'right')[place]} table: {error}{hint}") from None
-
-
-def cells_of(frame: pl.DataFrame, field: Field) -> pl.Series:
-    """A field's columns as one."""
-    if field.kind == "tags":
-        return pl.select(pl.concat_list([pl.lit(tag_lists(frame[name])) for name in field.columns])).to_series()
-    return text_of(frame, field)

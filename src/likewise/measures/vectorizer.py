@@ -11,8 +11,8 @@ import polars as pl
 
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, sparse_rows
 from likewise.errors import LikewiseError, unknown
-from likewise.measures.extractor import with_stop_words_read
 from likewise.measures.lexicon import Lexicon
+from likewise.measures.options import settings_of
 from likewise.settings import Settings
 from likewise.tables.frames import as_text
 from likewise.tables.objects import frame_from_object
@@ -80,7 +80,7 @@ class Vectorizer:
     def _fit(self, texts: Iterable[str]) -> Counts:
         if self.norm not in _NORMS:
             raise unknown("norm", self.norm, map(str, _NORMS))
-        settings = with_stop_words_read(Settings.of({name: getattr(self, name) for name in _SETTINGS}))
+        settings = settings_of({name: getattr(self, name) for name in _SETTINGS})
         counts = _count(texts, settings)
         self._order: Array | None = None
         if self.vocabulary is None:
