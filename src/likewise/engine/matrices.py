@@ -120,24 +120,20 @@ def _canonical(matrix: Any, name: str) -> Sparse:
 
 def _as_rows(matrices: list[Any]) -> list[Rows]:
     if any(sparse.issparse(matrix) for matrix in matrices):
-        sides = [
-            Rows.of(matrix) for matrix in _without_unused_columns([sparse.csr_array(m, dtype=float) for m in matrices])
-        ]
+        used = _without_unused_columns([sparse.csr_array(matrix, dtype=float) for matrix in matrices])
+        sides = [Rows.of(matrix) for matrix in used]
     else:
         sides = [Rows(sparse.csr_array((len(matrix), 0)), matrix, np.ones(len(matrix))) for matrix in matrices]
+    sides = [replace(side, ceiling=np.inf) for side in sides]
     with np.errstate(over="ignore"):
-        lengths = [side.lengths for side in sides]
-    longest = [float(side.max(initial=0)) for side in lengths]
+        longest = [float(side.lengths.max(initial=0)) for side in sides]
     for name, length in zip("XY", longest, strict=False):
         if length and not _SHORTEST <= length <= _LONGEST:
             raise LikewiseError(
                 f"The longest row of {name} has length {length:.3g}. Scale it to between 1e-12 and 1e12."
             )
-    largest = longest[0] * longest[-1] or 1.0
-    sides = [replace(side, ceiling=np.inf, decimals=9 + max(0, int(-np.log10(largest)))) for side in sides]
-    for side, known in zip(sides, lengths, strict=True):
-        vars(side)["lengths"] = known
-    return sides
+    more = int(-np.log10(longest[0] * longest[-1] or 1.0))
+    return [replace(side, decimals=side.decimals + more) for side in sides] if more > 0 else sides
 
 
 def _without_unused_columns(matrices: list[Sparse]) -> list[Sparse]:
