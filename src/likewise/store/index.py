@@ -56,6 +56,9 @@ class _State:
         with self._trusting_nothing():
             return chunks.read_chunk(self.container, entry, self.template)
 
+    def write(self, corpus: Corpus) -> list[chunks.Entry]:
+        return chunks.write_chunks(self.container, corpus)
+
     def corpus(self, keep: Collection[str] | None = None) -> Corpus:
         records = self.template.records
         kept = None if keep is None or self.is_stale else columns_to_keep(records.frame.columns, records.roles, keep)
@@ -75,7 +78,7 @@ class _State:
     def begin_change(self) -> list[pl.Series]:
         """Each chunk's ids, as text."""
         if self.is_stale:
-            self.entries = chunks.write_chunks(self.container, self.corpus())
+            self.entries = self.write(self.corpus())
         return [as_text(ids) for ids in self.each(chunks.read_ids)]
 
     def commit(self, entries: list[chunks.Entry], head: Corpus) -> None:
@@ -148,17 +151,17 @@ class Index:
             more = template.read_more(source)
             more = replace(more, records=template.records.followed_by(more.records))
             state.template = head = more.take(np.arange(0))
-            is_new = ~more.records.spelled_ids.is_in(pl.concat([*held, more.records.spelled_ids.clear()]).implode())
+            added = more.records.spelled_ids
+            is_new = ~added.is_in(pl.concat([*held, added.clear()]).implode()).to_numpy()
+            last_has_room = bool(held) and len(held[-1]) < _SMALL_CHUNK
+            shares = [added.is_in(ids.implode()).to_numpy() for ids in held]
+            if last_has_room:
+                shares[-1] = shares[-1] | is_new
             entries = []
-            for number, (entry, ids) in enumerate(zip(state.entries, held, strict=True), 1):
-                belongs = more.records.spelled_ids.is_in(ids.implode())
-                if number == len(held) and len(ids) < _SMALL_CHUNK:
-                    belongs |= is_new
-                if belongs.any():
-                    changed = state.chunk(entry).updated(more.take(belongs.arg_true().to_numpy()))
-                entries += chunks.write_chunks(state.container, changed) if belongs.any() else [entry]
-            if not held or len(held[-1]) >= _SMALL_CHUNK:
-                entries += chunks.write_chunks(state.container, more.take(is_new.arg_true().to_numpy()))
+            for entry, share in zip(state.entries, map(np.flatnonzero, shares), strict=True):
+                entries += state.write(state.chunk(entry).updated(more.take(share))) if len(share) else [entry]
+            if not last_has_room:
+                entries += state.write(more.take(np.flatnonzero(is_new)))
             state.commit(entries, head)
         return int(is_new.sum()), len(more) - int(is_new.sum())
 
@@ -170,8 +173,7 @@ class Index:
             entries = []
             for entry, own in zip(state.entries, held, strict=True):
                 stays = (~own.is_in(ids.implode())).arg_true().to_numpy()
-                touched = len(stays) < len(own)
-                entries += chunks.write_chunks(state.container, state.chunk(entry).take(stays)) if touched else [entry]
+                entries += state.write(state.chunk(entry).take(stays)) if len(stays) < len(own) else [entry]
             state.commit(entries, state.template)
 
     def info(self) -> dict[str, Any]:
