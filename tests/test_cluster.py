@@ -63,6 +63,13 @@ def test_in_python_and_with_a_model(client, model, parts, measure):
     assert local.duplicates(0.3, cluster=client).equals(local.duplicates(0.3))
 
 
+def test_texts_with_no_other_column(client, write, tmp_path):
+    files = write("1.csv", "text\nred fox\nred hen\n"), write("2.csv", "text\nblue hen\nfox\n")
+    spread = Collection(tmp_path, cluster=client)
+    assert spread.neighbors().equals(Collection(tmp_path).neighbors()) and len(spread) == 4 and not spread.columns
+    assert likewise.match(*files, cluster=client).equals(likewise.match(*files))
+
+
 def test_a_worker_killed_midway(client, parts, films, monkeypatch):
     gather, victim = Workers.gather, min(client.run(os.getpid).values())
 

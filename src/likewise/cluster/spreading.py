@@ -58,13 +58,13 @@ class Spread:
         """For items that are counted already."""
         _check(corpus.settings, corpus.records.roles.fields)
         roles = corpus.records.roles
-        counted = Roles(None, None, tuple(replace(f, columns=(f.name,)) for f in roles.fields if f.kind != "number"))
+        counted = Roles.of_joined({field.name: field for field in roles.fields if field.kind != "number"})
         parts = []
         for start in range(0, max(len(corpus), 1), _ITEMS_PER_PART):
             run = np.arange(start, min(start + _ITEMS_PER_PART, len(corpus)))
             blank = pl.DataFrame(pl.Series(field.name, []).clear(len(run)) for field in counted.fields)
             part = Corpus(Records.of(blank, counted), corpus.features.take(run), corpus.settings)
-            parts.append(tasks.keep_part(part, pl.DataFrame(), workers.new_path()))
+            parts.append(tasks.keep_part(part, pl.DataFrame(height=len(run)), workers.new_path()))
         return cls(workers, parts, corpus.records, corpus.settings)
 
     def joiner(self, restrictions: Restrictions) -> ClusterJoiner:
@@ -87,10 +87,9 @@ def spread_two_tables(
         shown = [name for spec in show if (name := find_column(half(spec, place, first), first.columns))]
         kept = columns_to_keep(first.columns, own, [*also.values(), *shown, *(names[place] for names in shared)])
         found = _count(workers, files[place], first.columns, fields, kept, sample.settings)
-        rows = stacked([part.frame for part in found]).with_columns(pl.lit(None).alias(tasks.ROW))
-        sides.append(Records.of(rows, own))
+        sides.append(Records.of(stacked([part.frame for part in found]), own))
         cells = {name: as_text(sides[-1].column(column)) for name, column in also.items()}
-        frames.append(pl.DataFrame(cells | {tasks.ROW: sides[-1].frame[tasks.ROW]}))
+        frames.append(pl.DataFrame(height=len(sides[-1])).with_columns(**cells))
         parts += found
     return sides[0], sides[1], Spread(workers, parts, Records.of(pl.concat(frames), sample.roles), sample.settings)
 

@@ -1,7 +1,7 @@
 """What a worker does. Each task holds at most two blocks of items, and may be run twice if its worker dies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,15 +58,14 @@ def count_file(
     file: str, columns: list[str], fields: dict[str, Field], kept: Sequence[str], settings: Settings, stem: Path
 ) -> list[Part]:
     """Read and count one file. `fields` has, under the name that each field goes by, its columns in this file."""
-    roles = Roles(None, None, tuple(replace(f, columns=(name,)) for name, f in fields.items() if f.kind != "number"))
+    roles = Roles.of_joined({name: field for name, field in fields.items() if field.kind != "number"})
     parts = []
     for number, batch in enumerate(read_batches(file, settings)):
         batch = conformed(batch, columns, file)
         cells = pl.DataFrame({field.name: cells_of(batch, fields[field.name]) for field in roles.fields})
         corpus = Corpus.of([cells], roles, settings, kept=())
-        parts.append(
-            keep_part(corpus, pl.DataFrame(batch[name] for name in kept), stem.with_name(f"{stem.name}-{number}"))
-        )
+        frame = batch.drop(name for name in batch.columns if name not in kept)
+        parts.append(keep_part(corpus, frame, stem.with_name(f"{stem.name}-{number}")))
     return parts
 
 
@@ -75,11 +74,7 @@ def keep_part(corpus: Corpus, frame: pl.DataFrame, path: Path) -> Part:
     save(corpus, path, overwrite=True)
     fields = [field for field in corpus.records.roles.fields if field.kind != "number"]
     surveys = {field.name: survey(field, corpus.features, corpus.settings, True)[0] for field in fields}
-    return Part(path, pl.DataFrame([*frame, pl.int_range(len(corpus), eager=True).alias(ROW)]), surveys)
-
-
-# A column of a part's frame, so that one with no others still has its length.
-ROW = "(row of the part)"
+    return Part(path, frame, surveys)
 
 
 def _vectors(block: Block, space: Space) -> Vectors:

@@ -58,7 +58,7 @@ class TwoTables:
             chosen.append(f"--measure {settings.measure}")
         if chosen:
             log.warning("Using %s", " ".join(chosen))
-        roles = Roles(None, None, tuple(replace(field, columns=(field.name,)) for field in fields))
+        roles = Roles.of_joined({field.name: field for field in fields})
         return cls(*sides, both, roles, replace(settings, merge_by=None))
 
     def counted(self) -> Corpus:

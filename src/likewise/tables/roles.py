@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from likewise.errors import LikewiseError, unknown
 from likewise.tables.headers import column_key
@@ -41,6 +41,11 @@ class Roles:
     id: str | None
     title: str | None
     fields: tuple[Field, ...]
+
+    @classmethod
+    def of_joined(cls, fields: Mapping[str, Field]) -> Roles:
+        """For a table that has each field's columns joined into one, under the name given here."""
+        return cls(None, None, tuple(replace(field, columns=(name,)) for name, field in fields.items()))
 
     @property
     def columns(self) -> list[str]:
