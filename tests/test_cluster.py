@@ -45,6 +45,11 @@ def test_many_files_are_one_source(run, parts, films_csv, write, tmp_path):
         "neighbors {0} --within year:5 --different director",
         "neighbors {0} --merge-by director --text synopsis",
         "duplicates {0} --min-score 0.2 --why",
+        "duplicates {0} --min-score 0.3 --histogram",
+        "duplicates {0} --min-score 0.3 --unique --keep last",
+        "duplicates {0}/b.parquet --min-score 0.2 --new {0}/a.csv",
+        "duplicates {0} --min-score 0.3 --groups --why",
+        "duplicates {0} --min-score 0.5 --tags genres --groups --keep year --different director",
         "match {0} {0}/b.parquet -k 2 --why --show year",
         "match {0}/a.csv {0} --text synopsis=title --number year --one-to-one --within year:20",
     ],
@@ -88,5 +93,7 @@ def test_mistakes_on_a_worker_come_back_as_they_are(client, write, tmp_path):
     write("a.csv", "id,text\n1,a\n"), write("b.csv", "id,text\n2,a,b\n")
     with pytest.raises(likewise.LikewiseError, match=r"Line 2 of .*b\.csv"):
         Collection(tmp_path, cluster=client)
-    with pytest.raises(likewise.LikewiseError, match="one machine"):
-        Collection(["a"]).duplicates(groups=True, cluster=client)
+    with pytest.raises(likewise.LikewiseError, match="searches exactly"):
+        Collection(["a"]).neighbors(approximate=True, cluster=client)
+    with pytest.raises(likewise.LikewiseError, match="needs the items here"):
+        Collection(tmp_path / "a.csv", cluster=client).duplicates(0.9, unique=True)

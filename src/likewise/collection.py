@@ -25,7 +25,7 @@ from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.options import settings_of
 from likewise.notices import counted, log
-from likewise.settings import as_tuple, check_cut, recall_goal
+from likewise.settings import as_tuple, check_cut
 from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, original_ids, to_pandas
 from likewise.tables.pairs import read_pairs
@@ -186,8 +186,7 @@ class Collection:
         from likewise.jobs.neighbors import neighbors
 
         restrictions, wanted = Restrictions.of(same, different, within), Wanted(k, min_score, why, as_tuple(show))
-        cluster = self._held.cluster if cluster is None else cluster
-        joiner = self._held.joiner(restrictions, cluster, recall_goal(approximate, recall, cluster))
+        joiner = self._held.joiner(restrictions, cluster, approximate, recall)
         return self._tables(neighbors(joiner, where, wanted), stream)
 
     def duplicates(
@@ -212,21 +211,18 @@ class Collection:
         Instead, `groups` gives group, id, keep; `unique` the rows without repeats, or with "mask" a column `keep`
         that marks them; `histogram` the best scores.
         """
-        from likewise.jobs.duplicates import Form, duplicate_pairs, duplicates
+        from likewise.jobs.duplicates import Form, duplicates, with_new_rows
 
-        form, restrictions = (
-            Form(groups, unique, histogram, keep, _as_rows(new)),
-            Restrictions.of(same, different, within),
-        )
-        wanted, cluster = (
-            Wanted(None, min_score, why, as_tuple(show)),
-            self._held.cluster if cluster is None else cluster,
-        )
-        if cluster is None:
-            return self._tables(duplicates(self._held.corpus, form, restrictions, wanted), stream)
-        if groups or unique or histogram or keep or new is not None:
-            raise LikewiseError("A cluster lists pairs. --groups, --unique, --new and --histogram run on one machine.")
-        return self._tables(duplicate_pairs(self._held.joiner(restrictions, cluster), wanted), stream)
+        form, wanted = Form(groups, unique, histogram, keep, new), Wanted(None, min_score, why, as_tuple(show))
+        form.check(min_score, self._held.settings)
+        held, is_new = self._held, None
+        if new is not None:
+            corpus, is_new = with_new_rows(held.corpus, _as_rows(new))
+            held = held.instead(corpus)
+        elif unique or histogram:  # they show texts, which workers do not send
+            held = held.instead(held.corpus)
+        joiner = held.joiner(Restrictions.of(same, different, within), cluster)
+        return self._tables(duplicates(joiner, form, wanted, is_new), stream)
 
     def match(self, right: Any, **options: Any) -> Any:
         """As `likewise.match`, with this collection on the left."""

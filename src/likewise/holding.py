@@ -12,7 +12,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.jobs.restrictions import Restrictions
 from likewise.measures.corpus import Corpus
-from likewise.settings import Settings
+from likewise.settings import Settings, recall_goal
 from likewise.store.container import is_index
 from likewise.store.index import Index, save
 from likewise.tables.records import Records, check_known
@@ -67,7 +67,9 @@ class Holding:
     def corpus(self) -> Corpus:
         """The items, here."""
         if self.spread:
-            raise LikewiseError("On a cluster, a collection answers neighbors and duplicates. Do the rest without one.")
+            raise LikewiseError(
+                "This needs the items here. Make the Collection without cluster=; neighbors and duplicates take it too."
+            )
         self.loaded = loaded = self.loaded or self.saved.load(self.keep)
         return loaded[1]
 
@@ -88,16 +90,29 @@ class Holding:
         corpus = replace(self.corpus, records=self.records.narrowed(names))
         return replace(self, keep=names, loaded=(self.loaded[0] if self.loaded else "", corpus))
 
-    def joiner(self, restrictions: Restrictions, cluster: Any, recall: float | None = None) -> Joiner:
-        """What runs the joins."""
+    @property
+    def settings(self) -> Settings:
+        """The options in force."""
+        return self.spread.settings if self.spread else self.corpus.settings
+
+    def joiner(
+        self, restrictions: Restrictions, cluster: Any, approximate: bool = False, recall: float | None = None
+    ) -> Joiner:
+        """What runs the joins: `cluster`, or else this holding's own, or else this process."""
         from likewise.cluster.spreading import Spread
         from likewise.cluster.workers import Workers
         from likewise.jobs.joiner import LocalJoiner
 
+        cluster = self.cluster if cluster is None else cluster
+        goal = recall_goal(approximate, recall, cluster)
         if cluster is None:
-            return LocalJoiner(self.corpus, restrictions, recall)
-        spread = self.spread or Spread.of(Workers(cluster, self.scratch, self.corpus.settings.threads), self.corpus)
+            return LocalJoiner(self.corpus, restrictions, goal)
+        spread = self.spread or Spread.of(Workers(cluster, self.scratch, self.settings.threads), self.corpus)
         return spread.joiner(restrictions)
+
+    def instead(self, corpus: Corpus) -> Holding:
+        """Other items, in memory, for the same cluster."""
+        return Holding(self.keep, self.cluster, self.scratch, loaded=("", corpus))
 
     def is_current(self) -> bool:
         """Whether what is loaded is what the saved index holds."""

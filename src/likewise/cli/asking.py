@@ -9,7 +9,6 @@ from likewise.cli.options import (
     APPROXIMATE,
     CLUSTER,
     COLLECTION,
-    HISTOGRAM,
     OUTPUT,
     PAIRS,
     RATINGS,
@@ -25,7 +24,7 @@ from likewise.cli.output import Output
 
 def load(source: str, options: dict[str, Any], *columns: str) -> "likewise.Collection":
     """The collection. Where it is known which columns will be used, it holds just those, to save memory."""
-    keep = None if given(options, STEERING, PAIRS, HISTOGRAM) else [*(options.get("show") or ()), *columns]
+    keep = None if given(options, STEERING, PAIRS) else [*(options.get("show") or ()), *columns]
     return likewise.Collection(source, keep=keep, **given(options, COLLECTION, CLUSTER))
 
 

@@ -43,13 +43,13 @@ def duplicates(
     from likewise.tables.copying import row_copier
 
     output = Output(options, [source, new], also=(".txt",) if unique else ())
-    collection = (
-        likewise.Collection(source, **given(options, COLLECTION, CLUSTER))
-        if unique or keep or new
-        else load(source, options)
-    )
     asked = given(options, MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS)
     asked |= {"groups": groups, "keep": keep, "new": new}
+    if unique or new or options["histogram"]:  # these need the rows here, even if a cluster joins them
+        collection = likewise.Collection(source, scratch=options["scratch"], **given(options, COLLECTION))
+        asked["cluster"] = options["cluster"]
+    else:
+        collection = load(source, options, *([] if keep in (None, "first", "last") else [str(keep)]))
     if (
         unique
         and output.form in ("json", "jsonl", "txt")

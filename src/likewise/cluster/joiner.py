@@ -39,7 +39,7 @@ class ClusterJoiner(Joiner):
         restrictions: Restrictions,
     ) -> None:
         self.records, self._workers = records, workers
-        self._allowed = Allowed(restrictions, records)
+        self.allowed = Allowed(restrictions, records)
         surveys = {name: Survey.merged([part.surveys[name] for part in parts]) for name in parts[0].surveys}
         space, numbers = Space.of(records, surveys, settings), number_columns(records)
         entries = sum(
@@ -70,7 +70,7 @@ class ClusterJoiner(Joiner):
         for block, (start, stop) in zip(self._blocks, pairwise(self._bounds.tolist()), strict=True):
             chosen = None if items is None else items[(items >= start) & (items < stop)] - start
             if chosen is None or len(chosen):
-                sides.append(tasks.Side(block.path, start, chosen, self._allowed.take(slice(start, stop))))
+                sides.append(tasks.Side(block.path, start, chosen, self.allowed.take(slice(start, stop))))
         return sides
 
     def _join(
@@ -96,8 +96,19 @@ class ClusterJoiner(Joiner):
     ) -> Iterator[Hits]:
         return self._join(left, right, k, min_score, "both ways" if left is None and right is None else "nearest")
 
-    def _pairs(self, min_score: float) -> Iterator[Hits]:
-        return self._join(None, None, None, min_score, "pairs")
+    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
+        chosen = None if among is None else np.sort(among)
+        found = self._join(chosen, chosen, None, min_score, "pairs")
+        if among is None or (np.diff(among) > 0).all():
+            return found
+        places = np.empty(len(self.records), np.int32)
+        places[among] = np.arange(len(among))
+        return iter([Hits.joined(list(found)).renumbered(places, places).as_pairs().renumbered(among, among)])
+
+    def fingerprints(self) -> Array:
+        """See `Joiner`."""
+        futures = [self._workers.submit(tasks.fingerprint_block, side) for side in self._sides(None)]
+        return np.concatenate([np.empty((0, 3)), *self._workers.gather("Finding copies", futures)])
 
     def explain(self, hits: Hits) -> pl.Series:
         """See `Joiner`."""

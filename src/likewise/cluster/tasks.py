@@ -10,7 +10,7 @@ import polars as pl
 
 from likewise.arrays import Array, sparse_rows
 from likewise.engine.join import nearest, nearest_both_ways, pairs_above
-from likewise.engine.rescoring import best_of_each
+from likewise.engine.rescoring import best_of_each, fingerprints
 from likewise.engine.rows import Hits, Rows
 from likewise.jobs.explain import explain
 from likewise.jobs.restrictions import Allowed
@@ -125,6 +125,11 @@ def _rows(side: Side) -> tuple[Rows, Array]:
     )
 
 
+def fingerprint_block(side: Side) -> Array:
+    """The fingerprints of a block's vectors."""
+    return fingerprints(_rows(side)[0])
+
+
 def join_tile(
     left: Side, right: Side, k: int | None, min_score: float | None, job: str, threads: int, out: Sequence[Path]
 ) -> None:
@@ -156,7 +161,7 @@ def merge_tiles(paths: Sequence[Path], k: int | None, job: str, out: Path, *fini
     for path in paths:
         hits = Hits.joined([hits, load_hits(path)])
         hits = hits if job == "pairs" else best_of_each(hits, k)
-    _save(out, *(hits.where(np.argsort(hits.keys())) if job == "pairs" else hits))
+    _save(out, *(hits.as_pairs() if job == "pairs" else hits))
     return out
 
 

@@ -135,6 +135,11 @@ class Hits(NamedTuple):
         """One number for each pair, which sorts by row and then by other."""
         return np.asarray(self.rows.astype(np.int64) << 32 | self.others)
 
+    def as_pairs(self) -> Hits:
+        """Each with the earlier of its two positions as the row, in order of row and other."""
+        turned = Hits(np.minimum(self.rows, self.others), np.maximum(self.rows, self.others), self.scores)
+        return turned.where(np.argsort(turned.keys()))
+
     def ranks(self) -> Array:
         """Each pair's place, from 1, among the pairs of its row. The pairs must be grouped by row."""
         places = np.arange(len(self.rows))

@@ -10,6 +10,7 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.engine.approximate import approximately_nearest
 from likewise.engine.join import nearest, pairs_above
+from likewise.engine.rescoring import fingerprints
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.explain import explain
@@ -28,6 +29,7 @@ class Joiner(ABC):
     """
 
     records: Records
+    allowed: Allowed
 
     def nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
@@ -39,7 +41,16 @@ class Joiner(ABC):
     def pairs(self, min_score: float) -> Iterator[Hits]:
         """Each pair that reaches `min_score`, once, in source order."""
         self.check_size(None, None, None, min_score, each_pair_once=True)
-        return self._pairs(min_score)
+        return self._pairs(min_score, None)
+
+    def pairs_among(self, items: Array, min_score: float) -> Iterator[Hits]:
+        """As `pairs`, for these items and in their order."""
+        self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
+        return self._pairs(min_score, items)
+
+    @abstractmethod
+    def fingerprints(self) -> Array:
+        """Those of the items' vectors."""
 
     @abstractmethod
     def explain(self, hits: Hits) -> pl.Series:
@@ -51,7 +62,7 @@ class Joiner(ABC):
     ) -> Iterator[Hits]: ...
 
     @abstractmethod
-    def _pairs(self, min_score: float) -> Iterator[Hits]: ...
+    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]: ...
 
     def check_size(
         self,
@@ -85,33 +96,27 @@ class LocalJoiner(Joiner):
 
     def __init__(self, corpus: Corpus, restrictions: Restrictions, recall: float | None = None) -> None:
         self.records, self._corpus, self._recall = corpus.records, corpus, recall
-        self.allowed = Allowed(restrictions, corpus.records)
-        self.rows = self.allowed.apart(corpus.vectors.rows)
+        self.allowed, self._threads = Allowed(restrictions, corpus.records), corpus.settings.threads
+        self._rows = self.allowed.apart(corpus.vectors.rows)
 
     def explain(self, hits: Hits) -> pl.Series:
         """See `Joiner`."""
         return explain(self._corpus.vectors, self._corpus.vectors, hits)
 
+    def fingerprints(self) -> Array:
+        """See `Joiner`."""
+        return fingerprints(self._rows)
+
     def _nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
     ) -> Iterator[Hits]:
-        own, others = (self.rows if side is None else self.rows.take(side) for side in (left, right))
+        own, others = (self._rows if side is None else self._rows.take(side) for side in (left, right))
         find = partial(approximately_nearest, recall=self._recall) if self._recall else nearest
-        mirrored, rule, threads = (
-            left is None and right is None,
-            self.allowed.rule(left, right),
-            self._corpus.settings.threads,
-        )
-        yield find(own, None if mirrored else others, k=k, min_score=min_score, rule=rule, threads=threads).renumbered(
-            left, right
-        )
+        mirrored, rule = left is None and right is None, self.allowed.rule(left, right)
+        hits = find(own, None if mirrored else others, k=k, min_score=min_score, rule=rule, threads=self._threads)
+        yield hits.renumbered(left, right)
 
-    def _pairs(self, min_score: float, among: Array | None = None) -> Iterator[Hits]:
-        rows, rule = self.rows if among is None else self.rows.take(among), self.allowed.rule(among, among)
-        found = pairs_above(rows, min_score=min_score, rule=rule, threads=self._corpus.settings.threads)
+    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
+        rows, rule = self._rows if among is None else self._rows.take(among), self.allowed.rule(among, among)
+        found = pairs_above(rows, min_score=min_score, rule=rule, threads=self._threads)
         return (hits.renumbered(among, among) for hits in found)
-
-    def pairs_among(self, items: Array, min_score: float) -> Iterator[Hits]:
-        """As `pairs`, for these items and in their order."""
-        self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
-        return self._pairs(min_score, items)
