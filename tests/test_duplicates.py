@@ -124,6 +124,7 @@ def test_too_many_pairs_are_refused_with_an_estimate(run, write, monkeypatch):
     assert run("duplicates", source, "--min-score", 1e-9).refused("about 5,000 pairs")
     assert run("neighbors", source, "-k", 50).refused("about 5,000 pairs", "lower -k")
     assert run("duplicates", source).rows == []
+    assert len(run("neighbors", source, "-k", 20).rows) == 2000
 
 
 def test_help_with_the_threshold():

@@ -75,7 +75,7 @@ class Joiner(ABC):
         """Refuse a join whose result would pass the limit, judging by a sample of its left items."""
         size, other_size = (len(self.records if side is None else side) for side in (left, right))
         most = min(k or other_size, other_size)
-        if size * most <= limits.RESULT_ROWS:
+        if most <= limits.RESULTS_PER_ITEM or size * most <= limits.RESULT_ROWS:
             return
         sample = np.unique(np.random.default_rng(0).integers(size, size=max(16, min(256, _SAMPLED_PAIRS // most))))
         found = sum(
