@@ -19,7 +19,7 @@ _SAMPLE = 512
 # For each result, the first try follows this many postings and screens this many candidates.
 _POSTINGS, _SCREENED = 200, 4
 _FEWEST = 5  # fewer results are no cheaper to find
-_LEAST_WIDENING, _MOST_WIDENING = 1.1, 3
+_LEAST_WIDENING, _MOST_WIDENING = 1.07, 3
 _ROWS_PER_TASK = 256
 # Two estimates this near may be in the wrong order.
 _DOUBT = 1e-3
@@ -43,18 +43,16 @@ def approximately_nearest(
             postings = pool.submit(HeavyPostings, search.left, search.right)
             truth = k_best(search.of_left(sample), k, threads).renumbered(sample, None)
             guesser, effort = _Guesser(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
-        # In a self-join each pair found counts for both its rows, which a trial on the sample alone does not show.
-        trial_recall = recall - (1 - recall) / 4 * search.mirrored
         while 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right):
-            least, goal = _recall(guesser.hits(sample, effort), truth)[0], trial_recall
-            if least >= goal:
-                hits = guesser.hits(None, effort)
-                (least, measured), goal = _recall(hits, truth), recall
-                if least >= goal:
+            least = _recall(guesser.trial(sample, truth, effort), truth)[0]
+            if least >= recall:
+                hits = guesser.everything(effort)
+                least, measured = _recall(hits, truth)
+                if least >= recall:
                     log.warning("Approximate: recall %.3f, measured on %s.", measured, counted(_SAMPLE, "row"))
                     return hits
-            # Misses fall about in step with the effort.
-            effort *= np.clip((1 - least) / (1 - goal), _LEAST_WIDENING, _MOST_WIDENING)
+            # Misses fall about in step with the effort. A shorter step costs a trial, and a longer one the whole run.
+            effort *= np.clip(((1 - least) / (1 - recall)) ** 0.8, _LEAST_WIDENING, _MOST_WIDENING)
     log.warning("An exact search is no slower here, so the recall is 1.")
     return k_best(search, k, threads)
 
@@ -77,18 +75,28 @@ class _Guesser:
     def __init__(self, search: Search, screen: Screen, postings: HeavyPostings, k: int, threads: int | None) -> None:
         self._search, self._screen, self._postings, self._k, self._threads = search, screen, postings, k, threads
 
-    def hits(self, sample: Array | None, effort: float) -> Hits:
-        """The results for some rows, or for all."""
-        search, k = self._search, self._k
-        rows = np.arange(len(search.left), dtype=np.int32) if sample is None else sample.astype(np.int32)
-        bars = np.zeros(len(search.left), np.float32)
+    def everything(self, effort: float) -> Hits:
+        """The results for all rows."""
+        bars = np.empty(len(self._search.left), np.float32)
+        return self._results(self._guesses(np.arange(len(bars)), effort, bars), bars)
 
+    def trial(self, sample: Array, truth: Hits, effort: float) -> Hits:
+        """The results that `everything` would give the sample, as far as they are true."""
+        bars = np.full(len(self._search.left), np.inf, np.float32)
+        guesses = self._guesses(sample, effort, bars)
+        if self._search.mirrored:  # a pair that one row misses, the other may find
+            missed = truth.others[~np.isin(truth.keys(), Hits.joined(guesses).keys())]
+            guesses += self._guesses(np.unique(missed), effort, bars.copy())
+        return self._results(guesses, bars)
+
+    def _guesses(self, rows: Array, effort: float, bars: Array) -> list[Hits]:
+        """Each row's k-th best estimate sets its bar. The next k are kept too, for they may reach the other's bar."""
+        search, k = self._search, self._k
         budget, screened = (int(effort * each * max(k, _FEWEST)) for each in (_POSTINGS, _SCREENED))
         screened = max(screened, 2 * k + 1)
 
         def guess(start: int) -> Hits:
-            """A row's k-th best sets its bar. Its next k are kept too, since they may reach the other row's bar."""
-            some = rows[start : start + _ROWS_PER_TASK]
+            some = rows[start : start + _ROWS_PER_TASK].astype(np.int32)
             others = self._postings.candidates(some, budget, screened)
             estimates = self._screen.estimates(some, others)
             estimates *= search.counts(np.repeat(some, screened), others.ravel()).reshape(others.shape)
@@ -102,9 +110,12 @@ class _Guesser:
             for found in in_order(guess, range(0, len(rows), _ROWS_PER_TASK), self._threads):
                 guesses.append(found)
                 report(len(guesses) * _ROWS_PER_TASK)
-        keys = [found.where(found.scores >= bars[found.rows]).keys() for found in guesses]
-        if search.mirrored and sample is None:
-            keys += [Hits(f.others, f.rows, f.scores).where(f.scores >= bars[f.others]).keys() for f in guesses]
-        pairs = np.sort(np.concatenate(keys))
+        return guesses
+
+    def _results(self, guesses: list[Hits], bars: Array) -> Hits:
+        if self._search.mirrored:
+            guesses = guesses + [Hits(found.others, found.rows, found.scores) for found in guesses]
+        pairs = np.sort(np.concatenate([found.keys()[found.scores >= bars[found.rows]] for found in guesses]))
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        return best_of_each(rescored(search, (pairs >> 32).astype(np.int32), pairs.astype(np.int32), self._threads), k)
+        hits = rescored(self._search, (pairs >> 32).astype(np.int32), pairs.astype(np.int32), self._threads)
+        return best_of_each(hits, self._k)
