@@ -10,7 +10,9 @@ import zipfile
 import polars as pl
 import pytest
 
-from likewise.tables import frames
+import likewise
+from likewise.jobs import results
+from likewise.tables import frames, sources
 
 ROWS = [
     {"id": "007", "title": "NA", "text": "café storm, at sea"},
@@ -93,4 +95,16 @@ def test_a_binary_column_can_be_shown(run, tmp_path, form):
     pl.DataFrame({"text": ["a", "a"], "blob": [b"\xffz", b""]}).write_parquet(tmp_path / "a.parquet")
     assert (
         "\ufffdz" in run("neighbors", tmp_path / "a.parquet", "--text", "text", "--show", "blob", "--format", form).out
+    )
+
+
+def test_parquet_goes_in_and_out_in_batches(run, films_csv, tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "_PARQUET_ROWS", 70)
+    monkeypatch.setattr(results, "_ROWS_AT_ONCE", 400)
+    source, options = tmp_path / "year=1" / "films [1].parquet", ("--text", "synopsis", "--why")
+    source.parent.mkdir()
+    pl.read_csv(films_csv, infer_schema=False).write_parquet(source)
+    run("neighbors", source, *options, "-o", tmp_path / "out.parquet")
+    assert pl.read_parquet(tmp_path / "out.parquet").equals(
+        likewise.Collection(films_csv, text="synopsis").neighbors(why=True)
     )

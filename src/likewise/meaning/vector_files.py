@@ -20,7 +20,7 @@ _LONGEST_LINE = 1 << 20
 
 def read_vectors(path: str) -> Iterator[Entry]:
     """The entries of a text or binary file, in order."""
-    with open_bytes(path) as (name, _, stream, head):
+    with open_bytes(path) as (name, _, stream, head, _):
         head = head[:_LONGEST_LINE]
         if head.startswith(_FASTTEXT_MODEL):
             raise LikewiseError(f"{name} is a fastText model. Give --vectors the .vec file that goes with it.")

@@ -1,7 +1,6 @@
 """Read any source as batches of rows."""
 
 import glob
-import io
 import os
 from collections.abc import Iterator
 from os import PathLike, fspath
@@ -22,6 +21,7 @@ from likewise.tables.objects import frame_from_object
 from likewise.tables.streams import Opened, existing, open_bytes, text_lines
 
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv")
+_PARQUET_ROWS = 100_000
 _JSON_LINES = (".jsonl", ".ndjson")
 
 
@@ -104,7 +104,7 @@ def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
         if opened.head[:16] == b"SQLite format 3\0":
             raise LikewiseError(f"{opened.name} is a database. A saved index is read only as a plain file, as SOURCE.")
         if opened.suffix == ".parquet" or opened.head[:4] == b"PAR1":
-            yield _read_parquet(opened)
+            yield from _read_parquet(opened)
         elif opened.suffix in (".xlsx", ".xlsm"):
             from likewise.tables.spreadsheets import read_sheet
 
@@ -115,9 +115,11 @@ def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
             yield from _read_text_file(opened, settings)
 
 
-def _read_parquet(opened: Opened) -> pl.DataFrame:
+def _read_parquet(opened: Opened) -> Iterator[pl.DataFrame]:
     try:
-        return pl.read_parquet(io.BytesIO(opened.stream.read()))
+        rows = pl.scan_parquet(opened.path or opened.stream.read(), glob=False, hive_partitioning=False)
+        for start in range(0, max(rows.select(pl.len()).collect().item(), 1), _PARQUET_ROWS):
+            yield rows.slice(start, _PARQUET_ROWS).collect()
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise LikewiseError(f"{opened.name} is not a sound Parquet file: {str(error).splitlines()[0]}") from None
 

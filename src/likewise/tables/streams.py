@@ -30,6 +30,7 @@ class Opened(NamedTuple):
     suffix: str
     stream: "io.BufferedReader[Any]"
     head: bytes  # its first megabytes, which the stream has yet to give
+    path: Path | None  # if the content lies there as it is
 
 
 class _Sips(io.RawIOBase):
@@ -99,7 +100,8 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
             suffix = PurePosixPath(inner.stem).suffix if inner.suffix == ".gz" else inner.suffix
             unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
             stream = io.BufferedReader(unpacking, _HEAD_BYTES)
-            yield Opened(name, suffix, stream, stream.peek())
+            plain = not (is_gzip or is_zip or str(path) == "-") and existing(path).is_file()
+            yield Opened(name, suffix, stream, stream.peek(), existing(path).absolute() if plain else None)
     except _READ_ERRORS as error:
         raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 

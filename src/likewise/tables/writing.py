@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,7 +49,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, guard: bool = True) -> None:
     """Write batches that share their columns. With `guard`, no CSV cell is left to become a formula."""
     if form == "parquet":
-        pl.concat(frames).write_parquet(stream)
+        _write_parquet(frames, stream)
         return
     written, header = 0, ""  # the header waits for the first rows, so that a refusal leaves no output
     for place, batch in enumerate(frames):
@@ -70,6 +71,16 @@ def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, g
         stream.write(header.encode())
     if form == "json":
         stream.write(b"\n]\n" if written else b"[]\n")
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
+    """polars cannot append to Parquet, so the batches wait on disk."""
+    with tempfile.TemporaryDirectory(prefix="likewise-") as folder:
+        parts = []
+        for number, frame in enumerate(frames):
+            parts.append(Path(folder, str(number)))
+            frame.write_parquet(parts[-1], compression="lz4", statistics=False)
+        pl.scan_parquet(parts, glob=False).sink_parquet(stream)
 
 
 def write_keyed(frame: pl.DataFrame, keys: Iterable[Any], stream: IO[bytes]) -> None:
