@@ -127,6 +127,16 @@ def test_too_many_pairs_are_refused_with_an_estimate(run, write, monkeypatch):
     assert len(run("neighbors", source, "-k", 20).rows) == 2000
 
 
+@pytest.mark.parametrize("options", [{}, {"different": "shop"}, {"same": "shop"}, {"where": "shop > 0"}])
+def test_surplus_copies_change_no_neighbours(options, monkeypatch):
+    rng = np.random.default_rng(0)
+    texts = rng.choice(["red fox", "red hen", "blue hen", "fox", ""], 120).tolist() + [f"fox {n}" for n in range(9)]
+    collection = Collection({"text": texts, "shop": rng.integers(3, size=129).tolist()}, text="text")
+    expected = collection.neighbors(3, **options)
+    monkeypatch.setattr(joiner, "_TIES_PER_ITEM", 0)
+    assert collection.neighbors(3, **options).equals(expected) and len(expected) > 200
+
+
 def test_help_with_the_threshold():
     collection = Collection(["a b c", "a b c", "x y z", "x y w", "q"])
     bands = collection.duplicates(histogram=True).drop_nulls("band")

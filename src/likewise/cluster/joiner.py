@@ -105,8 +105,7 @@ class ClusterJoiner(Joiner):
         places[among] = np.arange(len(among))
         return iter([Hits.joined(list(found)).renumbered(places, places).as_pairs().renumbered(among, among)])
 
-    def fingerprints(self) -> Array:
-        """See `Joiner`."""
+    def _fingerprints(self) -> Array:
         futures = [self._workers.submit(tasks.fingerprint_block, side) for side in self._sides(None)]
         return np.concatenate([np.empty((0, 3)), *self._workers.gather("Finding copies", futures)])
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from likewise.arrays import Array, sparse_rows
 from likewise.engine.join import nearest, nearest_both_ways, pairs_above
-from likewise.engine.rescoring import best_of_each, fingerprints
+from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
 from likewise.jobs.explain import explain
 from likewise.jobs.restrictions import Allowed
@@ -127,7 +127,7 @@ def _rows(side: Side) -> tuple[Rows, Array]:
 
 def fingerprint_block(side: Side) -> Array:
     """The fingerprints of a block's vectors."""
-    return fingerprints(_rows(side)[0])
+    return _rows(side)[0].fingerprints()
 
 
 def join_tile(

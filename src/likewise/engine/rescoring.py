@@ -62,14 +62,6 @@ def _products(
         products[pair] = sparse_sum + dense_sum
 
 
-def fingerprints(rows: Rows) -> Array:
-    """Three numbers a row, the same only for equal rows. They are NaN where a row does not score 1 with itself."""
-    rng, every = np.random.default_rng(0), np.arange(len(rows))
-    sparse = rows.sparse @ rng.normal(size=(rows.sparse.shape[1], 2))
-    dense = np.einsum("ij,j->i", rows.dense, rng.normal(size=rows.dense.shape[1]))
-    return np.where((score_pairs(rows, rows, every, every) < 1)[:, None], np.nan, np.column_stack([sparse, dense]))
-
-
 def by_row(rows: Array) -> Array:
     """The order that groups pairs by row, in linear time."""
     order = np.empty(len(rows), np.int64)

@@ -80,6 +80,13 @@ class Rows:
         """Counts the single queries made of these rows, from 0."""
         return count()
 
+    def fingerprints(self) -> Array:
+        """Three numbers a row, the same only for equal rows. Empty rows get NaN."""
+        rng = np.random.default_rng(0)
+        sparse = self.sparse @ rng.normal(size=(self.sparse.shape[1], 2))
+        dense = np.einsum("ij,j->i", self.dense, rng.normal(size=self.dense.shape[1]))
+        return np.where(self.lengths[:, None] > 0, np.column_stack([sparse, dense]), np.nan)
+
     def finish(self, products: Array, own_mass: Array, other_mass: Array) -> Array:
         """Turn float64 dot products into scores. Every score that likewise reports comes from here."""
         scores = np.minimum(products / np.maximum(own_mass, other_mass), self.ceiling)

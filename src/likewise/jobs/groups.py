@@ -4,7 +4,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from likewise.arrays import Array
 from likewise.jobs.joiner import Joiner
@@ -29,7 +28,10 @@ def find_groups(joiner: Joiner, keep: str, min_score: float) -> Groups:
     It then goes to the best of those. So every member reaches the minimum with its keeper, and nothing chains.
     """
     order = _preference(joiner.records, keep)
-    twin = _first_twins(joiner, order)
+    # Of twins, only the first in that order need be joined.
+    _, firsts, kinds = np.unique(joiner.twins[order], return_index=True, return_inverse=True)
+    twin = np.empty_like(order)
+    twin[order] = order[firsts[kinds]]
     distinct = order[twin[order] == order]
     keeper, score = np.arange(len(order)), np.zeros(len(order))
     for hits in joiner.pairs_among(distinct, min_score):
@@ -52,12 +54,3 @@ def _preference(records: Records, keep: str) -> Array:
     if keep in ("first", "last"):
         return np.arange(len(records))[:: 1 if keep == "first" else -1].copy()
     return np.argsort(-records.numbers(keep).values, kind="stable")
-
-
-def _first_twins(joiner: Joiner, order: Array) -> Array:
-    """For each item, the first in `order` with the same vector and restrictions. Only those need be joined."""
-    prints = joiner.fingerprints()
-    frame = pl.DataFrame({f"key{n}": key[order] for n, key in enumerate([*prints.T, *joiner.allowed.values])})
-    twin = np.empty(len(order), np.int64)
-    twin[order] = frame.with_columns(item=order).select(pl.col("item").first().over(frame.columns)).to_series()
-    return np.where(np.isnan(prints[:, 0]), np.arange(len(order)), twin)

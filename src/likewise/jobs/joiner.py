@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,6 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.engine.approximate import approximately_nearest
 from likewise.engine.join import nearest, pairs_above
-from likewise.engine.rescoring import fingerprints
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.explain import explain
@@ -20,6 +19,7 @@ from likewise.tables import limits
 from likewise.tables.records import Records
 
 _SAMPLED_PAIRS = 5_000_000
+_TIES_PER_ITEM = 500  # fewer cost less than it does to visit each pair from both sides
 
 
 class Joiner(ABC):
@@ -36,7 +36,7 @@ class Joiner(ABC):
     ) -> Iterator[Hits]:
         """Each left item's k best right items, in order."""
         self.check_size(left, right, k, min_score)
-        return self._nearest(left, right, k, min_score)
+        return self._nearest(left, self._without_surplus(right, k) if k else right, k, min_score)
 
     def pairs(self, min_score: float) -> Iterator[Hits]:
         """Each pair that reaches `min_score`, once, in source order."""
@@ -48,9 +48,25 @@ class Joiner(ABC):
         self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
         return self._pairs(min_score, items)
 
+    @cached_property
+    def twins(self) -> Array:
+        """For each item, the first with the same vector and restrictions. An empty item has no twin but itself."""
+        prints = self._fingerprints()
+        keys = pl.DataFrame({f"key{n}": key for n, key in enumerate([*prints.T, *self.allowed.values])})
+        first = keys.with_row_index().select(pl.col("index").first().over(keys.columns)).to_series().to_numpy()
+        return np.where(np.isnan(prints[:, 0]), np.arange(len(first)), first)
+
+    def _without_surplus(self, right: Array | None, k: int) -> Array | None:
+        """Twins tie, and each tie must be rescored. But none after the first k + 1 can be among anyone's k best."""
+        items = np.arange(len(self.records)) if right is None else right
+        twins = self.twins[items]
+        if np.square(np.bincount(twins), dtype=np.float64).sum() <= _TIES_PER_ITEM * len(items):
+            return right
+        place = pl.DataFrame({"twin": twins}).select(pl.int_range(pl.len()).over("twin")).to_series().to_numpy()
+        return np.asarray(items[place <= k])
+
     @abstractmethod
-    def fingerprints(self) -> Array:
-        """Those of the items' vectors."""
+    def _fingerprints(self) -> Array: ...
 
     @abstractmethod
     def explain(self, hits: Hits) -> pl.Series:
@@ -103,9 +119,8 @@ class LocalJoiner(Joiner):
         """See `Joiner`."""
         return explain(self._corpus.vectors, self._corpus.vectors, hits)
 
-    def fingerprints(self) -> Array:
-        """See `Joiner`."""
-        return fingerprints(self._rows)
+    def _fingerprints(self) -> Array:
+        return self._rows.fingerprints()
 
     def _nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
