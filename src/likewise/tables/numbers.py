@@ -14,6 +14,7 @@ from likewise.tables.frames import as_text
 
 _AMOUNT = re.compile(r"([^\d+.,-]*)([+-]?)([^\d+.,-]*)((?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:e[+-]?\d+)?)(\D*)")
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+_SPREADSHEET_ERROR = r"^#.*/0!$|^Err:\d+$"  # those that hold a digit, such as #DIV/0!
 # For each decimal mark, the numbers that can be read with it.
 _FORMS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{2,3})*[,' ]\d{3})(\.\d+)?(e[+-]?\d+)?"),
@@ -35,13 +36,13 @@ def read_numbers(column: pl.Series, quiet: bool = False) -> Numbers:
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         return Numbers(_finite(column))
     cells = as_text(column).str.normalize("NFKC").str.strip_chars()
-    has_digit = cells.str.contains("[0-9]").fill_null(False)
-    words = cells.filter(~has_digit & (cells != ""))
-    if len(words) and not has_digit.any():
+    is_value = (cells.str.contains("[0-9]") & ~cells.str.contains(_SPREADSHEET_ERROR)).fill_null(False)
+    words = cells.filter(~is_value & (cells != ""))
+    if len(words) and not is_value.any():
         raise LikewiseError(f"The column {column.name!r} holds no numbers or dates, but values like {words[0]!r}.")
     if len(words) and not quiet:
         log.warning("Took %s of %r, such as %r, as empty.", counted(len(words), "cell"), column.name, words[0])
-    cells = cells.set(~has_digit, None)
+    cells = cells.set(~is_value, None)
     _refuse_if_thousands_or_decimals(cells.drop_nulls())
     if cells.str.contains(_PLAIN).all():
         return Numbers(_finite(cells))
