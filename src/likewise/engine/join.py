@@ -39,6 +39,11 @@ def nearest(
     return k_best(search_of(left, right, min_score, rule), k, threads)
 
 
+def nearest_of_some(rows: Rows, chosen: Array, k: int, threads: int | None) -> Hits:
+    """`nearest(rows)` for just the chosen rows, which are numbered afresh."""
+    return k_best(search_of(rows, None, None, None).of_left(chosen), k, threads)
+
+
 def nearest_both_ways(
     left: Rows, right: Rows, *, k: int | None, min_score: float | None, rule: PairRule | None, threads: int | None
 ) -> tuple[Hits, Hits]:

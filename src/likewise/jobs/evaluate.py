@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.engine.join import nearest
+from likewise.engine.join import nearest_of_some
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
@@ -95,8 +95,7 @@ def by_label(corpus: Corpus, label: str, measures: Sequence[str], k: int) -> pl.
         raise LikewiseError(f"No two items share a value of {column.name!r}, so it cannot tell right from wrong.")
 
     def judge(variant: Corpus) -> Figures:
-        rows = variant.vectors.rows
-        hits = nearest(rows.take(asked), rows, k=k, rule=lambda a, b: asked[a] != b, threads=corpus.settings.threads)
+        hits = nearest_of_some(variant.vectors.rows, asked, k, corpus.settings.threads)
         right = np.zeros((len(asked), k))
         right[hits.rows, hits.ranks() - 1] = labels[asked[hits.rows]] == labels[hits.others]
         return _ranking_figures(right, fellows[asked])

@@ -62,9 +62,9 @@ def _links(likes: Sparse, tail: Array, threads: int | None) -> Sparse:
     size = likes.shape[1]
     if not len(tail):
         return sparse.csr_array((size, size))
-    from likewise.engine.join import nearest
+    from likewise.engine.join import nearest_of_some
 
     items = Rows.of(unit_rows(likes.T.tocsr()))
-    hits = nearest(items.take(tail), items, k=_LINKS, rule=lambda rows, others: tail[rows] != others, threads=threads)
+    hits = nearest_of_some(items, tail, _LINKS, threads)
     links = sparse.csr_array((hits.scores * _LINK_WEIGHT, (tail[hits.rows], hits.others)), shape=(size, size))
     return links.maximum(links.T)
