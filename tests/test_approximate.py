@@ -87,6 +87,18 @@ def test_restrictions_hold(news, caplog):
     assert ((table["id"] + table["other_id"]) % 2 == 1).all() and "Approximate: recall" in caplog.text
 
 
+@pytest.mark.parametrize("paired", [40, 600])
+def test_where_few_rows_have_a_result_the_sample_grows(paired, caplog):
+    rows = Rows.of(zipf_rows(np.random.default_rng(0), 3000, width=2000, terms=30))
+    options = {"k": 1, "rule": lambda a, b: (a // 300 == b // 300) & (a < paired) & (b < paired)}
+    found, exact = approximate.approximately_nearest(rows, None, recall=0.9, **options), join.nearest(rows, **options)
+    if paired == 40:
+        assert "recall is 1" in caplog.text and np.array_equal(found.keys(), exact.keys())
+    else:
+        assert int(re.search(r"on (\d+) true", caplog.text)[1]) >= 100
+        assert np.isin(exact.keys(), found.keys()).mean() > 0.87
+
+
 def test_a_small_collection_is_searched_exactly(run, films_csv):
     ran = run("neighbors", films_csv, "--approximate")
     assert ran.rows == run("neighbors", films_csv).rows and "recall is 1" in ran.err

@@ -37,30 +37,51 @@ def approximately_nearest(
 ) -> Hits:
     """As `nearest`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
     search = search_of(left, right, min_score, rule)
-    if k and recall < 1 and len(left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz:
-        sample = np.sort(np.random.default_rng(0).choice(len(left), _SAMPLE, replace=False))
-        with ThreadPoolExecutor(1) as pool:
-            postings = pool.submit(HeavyPostings, search.left, search.right)
-            truth = k_best(search.of_left(sample), k, threads).renumbered(sample, None)
-            guesser, effort = _Guesser(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
-        while 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right):
-            least = _recall(guesser.trial(sample, truth, effort), truth)[0]
+    suits = len(left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz
+    if k and suits and recall < 1 and (hits := _widened(search, k, recall, threads)) is not None:
+        return hits
+    log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(left), "row"))
+    return k_best(search, k, threads, could_approximate=False)
+
+
+def _widened(search: Search, k: int, recall: float, threads: int | None) -> Hits | None:
+    with ThreadPoolExecutor(1) as pool:
+        postings = pool.submit(HeavyPostings, search.left, search.right)
+        truth = _truth(search, k, threads)
+        if truth is None:
+            return None
+        guesser, effort = _Guesser(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
+    while 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right):
+        least = _recall(guesser.trial(truth, effort), truth)[0]
+        if least >= recall:
+            hits = guesser.everything(effort)
+            least, measured = _recall(hits, truth)
             if least >= recall:
-                hits = guesser.everything(effort)
-                least, measured = _recall(hits, truth)
-                if least >= recall:
-                    log.warning("Approximate: recall %.3f, measured on %s.", measured, counted(_SAMPLE, "row"))
-                    return hits
-            # Misses fall about in step with the effort. A shorter step costs a trial, and a longer one the whole run.
-            effort *= np.clip(((1 - least) / (1 - recall)) ** 0.8, _LEAST_WIDENING, _MOST_WIDENING)
-    log.warning("An exact search is no slower here, so the recall is 1.")
-    return k_best(search, k, threads)
+                log.warning(
+                    "Approximate: recall %.3f for %s, measured on %s.",
+                    measured, counted(len(search.left), "row"), counted(len(truth.rows), "true result"),
+                )  # fmt: skip
+                return hits
+        # Misses fall about in step with the effort. A shorter step costs a trial, and a longer one the whole run.
+        effort *= np.clip(((1 - least) / (1 - recall)) ** 0.8, _LEAST_WIDENING, _MOST_WIDENING)
+    return None
+
+
+def _truth(search: Search, k: int, threads: int | None) -> Hits | None:
+    """The exact results of a sample, which grows until enough of its rows have any. None if that takes too many."""
+    order, parts = np.random.default_rng(0).permutation(len(search.left)), []
+    start, stop, answered = 0, _SAMPLE, 0
+    while 4 * stop < len(order):
+        sample = np.sort(order[start:stop])
+        parts.append(k_best(search.of_left(sample), k, threads, could_approximate=False).renumbered(sample, None))
+        if (answered := answered + len(np.unique(parts[-1].rows))) >= _SAMPLE // 2:
+            return Hits.joined(parts)
+        start, stop = stop, 3 * stop
+    return None
 
 
 def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
     """A cautious figure, one standard error down, and the measured one. A pair that ties with a true one is as good."""
-    if not len(truth.rows):
-        return 1.0, 1.0
     rows, places, wanted = np.unique(truth.rows, return_inverse=True, return_counts=True)
     lowest = np.full(len(rows), np.inf)
     np.minimum.at(lowest, places, truth.scores)
@@ -80,10 +101,10 @@ class _Guesser:
         bars = np.empty(len(self._search.left), np.float32)
         return self._results(self._guesses(np.arange(len(bars)), effort, bars), bars)
 
-    def trial(self, sample: Array, truth: Hits, effort: float) -> Hits:
-        """The results that `everything` would give the sample, as far as they are true."""
+    def trial(self, truth: Hits, effort: float) -> Hits:
+        """The results that `everything` would give the rows of `truth`, as far as they are true."""
         bars = np.full(len(self._search.left), np.inf, np.float32)
-        guesses = self._guesses(sample, effort, bars)
+        guesses = self._guesses(np.unique(truth.rows), effort, bars)
         if self._search.mirrored:  # a pair that one row misses, the other may find
             missed = truth.others[~np.isin(truth.keys(), Hits.joined(guesses).keys())]
             guesses += self._guesses(np.unique(missed), effort, bars.copy())

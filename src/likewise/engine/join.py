@@ -41,7 +41,7 @@ def nearest(
 
 def nearest_of_some(rows: Rows, chosen: Array, k: int, threads: int | None) -> Hits:
     """`nearest(rows)` for just the chosen rows, which are numbered afresh."""
-    return k_best(search_of(rows, None, None, None).of_left(chosen), k, threads)
+    return k_best(search_of(rows, None, None, None).of_left(chosen), k, threads, could_approximate=False)
 
 
 def nearest_both_ways(
@@ -58,10 +58,10 @@ def nearest_both_ways(
     return Hits(rows, others - size, scores).where(rows < size), Hits(rows - size, others, scores).where(rows >= size)
 
 
-def k_best(search: Search, k: int | None, threads: int | None) -> Hits:
+def k_best(search: Search, k: int | None, threads: int | None, could_approximate: bool = True) -> Hits:
     """As `nearest`. Where k is large, each row starts from a floor that is guessed, and then checked."""
-    quicker = " --approximate is quicker, and measures what it misses." if k and search.left.sparse.nnz else ""
-    with _watched(quicker) as report:
+    quicker = could_approximate and k and search.left.sparse.nnz
+    with _watched(" --approximate is quicker, and measures what it misses." if quicker else "") as report:
         if not k or k < _FLOORS_FROM or len(search.right) < _SAMPLED * k:
             return _select(search, k, threads, report)
         share = (1 + search.mirrored) / (1 + search.mirrored + _SAMPLED)
