@@ -58,9 +58,8 @@ def command_reference():
                 own.append(option_row(option))
         lines += ["", f"## `likewise {name}`", "", " ".join(command.help.split()), *head, *own]
         for panel, flags in panels.items():
-            lines.append(
-                f"| [{panel}](#{panel.lower()}) | {', '.join(flags) if panel == 'Results' else 'See below.'} |"
-            )
+            taken = ", ".join(flags) if panel in ("Results", "Scale") else "See below."
+            lines.append(f"| [{panel}](#{panel.lower()}) | {taken} |")
     for panel, rows in shared.items():
         lines += ["", f"## {panel}", *head, *rows]
     return "\n".join(lines) + "\n"

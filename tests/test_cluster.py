@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import time
 
 import polars as pl
 import pytest
@@ -27,6 +28,7 @@ def parts(films_csv, tmp_path_factory):
     table[20:100].rename({"title": "Title"}).write_parquet(folder / "b.parquet")
     table[100:].write_ndjson(folder / "c.jsonl")
     (folder / "_SUCCESS").touch()
+    (folder / "bb.jsonl").touch()
     return folder
 
 
@@ -44,6 +46,8 @@ def test_many_files_are_one_source(run, parts, films_csv, write, tmp_path):
         "neighbors {0} --text synopsis --min-df 2 --ngrams 2 --where year>1990 -k 3",
         "neighbors {0} --within year:5 --different director",
         "neighbors {0} --merge-by director --text synopsis",
+        "neighbors {0} --text synopsis --different director --show synopsis",
+        "neighbors {0} --text synopsis+director --where director!='x'",
         "duplicates {0} --min-score 0.2 --why",
         "duplicates {0} --min-score 0.3 --histogram",
         "duplicates {0} --min-score 0.3 --unique --keep last",
@@ -89,6 +93,14 @@ def test_a_worker_killed_midway(client, parts, films, monkeypatch):
     assert victim not in client.run(os.getpid).values()
 
 
+def test_a_cancelled_job_ends_in_a_message(client):
+    workers = Workers(client, None, None)
+    future = workers.submit(time.sleep, 0.5)
+    future.cancel()
+    with pytest.raises(likewise.LikewiseError, match="scheduler has gone away"):
+        workers.gather("Waiting", [future])
+
+
 def test_mistakes_on_a_worker_come_back_as_they_are(client, write, tmp_path):
     write("a.csv", "id,text\n1,a\n"), write("b.csv", "id,text\n2,a,b\n")
     with pytest.raises(likewise.LikewiseError, match=r"Line 2 of .*b\.csv"):
@@ -96,4 +108,8 @@ def test_mistakes_on_a_worker_come_back_as_they_are(client, write, tmp_path):
     with pytest.raises(likewise.LikewiseError, match="searches exactly"):
         Collection(["a"]).neighbors(approximate=True, cluster=client)
     with pytest.raises(likewise.LikewiseError, match="needs the items here"):
-        Collection(tmp_path / "a.csv", cluster=client).duplicates(0.9, unique=True)
+        Collection(tmp_path / "a.csv", cluster=client).duplicates(new=["a"])
+    with pytest.raises(likewise.LikewiseError, match="In the right table"):
+        likewise.match(tmp_path / "a.csv", write("c.csv", "id,text\n1,a\n1,b\n"), id="id", cluster=client)
+    with pytest.raises(likewise.LikewiseError, match="no effect"):
+        Collection(["a"]).neighbors(scratch=tmp_path)

@@ -137,6 +137,11 @@ def test_surplus_copies_change_no_neighbours(options, monkeypatch):
     assert collection.neighbors(3, **options).equals(expected) and len(expected) > 200
 
 
+def test_unique_rows_need_all_their_columns():
+    with pytest.raises(likewise.LikewiseError, match="without keep="):
+        Collection({"text": ["a", "a"], "shop": [1, 2]}, text="text", keep=[]).duplicates(0.9, unique=True)
+
+
 def test_help_with_the_threshold():
     collection = Collection(["a b c", "a b c", "x y z", "x y w", "q"])
     bands = collection.duplicates(histogram=True).drop_nulls("band")

@@ -25,7 +25,7 @@ from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.options import settings_of
 from likewise.notices import counted, log
-from likewise.settings import as_tuple, check_cut
+from likewise.settings import as_tuple, check_cut, keep_column
 from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, original_ids, to_pandas
 from likewise.tables.pairs import read_pairs
@@ -180,14 +180,15 @@ class Collection:
         approximate: bool = False,
         recall: float | None = None,
         cluster: Any = None,
+        scratch: str | None = None,
         stream: bool = False,
     ) -> Any:
         """The k nearest of every item: id, rank, other_id, score. With `stream`, an iterator of tables."""
         from likewise.jobs.neighbors import neighbors
 
         restrictions, wanted = Restrictions.of(same, different, within), Wanted(k, min_score, why, as_tuple(show))
-        joiner = self._held.joiner(restrictions, cluster, approximate, recall)
-        return self._tables(neighbors(joiner, where, wanted), stream)
+        held = self._held.for_join(cluster, scratch, [*wanted.show, *restrictions.columns], where)
+        return self._tables(neighbors(held.joiner(restrictions, approximate, recall), where, wanted), stream)
 
     def duplicates(
         self,
@@ -204,6 +205,7 @@ class Collection:
         why: bool = False,
         show: Names = None,
         cluster: Any = None,
+        scratch: str | None = None,
         stream: bool = False,
     ) -> Any:
         """The pairs that score `min_score` (0.8) or more: id, other_id, score. With `stream`, an iterator of tables.
@@ -215,14 +217,13 @@ class Collection:
 
         form, wanted = Form(groups, unique, histogram, keep, new), Wanted(None, min_score, why, as_tuple(show))
         form.check(min_score, self._held.settings)
-        held, is_new = self._held, None
+        restrictions, is_new = Restrictions.of(same, different, within), None
+        names = None if unique or histogram else [*wanted.show, *restrictions.columns, *keep_column(keep)]
+        held = self._held.for_join(cluster, scratch, names)
         if new is not None:
             corpus, is_new = with_new_rows(held.corpus, _as_rows(new))
             held = held.instead(corpus)
-        elif unique or histogram:  # they show texts, which workers do not send
-            held = held.instead(held.corpus)
-        joiner = held.joiner(Restrictions.of(same, different, within), cluster)
-        return self._tables(duplicates(joiner, form, wanted, is_new), stream)
+        return self._tables(duplicates(held.joiner(restrictions), form, wanted, is_new), stream)
 
     def match(self, right: Any, **options: Any) -> Any:
         """As `likewise.match`, with this collection on the left."""

@@ -12,7 +12,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.jobs.restrictions import Restrictions
 from likewise.measures.corpus import Corpus
-from likewise.settings import Settings, recall_goal
+from likewise.settings import Settings, check_scratch, recall_goal
 from likewise.store.container import is_index
 from likewise.store.index import Index, save
 from likewise.tables.records import Records, check_known
@@ -76,9 +76,12 @@ class Holding:
     @property
     def whole_corpus(self) -> Corpus:
         """The items with all their columns."""
+        self._check_whole()
+        return self.corpus
+
+    def _check_whole(self) -> None:
         if self.keep is not None:
             raise LikewiseError("This needs all the columns, so make the Collection without keep=.")
-        return self.corpus
 
     @property
     def records(self) -> Records:
@@ -95,24 +98,33 @@ class Holding:
         """The options in force."""
         return self.spread.settings if self.spread else self.corpus.settings
 
-    def joiner(
-        self, restrictions: Restrictions, cluster: Any, approximate: bool = False, recall: float | None = None
-    ) -> Joiner:
-        """What runs the joins: `cluster`, or else this holding's own, or else this process."""
-        from likewise.cluster.spreading import Spread
-        from likewise.cluster.workers import Workers
-        from likewise.jobs.joiner import LocalJoiner
-
-        cluster = self.cluster if cluster is None else cluster
-        goal = recall_goal(approximate, recall, cluster)
-        if cluster is None:
-            return LocalJoiner(self.corpus, restrictions, goal)
-        spread = self.spread or Spread.of(Workers(cluster, self.scratch, self.settings.threads), self.corpus)
-        return spread.joiner(restrictions)
+    def for_join(
+        self, cluster: Any, scratch: str | None, names: Sequence[str] | None, where: str | None = None
+    ) -> Holding:
+        """On the cluster of one call, if it names one, and with the columns that it reads here. None stands for all."""
+        if names is None:
+            self._check_whole()
+        if self.spread and (names is None or self.spread.lacks(names, where)):
+            self.spread = self.spread.whole()
+        held = replace(self, cluster=self.cluster if cluster is None else cluster, scratch=scratch or self.scratch)
+        check_scratch(held.scratch, held.cluster)
+        return held if self.spread else held.instead(self.corpus)
 
     def instead(self, corpus: Corpus) -> Holding:
         """Other items, in memory, for the same cluster."""
         return Holding(self.keep, self.cluster, self.scratch, loaded=("", corpus))
+
+    def joiner(self, restrictions: Restrictions, approximate: bool = False, recall: float | None = None) -> Joiner:
+        """What runs the joins."""
+        from likewise.cluster.spreading import Spread
+        from likewise.cluster.workers import Workers
+        from likewise.jobs.joiner import LocalJoiner
+
+        goal = recall_goal(approximate, recall, self.cluster)
+        if self.cluster is None:
+            return LocalJoiner(self.corpus, restrictions, goal)
+        spread = self.spread or Spread.of(Workers(self.cluster, self.scratch, self.settings.threads), self.corpus)
+        return spread.joiner(restrictions)
 
     def is_current(self) -> bool:
         """Whether what is loaded is what the saved index holds."""

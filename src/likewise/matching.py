@@ -13,7 +13,7 @@ from likewise.jobs.results import Wanted
 from likewise.measures.corpus import Corpus
 from likewise.measures.options import settings_of
 from likewise.measures.two_tables import TwoTables
-from likewise.settings import as_tuple, recall_goal
+from likewise.settings import as_tuple, check_scratch, recall_goal
 from likewise.tables.roles import KINDS
 from likewise.tables.sources import read_table
 
@@ -45,6 +45,7 @@ def match(
         inherited.pop(name, None)
     settings = settings_of(inherited | options)
     goal = recall_goal(approximate, recall, cluster)
+    check_scratch(scratch, cluster)
     workers = None if cluster is None else Workers(cluster, scratch, settings.threads)
     files = [found for side in (left, right) if (found := files_of(side))]
     joiner: Joiner

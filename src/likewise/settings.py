@@ -134,6 +134,17 @@ def recall_goal(approximate: bool, recall: float | None, cluster: Any = None) ->
     return within("--recall", 0.95 if recall is None else recall, 0.1, 1) if approximate else None
 
 
+def keep_column(keep: str | None) -> list[str]:
+    """The column that `--keep` names, if it names one."""
+    return [] if keep is None or keep in ("first", "last") else [keep]
+
+
+def check_scratch(scratch: str | None, cluster: Any) -> None:
+    """Refuse a shared folder that nothing would use."""
+    if scratch and cluster is None:
+        raise LikewiseError("--scratch has no effect without --cluster.")
+
+
 def within(name: str, value: Any, least: float, most: float) -> float:
     """The value, if it is a number in the range."""
     if not (isinstance(value, Real) and least <= float(value) <= most):

@@ -23,6 +23,7 @@ from likewise.cli.options import (
     takes,
 )
 from likewise.cli.output import Output
+from likewise.settings import keep_column
 
 
 @takes(MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS, CLUSTER, OUTPUT, COLLECTION)
@@ -45,11 +46,13 @@ def duplicates(
     output = Output(options, [source, new], also=(".txt",) if unique else ())
     asked = given(options, MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS)
     asked |= {"groups": groups, "keep": keep, "new": new}
-    if unique or new or options["histogram"]:  # these need the rows here, even if a cluster joins them
-        collection = likewise.Collection(source, scratch=options["scratch"], **given(options, COLLECTION))
-        asked["cluster"] = options["cluster"]
+    if new:  # its rows are counted here, beside the source's, even if a cluster joins them
+        collection = likewise.Collection(source, **given(options, COLLECTION))
+        asked |= given(options, CLUSTER)
+    elif unique or options["histogram"]:
+        collection = likewise.Collection(source, **given(options, COLLECTION, CLUSTER))
     else:
-        collection = load(source, options, *([] if keep in (None, "first", "last") else [str(keep)]))
+        collection = load(source, options, *keep_column(keep))
     if (
         unique
         and output.form in ("json", "jsonl", "txt")

@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import re
+import signal
 import sys
 from typing import Annotated
 
@@ -70,6 +71,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Imports and rows make many objects and few cycles. Looking for those less often saves a tenth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # so that drafts are cleared away
     try:
         try:
             app(arguments, prog_name="likewise")

@@ -35,6 +35,7 @@ def show_notices() -> None:
     """Send all of likewise's notices to standard error."""
     log.handlers = [_Notices()]
     log.setLevel(logging.INFO)
+    logging.getLogger("distributed.client").disabled = True  # it logs tracebacks of what likewise says in a sentence
 
 
 def phrase(parts: list[dict[str, Any]]) -> str:

@@ -14,13 +14,14 @@ from likewise.cluster.workers import Workers
 from likewise.errors import LikewiseError
 from likewise.jobs.restrictions import Restrictions
 from likewise.measures.corpus import Corpus, columns_to_keep
-from likewise.measures.two_tables import TwoTables, half, shared_columns
+from likewise.measures.two_tables import TwoTables, half, naming_side, shared_columns
 from likewise.settings import Settings
 from likewise.tables.frames import as_text, stacked
+from likewise.tables.headers import column_key
 from likewise.tables.inference import settle_roles
 from likewise.tables.records import Records
 from likewise.tables.roles import Field, Roles, find_column
-from likewise.tables.sources import is_path, read_batches, table_files
+from likewise.tables.sources import is_path, read_batches, read_files, table_files
 
 _ITEMS_PER_PART = 50_000
 
@@ -41,17 +42,35 @@ class Spread:
     parts: list[tasks.Part]
     records: Records
     settings: Settings
+    # The source's files, if the records lack columns only to save memory.
+    files: Sequence[str] = ()
 
     @classmethod
     def read(cls, workers: Workers, files: list[str], settings: Settings, keep: Collection[str] | None) -> "Spread":
-        """Without `keep`, the client holds every column but the texts that are compared."""
+        """Without `keep`, the client holds every column but the texts that are compared, until `whole` is asked."""
         first = _first_batch(files, settings)
         roles = settle_roles(first, settings)
         compared = {name for field in roles.fields if field.kind == "text" for name in field.columns}
         kept = columns_to_keep(first.columns, roles, set(first.columns) - compared if keep is None else keep)
         fields = {field.name: field for field in roles.fields}
         parts = _count(workers, files, first.columns, fields, kept, settings)
-        return cls(workers, parts, Records.of(stacked([part.frame for part in parts]), roles), settings)
+        records = Records.of(stacked([part.frame for part in parts]), roles)
+        return cls(workers, parts, records, settings, files if keep is None else ())
+
+    def whole(self) -> "Spread":
+        """With all the source's columns on the client."""
+        if not self.files:
+            return self
+        frame = stacked(list(read_files(self.files, self.settings)))
+        if len(frame) != len(self.records):
+            raise LikewiseError("The source has changed since it was counted. Run the job again.")
+        return replace(self, records=replace(self.records, frame=frame), files=())
+
+    def lacks(self, names: Sequence[str], where: str | None) -> bool:
+        """Whether these columns, or a condition, may need more than the client holds."""
+        held, condition = self.records.frame.columns, column_key(where or "")
+        absent = [name for name in self.records.roles.columns if name not in held]
+        return not all(find_column(name, held) for name in names) or any(column_key(n) in condition for n in absent)
 
     @classmethod
     def of(cls, workers: Workers, corpus: Corpus) -> "Spread":
@@ -87,7 +106,8 @@ def spread_two_tables(
         shown = [name for spec in show if (name := find_column(half(spec, place, first), first.columns))]
         kept = columns_to_keep(first.columns, own, [*also.values(), *shown, *(names[place] for names in shared)])
         found = _count(workers, files[place], first.columns, fields, kept, sample.settings)
-        sides.append(Records.of(stacked([part.frame for part in found]), own))
+        with naming_side(place):
+            sides.append(Records.of(stacked([part.frame for part in found]), own))
         cells = {name: as_text(sides[-1].column(column)) for name, column in also.items()}
         frames.append(pl.DataFrame(height=len(sides[-1])).with_columns(**cells))
         parts += found

@@ -6,13 +6,14 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from likewise.errors import LikewiseError, missing_extra
-from likewise.notices import progress
+from likewise.notices import log, progress
 
 _SECONDS_TO_CONNECT = 10
 _FUTURE = Ellipsis  # marks the arguments that are results of other tasks
@@ -76,16 +77,33 @@ class Workers:
 
     def gather(self, label: str, futures: Sequence[Any]) -> list[Any]:
         """Wait for the results. An error on a worker is raised here."""
-        from distributed import KilledWorker
+        from distributed import CancelledError, KilledWorker
 
         results = []
         try:
             with progress(label, len(futures)) as report:
                 for future in futures:
+                    self._wait_for(future)
                     results.append(future.result())
                     report(len(results))
         except KilledWorker:
             raise LikewiseError(
                 "One task has killed several workers. Give each more memory, or fewer threads."
             ) from None
+        except CancelledError:
+            raise LikewiseError("The scheduler has gone away, or has cancelled the job. Run it again.") from None
         return results
+
+    def _wait_for(self, future: Any) -> None:
+        """Workers may come back, as on a cluster that scales itself, so with none left the job waits."""
+        said = False
+        while not future.done():
+            with suppress(TimeoutError, OSError):
+                future.exception(timeout=_SECONDS_TO_CONNECT)
+            if not (future.done() or said) and (said := self._has_no_workers()):
+                log.warning("No worker is left. The job goes on as soon as one joins.")
+
+    def _has_no_workers(self) -> bool:
+        with suppress(OSError):  # if the scheduler is gone, the tasks are about to be cancelled
+            return not self._client.nthreads()
+        return False

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -83,7 +84,7 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
     frame = table.frame if isinstance(table, Records) else table
     own: dict[str, Any] = {kind: tuple(half(spec, place, frame) for spec in getattr(settings, kind)) for kind in KINDS}
     own |= {name: half(spec, place, frame) for name in ("id", "title", "merge_by") if (spec := getattr(settings, name))}
-    try:
+    with naming_side(place):
         roles = settle_roles(frame, replace(settings, **own), announce=False)
         if not any(own[kind] for kind in KINDS):
             # Other columns are often half empty, and then do more harm than good.
@@ -93,6 +94,13 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
         if isinstance(table, Records) and not settings.id:
             return replace(table, roles=replace(roles, id=table.roles.id))
         return Records.of(merged(frame, roles) if settings.merge_by else frame, roles)
+
+
+@contextmanager
+def naming_side(place: int) -> Iterator[None]:
+    """Let errors say which table is at fault."""
+    try:
+        yield
     except LikewiseError as error:
         hint = " If the tables' names differ, write LEFT=RIGHT." * ("no column" in str(error))
         raise LikewiseError(f"In the {('left', 'right')[place]} table: {error}{hint}") from None

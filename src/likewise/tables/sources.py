@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -71,7 +71,15 @@ def read_text(path: str | PathLike[str], encoding: str | None) -> str:
 
 
 def table_files(source: str) -> list[str]:
-    """The files of a many-file source, in order: a pattern's, or the tables of a folder with no documents."""
+    """The files of a many-file source, in order: a pattern's, or the tables of a folder with no documents.
+
+    Those with no bytes are left out, since Spark and Dask write one for each empty part.
+    """
+    files = _listed(source)
+    return [file for file in files if Path(file).stat().st_size] or files
+
+
+def _listed(source: str) -> list[str]:
     path = Path(source).expanduser()
     if not os.path.lexists(path):
         return sorted(filter(os.path.isfile, glob.glob(str(path), recursive=True))) if set(source) & set("*?[") else []  # noqa: PTH207
@@ -87,13 +95,18 @@ def table_files(source: str) -> list[str]:
     return sorted(tables)
 
 
+def read_files(files: Sequence[str], settings: Settings) -> Iterator[pl.DataFrame]:
+    """Several files as one table."""
+    columns: list[str] = []
+    for file in files:
+        for batch in _read_path(file, settings):
+            columns = columns or batch.columns
+            yield conformed(batch, columns, file)
+
+
 def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
     if files := table_files(path):
-        columns: list[str] = []
-        for file in files:
-            for batch in _read_path(file, settings):
-                columns = columns or batch.columns
-                yield conformed(batch, columns, file)
+        yield from read_files(files, settings)
         return
     if path != "-" and existing(path).is_dir():
         from likewise.tables.documents import read_folder
