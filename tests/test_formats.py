@@ -90,14 +90,6 @@ def test_damaged_files_are_named(run, write, name, content, words):
     assert run("neighbors", write(name, content)).refused(name, words)
 
 
-@pytest.mark.parametrize("form", ["csv", "json", "keyed"])
-def test_a_binary_column_can_be_shown(run, tmp_path, form):
-    pl.DataFrame({"text": ["a", "a"], "blob": [b"\xffz", b""]}).write_parquet(tmp_path / "a.parquet")
-    assert (
-        "\ufffdz" in run("neighbors", tmp_path / "a.parquet", "--text", "text", "--show", "blob", "--format", form).out
-    )
-
-
 def test_parquet_goes_in_and_out_in_batches(run, films_csv, tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "_PARQUET_ROWS", 70)
     monkeypatch.setattr(results, "_ROWS_AT_ONCE", 400)
@@ -108,3 +100,16 @@ def test_parquet_goes_in_and_out_in_batches(run, films_csv, tmp_path, monkeypatc
     assert pl.read_parquet(tmp_path / "out.parquet").equals(
         likewise.Collection(films_csv, text="synopsis").neighbors(why=True)
     )
+
+
+def test_bytes_are_kept_or_refused(run, tmp_path):
+    source = tmp_path / "a.parquet"
+    columns = {"text": ["a b", "a c"], "note": [b"ok", None], "raw": [b"\xff", b""], "image": [{"bytes": b"\xd8"}] * 2}
+    pl.DataFrame(columns).write_parquet(source)
+    command = ("neighbors", source, "--text", "text", "--show")
+    assert run(*command, "note").rows[0]["note"] == "ok"
+    for name in ("raw", "image"):
+        assert all(run(*command, name, "--format", form).refused(name, "Parquet") for form in ("csv", "json", "jsonl"))
+        assert run(*command, name, "--format", "table").status == 0
+        run(*command, name, "-o", tmp_path / "out.parquet")
+        assert pl.read_parquet(tmp_path / "out.parquet")[name].to_list() == columns[name]

@@ -157,5 +157,16 @@ def conformed(frame: pl.DataFrame, columns: Sequence[str], where: str) -> pl.Dat
 
 def writable(frame: pl.DataFrame, flat: bool = False) -> pl.DataFrame:
     """With text for the columns that JSON cannot hold, or with `flat`, that CSV cannot."""
-    odd = (pl.Binary, pl.Object, pl.Duration)
-    return frame.with_columns(as_text(c) for c in frame if c.dtype in odd or (flat and c.dtype.is_nested()))
+    return frame.with_columns(
+        as_text(column)
+        for column in frame
+        if column.dtype in (pl.Object, pl.Duration) or holds_bytes(column.dtype) or (flat and column.dtype.is_nested())
+    )
+
+
+def holds_bytes(dtype: Any) -> bool:
+    """Whether a type is binary, or has a binary part."""
+    parts = (
+        [field.dtype for field in dtype.fields] if dtype == pl.Struct else [dtype.inner] if dtype.is_nested() else []
+    )
+    return dtype == pl.Binary or any(map(holds_bytes, parts))

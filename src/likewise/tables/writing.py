@@ -7,14 +7,14 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.tables.frames import writable
+from likewise.tables.frames import holds_bytes, writable
 
 FORMAT_OF_SUFFIX = {
     ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet",
@@ -53,7 +53,7 @@ def write_frames(frames: Iterable[pl.DataFrame], stream: IO[bytes], form: str, g
         return
     written, header = 0, ""  # the header waits for the first rows, so that a refusal leaves no output
     for place, batch in enumerate(frames):
-        batch = writable(batch, flat=form in ("csv", "tsv"))
+        batch = writable(_without_bytes(batch), flat=form in ("csv", "tsv"))
         if form in ("csv", "tsv"):
             batch = _spreadsheet_safe(batch) if guard else batch
             separator = "," if form == "csv" else "\t"
@@ -88,9 +88,20 @@ def write_keyed(frame: pl.DataFrame, keys: Iterable[Any], stream: IO[bytes]) -> 
     lists: dict[str, list[Any]] = {str(key): [] for key in keys}
     others = {name.removeprefix("other_"): name for name in frame.columns if name.startswith("other_")}
     rest = frame[:, 1:].drop(others, strict=False).rename({name: bare for bare, name in others.items()})
-    for key, row in zip(frame.to_series(), json.loads(writable(rest).write_json()), strict=True):
+    for key, row in zip(frame.to_series(), json.loads(writable(_without_bytes(rest)).write_json()), strict=True):
         lists.setdefault(str(key), []).append(row)
     stream.write(json.dumps(lists, ensure_ascii=False, indent=1).encode() + b"\n")
+
+
+def _without_bytes(frame: pl.DataFrame) -> pl.DataFrame:
+    """Binary columns that are UTF-8 become text. Any other would lose its bytes in a text format."""
+    for column in (column for column in frame if holds_bytes(column.dtype)):
+        if column.dtype == pl.Binary:
+            with suppress(pl.exceptions.PolarsError):
+                frame = frame.with_columns(column.cast(pl.String))
+                continue
+        raise LikewiseError(f"The column {column.name!r} holds bytes, which only Parquet can keep: -o FILE.parquet.")
+    return frame
 
 
 def _formulas(cells: pl.Series) -> pl.Series:
