@@ -76,11 +76,17 @@ def _light_columns(search: Search, common: Array) -> Array:
     """
     if search.left.signed or search.right.signed:
         return common[:0]
-    sample = search.right.sparse[:: len(search.right) // 512 + 1]
-    squares = np.bincount(sample.indices, sample.data**2, sample.shape[1])
+    shares = np.maximum(_column_shares(search.left), _column_shares(search.right))
     frequent = common[search.right.column_counts[common] * 4 > len(search.right)]
-    by_worth = frequent[np.argsort(squares[frequent] / search.right.column_counts[frequent], kind="stable")]
-    return np.asarray(by_worth[np.cumsum(squares[by_worth]) <= _LIGHT_SHARE * squares.sum()])
+    by_worth = frequent[np.argsort(shares[frequent] / search.right.column_counts[frequent], kind="stable")]
+    return np.asarray(by_worth[np.cumsum(shares[by_worth]) <= _LIGHT_SHARE])
+
+
+def _column_shares(rows: Rows) -> Array:
+    """Each sparse column's share of the rows' squared lengths, judging by a sample."""
+    sample = rows.sparse[:: len(rows) // 512 + 1]
+    squares = np.bincount(sample.indices, sample.data**2, sample.shape[1])
+    return np.asarray(squares / (squares.sum() or 1))
 
 
 def lanes_cost(search: Search) -> float:
