@@ -32,7 +32,8 @@ def two_workers(data):
         folder = Path(name)
         write_parts(reviews(data), folder / "parts")
         command = (*LIKEWISE, "neighbors", folder / "parts", "-o", folder / "out.csv")
-        alone, expected = process(*command, "--threads", THREADS)[0], (folder / "out.csv").read_bytes()
+        alone = min(process(*command, "--threads", THREADS)[0] for _ in range(3))
+        expected = (folder / "out.csv").read_bytes()
         with workers(2) as (options, pids):
             for label in ("new workers", "warm workers", "one worker killed midway"):
                 if "killed" in label:

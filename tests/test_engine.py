@@ -141,9 +141,14 @@ def test_a_rule_applies_before_the_top_k(plan, monkeypatch):
 def test_both_ways_at_once(plan, monkeypatch):
     force(plan, monkeypatch)
     left, right = (random_rows(np.random.default_rng(size), size, "masses") for size in (70, 131))
-    there, back = join.nearest_both_ways(left, right, k=3, min_score=0.2, rule=None, threads=2)
+    options = {"k": 3, "min_score": 0.2, "rule": None, "threads": 2}
+    there, back = join.nearest_both_ways(left, right, np.zeros(201), **options)
     assert_same(triples(there), best(scores_of(left, right), 3, 0.2))
     assert_same(triples(back), best(scores_of(right, left), 3, 0.2))
+    floors = there.scores_at(2, 70), back.scores_at(2, 131)
+    above = join.nearest_both_ways(left, right, np.concatenate(floors), **options)
+    for whole, found, floor in zip((there, back), above, floors, strict=True):
+        assert_same(*(triples(hits.where(hits.scores >= floor[hits.rows])) for hits in (found, whole)))
 
 
 def test_light_columns_are_bounded_without_loss(monkeypatch):

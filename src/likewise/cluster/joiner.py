@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import combinations, pairwise, product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,8 @@ from likewise.measures.survey import Survey
 from likewise.settings import Settings
 from likewise.tables.records import Records
 
-# With three blocks or more, no task holds them all. A block of this many entries takes about 200 MB.
-_FEWEST_BLOCKS, _BLOCK_ENTRIES = 3, 16_000_000
+# With this many blocks, no task holds more than half. A block of this many entries takes about 200 MB.
+_FEWEST_BLOCKS, _BLOCK_ENTRIES = 4, 16_000_000
 
 
 class ClusterJoiner(Joiner):
@@ -74,31 +75,40 @@ class ClusterJoiner(Joiner):
         return sides
 
     def _join(
-        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, job: str
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, each_pair_once: bool
     ) -> Iterator[Hits]:
-        workers, lefts = self._workers, self._sides(left)
-        files: dict[int, list[Any]] = {side.start: [] for side in lefts}
-        waits: dict[int, list[Any]] = {side.start: [] for side in lefts}
-        for own, other in product(lefts, self._sides(right)):
-            if job == "nearest" or own.start <= other.start:
-                owners = [own.start, other.start] if job == "both ways" and own.start != other.start else [own.start]
-                out = [workers.new_path() for _ in owners]
-                tile = workers.submit(tasks.join_tile, own, other, k, min_score, job, workers.threads, out)
-                for owner, path in zip(owners, out, strict=True):
-                    files[owner].append(path)
-                    waits[owner].append(tile)
-        merges = [workers.submit(tasks.merge_tiles, files[at], k, job, workers.new_path(), *waits[at]) for at in files]
-        for path in workers.gather("Comparing", merges):
-            yield tasks.load_hits(path)
+        workers, lefts, rights = self._workers, self._sides(left), self._sides(right)
+        # For each left side: the file of each of its tiles, and the task that writes it.
+        written: dict[int, dict[Path, Any]] = {side.start: {} for side in lefts}
+
+        def tile_of(own: tasks.Side, other: tasks.Side) -> tasks.Tile:
+            return tasks.Tile(own, other, k, min_score, workers.threads, workers.new_path())
+
+        both_ways = left is None and right is None and not each_pair_once
+        for own, other in zip(lefts, lefts, strict=True) if both_ways else product(lefts, rights):
+            if own.start <= other.start or not each_pair_once:
+                tile = tile_of(own, other)
+                written[own.start][tile.out] = workers.submit(tasks.join_tile, tile, each_pair_once)
+        if both_ways:
+            within = {start: next(iter(files.values())) for start, files in written.items()}
+            for own, other in combinations(lefts, 2):
+                tile, back = tile_of(own, other), workers.new_path()
+                task = workers.submit(tasks.join_both_ways, tile, back, within[own.start], within[other.start])
+                written[own.start][tile.out] = written[other.start][back] = task
+        merges = [
+            workers.submit(tasks.merge_tiles, list(files), k, each_pair_once, workers.new_path(), *files.values())
+            for files in written.values()
+        ]
+        yield from map(tasks.load_hits, workers.gather("Comparing", merges))
 
     def _nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
     ) -> Iterator[Hits]:
-        return self._join(left, right, k, min_score, "both ways" if left is None and right is None else "nearest")
+        return self._join(left, right, k, min_score, each_pair_once=False)
 
     def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
         chosen = None if among is None else np.sort(among)
-        found = self._join(chosen, chosen, None, min_score, "pairs")
+        found = self._join(chosen, chosen, None, min_score, each_pair_once=True)
         if among is None or (np.diff(among) > 0).all():
             return found
         places = np.empty(len(self.records), np.int32)

@@ -100,9 +100,10 @@ def weigh_block(block: Block, space: Space) -> Array:
     return np.flatnonzero(~vectors.masses.any(axis=1))
 
 
-def _save(path: Path, *arrays: Any) -> None:
+def _save(path: Path, *arrays: Any) -> Path:
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, *arrays)
+    return path
 
 
 def _load(path: Path) -> list[Array]:
@@ -130,39 +131,67 @@ def fingerprint_block(side: Side) -> Array:
     return _rows(side)[0].fingerprints()
 
 
-def join_tile(
-    left: Side, right: Side, k: int | None, min_score: float | None, job: str, threads: int, out: Sequence[Path]
-) -> None:
-    """Join two blocks. The job is 'pairs'; 'nearest'; or 'both ways', where `out` has a file for each block."""
-    (own, own_places), same = _rows(left), left.path == right.path and job != "nearest"
-    others, other_places = (own, own_places) if same else _rows(right)
+class Tile(NamedTuple):
+    """Two sides to join, and what is asked. `out` is for the left side's results."""
 
-    def rule(rows: Array, columns: Array) -> Array:
-        rows, columns = own_places[rows], other_places[columns]
-        return np.asarray(
-            left.allowed.between(rows - left.start, right.allowed, columns - right.start) & (rows != columns)
-        )
+    left: Side
+    right: Side
+    k: int | None
+    min_score: float | None
+    threads: int
+    out: Path
 
-    options: dict[str, Any] = {"min_score": min_score, "threads": threads}
-    options["rule"] = rule if left.allowed.values or (job == "nearest" and left.path == right.path) else None
-    if job == "pairs":
-        found = Hits.joined(list(pairs_above(own, None if same else others, **options)))
-    elif job == "nearest" or same:
-        found = nearest(own, None if same else others, k=k, **options)
+    def options(self, own_places: Array, other_places: Array, one_set: bool) -> dict[str, Any]:
+        """For the engine. With `one_set` it is given just one side, and so knows to pair no item with itself."""
+        left, right = self.left, self.right
+
+        def rule(rows: Array, others: Array) -> Array:
+            rows, others = own_places[rows], other_places[others]
+            allowed = left.allowed.between(rows - left.start, right.allowed, others - right.start)
+            return np.asarray(allowed & (rows != others))
+
+        needs_rule = left.allowed.values or (left.path == right.path and not one_set)
+        return {"min_score": self.min_score, "threads": self.threads, "rule": rule if needs_rule else None}
+
+
+def join_tile(tile: Tile, each_pair_once: bool) -> Path:
+    """Each left item's best right items; or, with `each_pair_once`, the pairs that reach the minimum."""
+    if tile.out.exists():  # Dask asks again for what a dead worker had done
+        return tile.out
+    one_set = tile.left.path == tile.right.path and np.array_equal(tile.left.chosen, tile.right.chosen)  # type: ignore[arg-type]
+    own, own_places = _rows(tile.left)
+    others, other_places = (None, own_places) if one_set else _rows(tile.right)
+    options = tile.options(own_places, other_places, one_set)
+    if each_pair_once:
+        found = Hits.joined(list(pairs_above(own, others, **options)))
     else:
-        found, back = nearest_both_ways(own, others, k=k, **options)
-        _save(out[1], *back.renumbered(other_places, own_places))
-    _save(out[0], *found.renumbered(own_places, other_places))
+        found = nearest(own, others, k=tile.k, **options)
+    return _save(tile.out, *found.renumbered(own_places, other_places))
 
 
-def merge_tiles(paths: Sequence[Path], k: int | None, job: str, out: Path, *finished: None) -> Path:
+def join_both_ways(tile: Tile, back: Path, *within: Path) -> None:
+    """Two blocks' best in each other. `within` has each one's best in itself, which set the scores to beat."""
+    if tile.out.exists():
+        return
+    (own, own_places), (others, other_places) = _rows(tile.left), _rows(tile.right)
+    floors = [
+        load_hits(path).scores_at(tile.k or 0, places[-1] + 1)[places]
+        for path, places in zip(within, (own_places, other_places), strict=True)
+    ]
+    options = tile.options(own_places, other_places, one_set=False)
+    found, returned = nearest_both_ways(own, others, np.concatenate(floors), k=tile.k, **options)
+    _save(back, *returned.renumbered(other_places, own_places))
+    _save(tile.out, *found.renumbered(own_places, other_places))
+
+
+def merge_tiles(paths: Sequence[Path], k: int | None, each_pair_once: bool, out: Path, *finished: Any) -> Path:
     """Write one block's part of the result, from its tiles."""
+    if each_pair_once:
+        return _save(out, *Hits.joined([load_hits(path) for path in paths]).as_pairs())
     hits = Hits.joined([])
     for path in paths:
-        hits = Hits.joined([hits, load_hits(path)])
-        hits = hits if job == "pairs" else best_of_each(hits, k)
-    _save(out, *(hits.as_pairs() if job == "pairs" else hits))
-    return out
+        hits = best_of_each(Hits.joined([hits, load_hits(path)]), k)
+    return _save(out, *hits)
 
 
 def explain_tile(left: Block, right: Block, space: Space, hits: Hits) -> pl.Series:

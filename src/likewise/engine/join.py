@@ -45,16 +45,26 @@ def nearest_of_some(rows: Rows, chosen: Array, k: int, threads: int | None) -> H
 
 
 def nearest_both_ways(
-    left: Rows, right: Rows, *, k: int | None, min_score: float | None, rule: PairRule | None, threads: int | None
+    left: Rows,
+    right: Rows,
+    floors: Array,
+    *,
+    k: int | None,
+    min_score: float | None,
+    rule: PairRule | None,
+    threads: int | None,
 ) -> tuple[Hits, Hits]:
-    """`nearest(left, right)` and `nearest(right, left)`, for the work of one."""
+    """`nearest(left, right)` and `nearest(right, left)`, for the work of one.
+
+    `floors` has a score for each left row and then each right row. Its results under that score may be left out.
+    """
     size, matrix = len(left), sparse.vstack([left.sparse, right.sparse], format="csr")
     both = replace(
         left, sparse=matrix, dense=np.vstack([left.dense, right.dense]), mass=np.concatenate([left.mass, right.mass])
     )
     search = search_of(both, None, min_score, rule and (lambda rows, others: rule(rows, others - size)))
     with _watched() as report:
-        rows, others, scores = _select(replace(search, divide=size), k, threads, report)
+        rows, others, scores = _select(replace(search, divide=size), k, threads, report, floors)
     return Hits(rows, others - size, scores).where(rows < size), Hits(rows - size, others, scores).where(rows >= size)
 
 
@@ -79,10 +89,7 @@ def _likely_floors(search: Search, k: int, threads: int | None, report: Report) 
     size, expected = len(search.right), k / _SAMPLED
     sample = np.sort(np.random.default_rng(0).choice(size, size // _SAMPLED, replace=False))
     rank = round(expected + 2.4 * expected**0.5 + 1)
-    hits = _select(search.of_right(sample), rank, threads, report)
-    last, floors = hits.where(hits.ranks() == rank), np.zeros(len(search.left))
-    floors[last.rows] = last.scores
-    return floors
+    return _select(search.of_right(sample), rank, threads, report).scores_at(rank, len(search.left))
 
 
 def _select(search: Search, k: int | None, threads: int | None, report: Report, floors: Array | None = None) -> Hits:

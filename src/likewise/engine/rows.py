@@ -153,6 +153,12 @@ class Hits(NamedTuple):
         firsts = np.where(np.diff(self.rows, prepend=-1) != 0, places, 0)
         return np.asarray(places - np.maximum.accumulate(firsts) + 1)
 
+    def scores_at(self, rank: int, size: int) -> Array:
+        """For each of `size` rows the score of its pair at this rank, or 0 if it has fewer."""
+        there, scores = self.where(self.ranks() == rank), np.zeros(size)
+        scores[there.rows] = there.scores
+        return scores
+
 
 def best_positions(scores: Array, k: int | None, min_score: float | None = None) -> Array:
     """The positions of the k largest positive scores: by score, then by position."""

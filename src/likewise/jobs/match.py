@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits
 from likewise.errors import unknown
 from likewise.jobs.assignment import assign
@@ -84,8 +83,8 @@ class Matcher:
         if one_to_one:
             forward, backward = self.best(_CANDIDATES), self._nearest(self._right, self._left, _CANDIDATES)
             hits = self.one_to_one(wanted.min_score, forward, backward)
-            rivals = best_of_each(forward.where(~np.isin(forward.keys(), hits.keys())), 1)
-            runner_up = _scores_by_row(rivals, self._size)[hits.rows]
+            rivals = forward.where(~np.isin(forward.keys(), hits.keys()))
+            runner_up = rivals.scores_at(1, self._size)[hits.rows]
         else:
             forward = self.best(wanted.k and wanted.k + 1, None if wanted.k else wanted.min_score)
             backward = self._nearest(self._right, self._left, 1)
@@ -93,7 +92,7 @@ class Matcher:
             runner_up = np.where(np.diff(forward.rows, append=-1) == 0, np.roll(forward.scores, -1), 0)[shown]
             hits = forward.where(shown)
         mutual = (hits.ranks() == 1) & (hits.scores > runner_up)
-        mutual &= hits.scores >= _scores_by_row(best_of_each(backward, 1), len(self._right))[hits.others]
+        mutual &= hits.scores >= backward.scores_at(1, len(self._right))[hits.others]
         log.info(
             "Matched %s of %s. In %s pairs, each is the other's best.",
             f"{len(np.unique(hits.rows)):,}", counted(self._size, "left row"), f"{mutual.sum():,}",
@@ -119,9 +118,3 @@ class Matcher:
         return pl.DataFrame(left.describe(rows[order], shown[0])).hstack(
             pl.concat([found, found.clear(len(rows) - len(found))])[order]
         )
-
-
-def _scores_by_row(hits: Hits, size: int) -> Array:
-    scores = np.zeros(size)
-    scores[hits.rows] = hits.scores
-    return scores
