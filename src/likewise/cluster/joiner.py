@@ -62,7 +62,7 @@ class ClusterJoiner(Joiner):
             )
         self._space = workers.shared(space)
         empty = workers.gather(
-            "Weighing", [workers.submit(tasks.weigh_block, block, self._space) for block in self._blocks]
+            "Weighing", [workers.submit(tasks.weigh_block, block, self._space, in_turn=True) for block in self._blocks]
         )
         notice_empty(records, np.concatenate([[], *map(np.add, empty, self._bounds)]).astype(np.int64))
 
@@ -126,7 +126,12 @@ class ClusterJoiner(Joiner):
         local = Hits(hits.rows - self._bounds[own], hits.others - self._bounds[other], hits.scores)
         futures = [
             self._workers.submit(
-                tasks.explain_tile, self._blocks[a], self._blocks[b], self._space, local.where(tiles == tile)
+                tasks.explain_tile,
+                self._blocks[a],
+                self._blocks[b],
+                self._space,
+                local.where(tiles == tile),
+                in_turn=True,
             )
             for tile in np.unique(tiles)
             for a, b in [divmod(tile, len(self._blocks))]

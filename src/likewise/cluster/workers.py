@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -57,6 +58,7 @@ class Workers:
             raise LikewiseError(f"Some workers cannot write to {self.folder}. Give --scratch a folder that all share.")
         # Dask runs a task on each of a worker's threads, so by default each task takes one.
         self.count, self.threads = len(seeing), threads or 1
+        self._turns = cycle(seeing)
 
     def new_path(self) -> Path:
         """A name in the shared folder that no task has used."""
@@ -66,14 +68,17 @@ class Workers:
         """A stand-in for a value that many tasks need. Unlike scattered data, it outlives a worker."""
         return self.submit(_itself, value)
 
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> Any:
-        """Start a task."""
+    def submit(self, task: Callable[..., Any], *arguments: Any, in_turn: bool = False) -> Any:
+        """Start a task. One that takes a shared value must go `in_turn`, or Dask gives all such to one worker."""
+        place = {"workers": [next(self._turns)], "allow_other_workers": True} if in_turn else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Dask would take named tuples apart in search of futures, so it sees only the futures.
             known = [_FUTURE if hasattr(argument, "key") else argument for argument in arguments]
             futures = [argument for argument in arguments if hasattr(argument, "key")]
-            return self._client.submit(partial(_call, task, known), *futures, key=f"{task.__name__}-{uuid4().hex}")
+            return self._client.submit(
+                partial(_call, task, known), *futures, key=f"{task.__name__}-{uuid4().hex}", **place
+            )
 
     def gather(self, label: str, futures: Sequence[Any]) -> list[Any]:
         """Wait for the results. An error on a worker is raised here."""
