@@ -20,6 +20,7 @@ _SAMPLE = 512
 _POSTINGS, _SCREENED = 200, 4
 _FEWEST = 5  # fewer results are no cheaper to find
 _LEAST_WIDENING, _MOST_WIDENING = 1.07, 3
+_CAUTION = 1.5  # in standard errors: the true recall then falls short about one time in fifteen
 _ROWS_PER_TASK = 256
 # Two estimates this near may be in the wrong order.
 _DOUBT = 1e-3
@@ -81,7 +82,7 @@ def _truth(search: Search, k: int, threads: int | None) -> Hits | None:
 
 
 def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
-    """A cautious figure, one standard error down, and the measured one. A pair that ties with a true one is as good."""
+    """A cautious figure, and the measured one. A pair that ties with a true one is as good."""
     rows, places, wanted = np.unique(truth.rows, return_inverse=True, return_counts=True)
     lowest = np.full(len(rows), np.inf)
     np.minimum.at(lowest, places, truth.scores)
@@ -89,7 +90,8 @@ def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
     at = np.searchsorted(rows, found.rows)
     right = np.bincount(at, found.scores >= lowest[at], len(rows))
     measured = right.sum() / wanted.sum()
-    return float(measured - np.linalg.norm(right - measured * wanted) / wanted.sum()), float(measured)
+    error = np.linalg.norm(right - measured * wanted) / wanted.sum()
+    return float(measured - _CAUTION * error), float(measured)
 
 
 class _Guesser:
