@@ -231,3 +231,14 @@ def test_cosine():
     assert likewise.cosine([1e200, 0], sparse.csr_array([[-3, 0]])) == -1
     with pytest.raises(likewise.LikewiseError, match="all zero"):
         likewise.cosine([0, 0], [1, 0])
+
+
+@given(seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "signed", "masses"]))
+def test_a_query_scores_the_same_by_column(seed, kind):
+    rows = random_rows(np.random.default_rng(seed), 40, kind)
+    expected = all_scores(rows, rows)
+    np.testing.assert_allclose(expected, scores_of(rows, rows), atol=1.1e-9)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("likewise.engine.rows._MANY_ENTRIES", 0)
+        rows.prepare()
+        assert (np.vstack([all_scores(rows.take(np.array([at])), rows) for at in range(40)]) == expected).all()

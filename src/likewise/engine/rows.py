@@ -12,6 +12,8 @@ import numpy as np
 
 from likewise.arrays import Array, Sparse, column_sums, nothing_dense, squared_lengths
 
+_MANY_ENTRIES, _OFTEN = 200_000, 8
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -71,14 +73,27 @@ class Rows:
         return column_sums(self.sparse, weighted=False)
 
     @cached_property
-    def by_column(self) -> Sparse:
-        """The sparse part transposed, so that a query reads only the columns it has."""
+    def _by_column(self) -> Sparse:
         return self.sparse.T.tocsr()
 
     @cached_property
-    def queries_seen(self) -> Iterator[int]:
-        """Counts the single queries made of these rows, from 0."""
+    def _queries(self) -> Iterator[int]:
         return count()
+
+    def sparse_products(self, left: Sparse) -> Array:
+        """left·Rᵀ for the sparse part. Transposing it and loading a kernel pay only if it is large and often asked."""
+        if left.shape[0] == 1 and self.sparse.nnz >= _MANY_ENTRIES and next(self._queries) >= _OFTEN:
+            from likewise.engine.queries import products_by_column
+
+            if left.shape[1] != self.sparse.shape[1]:
+                raise ValueError("the two sides differ in width")
+            return products_by_column(left, self._by_column)
+        return np.asarray((self.sparse @ left.T.toarray(order="C")).T)
+
+    def prepare(self) -> None:
+        """Make the first query as quick as later ones."""
+        for _ in range(_OFTEN + 1 if len(self) else 0):
+            self.sparse_products(self.sparse[:1])
 
     def fingerprints(self) -> Array:
         """Three numbers a row, the same only for equal rows. Empty rows get NaN."""
@@ -96,11 +111,7 @@ class Rows:
 def all_products(left: Rows, right: Rows) -> Array:
     """L·Rᵀ in float64, for a left side of few rows. Terms are added in column order, as in `rescoring`."""
     left = left.on_left
-    # Transposing pays only for a collection that is asked again and again.
-    if len(left) == 1 and next(right.queries_seen):
-        products = (right.by_column[left.sparse.indices].T @ left.sparse.data)[None, :]
-    else:
-        products = (right.sparse @ left.sparse.T.toarray(order="C")).T
+    products = right.sparse_products(left.sparse)
     if left.dense.shape[1]:
         own = left.dense.astype(np.float64)
         for start in range(0, len(right), 1024):

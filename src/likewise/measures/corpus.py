@@ -128,7 +128,8 @@ class Corpus:
 
     def prepare(self) -> None:
         """Work out all that is otherwise put off until a query needs it."""
-        _ = self.vectors.rows.by_column, next(self.vectors.rows.queries_seen), self.finder.named(""), self.finder.years
+        self.vectors.rows.prepare()
+        _ = self.finder.named(""), self.finder.years
 
     def check(self) -> None:
         """Refuse items that could be stored but never compared."""
