@@ -7,6 +7,7 @@ import numpy as np
 
 from likewise.arrays import Array
 from likewise.jobs.joiner import Joiner
+from likewise.settings import keep_column
 from likewise.tables.records import Records
 
 
@@ -51,6 +52,6 @@ def find_groups(joiner: Joiner, keep: str, min_score: float) -> Groups:
 
 
 def _preference(records: Records, keep: str) -> Array:
-    if keep in ("first", "last"):
-        return np.arange(len(records))[:: 1 if keep == "first" else -1].copy()
-    return np.argsort(-records.numbers(keep).values, kind="stable")
+    if keep_column(keep):
+        return np.argsort(-records.numbers(keep).values, kind="stable")
+    return np.arange(len(records))[:: 1 if keep == "first" else -1].copy()
