@@ -92,8 +92,9 @@ class Rows:
 
     def prepare(self) -> None:
         """Make the first query as quick as later ones."""
-        for _ in range(_OFTEN + 1 if len(self) else 0):
-            self.sparse_products(self.sparse[:1])
+        for _ in range(_OFTEN):
+            next(self._queries)
+        self.sparse_products(self.sparse[:1])
 
     def fingerprints(self) -> Array:
         """Three numbers a row, the same only for equal rows. Empty rows get NaN."""
