@@ -13,7 +13,7 @@ from likewise.engine.rows import Hits, Rows
 from likewise.engine.screening import Screen
 from likewise.engine.selection import rescored
 from likewise.notices import counted, log, progress
-from likewise.parallel import in_order
+from likewise.parallel import in_order, thread_count
 
 _SAMPLE = 512
 # For each result, the first try follows this many postings and screens this many candidates.
@@ -39,20 +39,29 @@ def approximately_nearest(
     """As `nearest`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
     search = search_of(left, right, min_score, rule)
     suits = len(left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz
-    if k and suits and recall < 1 and (hits := _widened(search, k, recall, threads)) is not None:
-        return hits
+    if k and suits and recall < 1 and _pays(search, k, effort=1):
+        hits = _widened(search, k, recall, threads)
+        if hits is not None:
+            return hits
     log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(left), "row"))
     return k_best(search, k, threads, could_approximate=False)
+
+
+def _pays(search: Search, k: int, effort: float) -> bool:
+    """Whether so wide a search is still quicker than an exact one."""
+    return 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right)
 
 
 def _widened(search: Search, k: int, recall: float, threads: int | None) -> Hits | None:
     with ThreadPoolExecutor(1) as pool:
         postings = pool.submit(HeavyPostings, search.left, search.right)
+        if thread_count(threads) == 1:
+            postings.result()
         truth = _truth(search, k, threads)
         if truth is None:
             return None
         guesser, effort = _Guesser(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
-    while 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right):
+    while _pays(search, k, effort):
         least = _recall(guesser.trial(truth, effort), truth)[0]
         if least >= recall:
             hits = guesser.everything(effort)
