@@ -77,24 +77,28 @@ class ClusterJoiner(Joiner):
     def _join(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, each_pair_once: bool
     ) -> Iterator[Hits]:
-        workers, lefts, rights = self._workers, self._sides(left), self._sides(right)
+        workers, lefts = self._workers, self._sides(left)
         # For each left side: the file of each of its tiles, and the task that writes it.
         written: dict[int, dict[Path, Any]] = {side.start: {} for side in lefts}
 
         def tile_of(own: tasks.Side, other: tasks.Side) -> tasks.Tile:
             return tasks.Tile(own, other, k, min_score, workers.threads, workers.new_path())
 
-        both_ways = left is None and right is None and not each_pair_once
-        for own, other in zip(lefts, lefts, strict=True) if both_ways else product(lefts, rights):
-            if own.start <= other.start or not each_pair_once:
-                tile = tile_of(own, other)
-                written[own.start][tile.out] = workers.submit(tasks.join_tile, tile, each_pair_once)
-        if both_ways:
-            within = {start: next(iter(files.values())) for start, files in written.items()}
+        def one_way(own: tasks.Side, other: tasks.Side) -> Any:
+            tile = tile_of(own, other)
+            task = written[own.start][tile.out] = workers.submit(tasks.join_tile, tile, each_pair_once)
+            return task
+
+        if left is None and right is None and not each_pair_once:
+            within = {side.start: one_way(side, side) for side in lefts}
             for own, other in combinations(lefts, 2):
                 tile, back = tile_of(own, other), workers.new_path()
                 task = workers.submit(tasks.join_both_ways, tile, back, within[own.start], within[other.start])
                 written[own.start][tile.out] = written[other.start][back] = task
+        else:
+            for own, other in product(lefts, self._sides(right)):
+                if own.start <= other.start or not each_pair_once:
+                    one_way(own, other)
         merges = [
             workers.submit(tasks.merge_tiles, list(files), k, each_pair_once, workers.new_path(), *files.values())
             for files in written.values()
