@@ -4,7 +4,6 @@ import json
 import os
 import re
 import secrets
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +14,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.tables.frames import holds_bytes, writable
+from likewise.tables.permissions import permitted_mode
 
 FORMAT_OF_SUFFIX = {
     ".csv": "csv", ".tsv": "tsv", ".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet",
@@ -25,19 +25,24 @@ _ID_COLUMNS = ("id", "other_id", "user")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` if all goes well."""
+def replacing(path: Path, sources: Iterable[str | Path] = ()) -> Iterator[Path]:
+    """Yield an empty file to write to, which takes the place of `path` if all goes well.
+
+    From the start, it is open to nobody who is shut out of one of `sources`, or of the file that it replaces.
+    """
     if path.exists() and not path.is_file() and not path.is_dir():  # a device or a pipe
         yield path
         return
     target = path.resolve()
     draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-100:]}")
     try:
+        mode = permitted_mode(target, sources)
+        draft.touch(mode | 0o600, exist_ok=False)
         yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        with draft.open("rb") as written:
+        with draft.open("r+b") as written:  # Windows cannot flush a file that is open only for reading
             os.fsync(written.fileno())
+        if target.exists():
+            draft.chmod(mode)
         draft.replace(target)
     except OSError as error:
         raise LikewiseError(f"{path} cannot be written: {error.strerror or error}.") from None
