@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, check_switches, unknown
 from likewise.holding import Holding, is_saved
 from likewise.jobs.marks import mark
 from likewise.jobs.matrix import matrix
@@ -58,7 +59,9 @@ class Collection:
         self._pandas = is_pandas(source)
         self._held = Holding(None if keep is None else as_tuple(keep), cluster, scratch)
         self._held.read(source, settings_of(options), lazy)
-        self._originals = original_ids(source, self.roles.id, self._held.records.ids) if self._pandas else {}
+        self._originals = original_ids(source, self._held.records.ids) if self._pandas else {}
+        # Until the items change, `unique` can give back the caller's own rows, with their index and types.
+        self._rows = source.copy(deep=False) if self._pandas and keep is None else None
 
     def __len__(self) -> int:
         return len(self._held.records)
@@ -69,7 +72,8 @@ class Collection:
     @property
     def ids(self) -> list[Any]:
         """The items' ids, in source order."""
-        return self._held.records.ids.to_list()
+        ids = self._held.records.ids.to_list()
+        return [self._originals.get(each, each) for each in ids] if self._originals else ids
 
     @property
     def titles(self) -> list[str | None] | None:
@@ -80,7 +84,8 @@ class Collection:
     @property
     def fields(self) -> dict[str, float]:
         """The weight of each field that is compared."""
-        return dict(self._held.corpus.space.weights)
+        names = {field.name for field in self.roles.fields}
+        return {name: weight for name, weight in self._held.corpus.space.weights.items() if name in names}
 
     @property
     def roles(self) -> Roles:
@@ -98,7 +103,7 @@ class Collection:
         return self._held.index.path if self._held.index else None
 
     def with_columns(self, names: Names) -> Collection:
-        """A view that can show and filter by only these columns, and those that have a role."""
+        """A view that gives away only the ids and these columns. Items score as before; queries skip other columns."""
         view = copy.copy(self)
         view._held = self._held.narrowed(as_tuple(names))
         return view
@@ -107,10 +112,10 @@ class Collection:
         """Do now what the first calls would otherwise wait for."""
         self._held.corpus.prepare()
 
-    def find(self, name: Any = None, *, k: int = 10, show: Names = None) -> Any:
+    def find(self, name: Any = None, *, k: int | None = 10, show: Names = None) -> Any:
         """The items with this id or title, and then those whose title holds it or is spelled like it: id, title."""
         check_cut(k, None)
-        positions = range(len(self))[:k] if name is None else self._held.corpus.finder.best(name, k)
+        positions = range(len(self))[:k] if name is None else self._held.corpus.finder.best(name, k or len(self))
         return self._table(pl.DataFrame(self._held.records.describe(np.array(positions, np.int64), as_tuple(show))))
 
     def mark(self, text: str, terms: Iterable[str]) -> list[str]:
@@ -186,6 +191,7 @@ class Collection:
         """The k nearest of every item: id, rank, other_id, score. With `stream`, an iterator of tables."""
         from likewise.jobs.neighbors import neighbors
 
+        check_switches(approximate=approximate)
         restrictions, wanted = Restrictions.of(same, different, within), Wanted(k, min_score, why, as_tuple(show))
         held = self._held.for_join(cluster, scratch, [*wanted.show, *restrictions.columns], where)
         return self._tables(neighbors(held.joiner(restrictions, approximate, recall), where, wanted), stream)
@@ -198,6 +204,7 @@ class Collection:
         unique: bool | Literal["mask"] = False,
         keep: str | None = None,
         new: Any = None,
+        replace: bool = False,
         histogram: bool = False,
         same: Names = None,
         different: Names = None,
@@ -214,22 +221,34 @@ class Collection:
         that marks them; `histogram` the best scores.
         """
         from likewise.jobs.duplicates import Form, duplicates, with_new_rows
+        from likewise.jobs.evidence import must_agree
 
+        check_switches(replace=replace)
         form, wanted = Form(groups, unique, histogram, keep, new), Wanted(None, min_score, why, as_tuple(show))
         form.check(min_score, self._held.settings)
         restrictions, is_new = Restrictions.of(same, different, within), None
         names = None if unique or histogram else [*wanted.show, *restrictions.columns, *keep_column(keep)]
         held = self._held.for_join(cluster, scratch, names)
         if new is not None:
-            corpus, is_new = with_new_rows(held.corpus, _as_rows(new))
+            corpus, is_new = with_new_rows(held.corpus, _as_rows(new), replace, self._held.renumber)
             held = held.instead(corpus)
+        if unique and (agree := must_agree(held.records, held.settings, min_score or 0)):
+            log.warning(
+                "A repeat must also agree in: %s. To go by fewer columns, name them with --text.", ", ".join(agree)
+            )
+            restrictions = dataclasses.replace(restrictions, agree=agree)
+        if unique and unique != "mask" and self._rows is not None:
+            (mask,) = duplicates(held.joiner(restrictions), form._replace(unique="mask"), wanted, None)
+            rows = self._rows[mask["keep"].to_numpy()]
+            rows = rows if rows.ndim == 2 else rows.to_frame(self.columns[-1])
+            return iter([rows]) if stream else rows
         return self._tables(duplicates(held.joiner(restrictions), form, wanted, is_new), stream)
 
     def match(self, right: Any, **options: Any) -> Any:
         """As `likewise.match`, with this collection on the left."""
         from likewise.matching import match
 
-        return self._table(match(self._held.whole_corpus, as_table(right), **options))
+        return matched(match(self._held.whole_corpus, as_table(right), **options), self, right)
 
     def evaluate(
         self,
@@ -245,6 +264,8 @@ class Collection:
         """A row for each measure and baseline, judged by one of: a column of labels, pairs, or ratings."""
         from likewise.jobs import evaluate
 
+        if k is None:
+            raise LikewiseError("evaluate judges the first k results of each list, so k must be a whole number.")
         check_cut(k, None)
         if sum(truth is not None for truth in (label, pairs, ratings)) != 1:
             raise LikewiseError("Give one thing to judge by: --label COL, --pairs FILE or --ratings FILE.")
@@ -280,19 +301,30 @@ class Collection:
             compare(pl.Series([a]), pl.Series([b]), self._held.corpus, self._held.corpus.settings, False)["score"][0]
         )
 
-    def add(self, source: Any) -> None:
-        """Add the items of any source. One with a known id replaces that item, and keeps its position."""
-        new, replaced = self._held.add(_as_rows(source))
+    def add(self, source: Any, *, replace: bool = False, id: Literal["none"] | None = None) -> None:
+        """Add the items of any source. One with a known id replaces that item, and keeps its position.
+
+        Other items whose ids count from the start again are refused, unless `replace` is set or `id` is "none".
+        """
+        check_switches(replace=replace)
+        if id not in (None, "none"):
+            raise unknown("id for added rows", id, ["none"])
+        new, replaced = self._held.add(_as_rows(source), replace, id == "none")
+        self._rows = None
+        if self._pandas and is_pandas(source):
+            self._originals |= original_ids(source, self._held.records.ids.tail(new))
         log.info("Added %s, and replaced %s.", counted(new, "item"), f"{replaced:,}")
 
     def remove(self, *ids: Any) -> None:
         """Remove the items with these ids, given one by one or as a list. If any is unknown, none is removed."""
         spelled = as_text(column_of("id", [each for given in ids for each in as_tuple(given)])).unique()
         self._held.remove(spelled)
+        self._rows = None
         log.info("Removed %s.", counted(len(spelled), "item"))
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Write a saved index. An existing file is replaced only with `force`."""
+        check_switches(force=force)
         self._held.save(Path(path).expanduser(), force)
 
     def is_current(self) -> bool:
@@ -308,10 +340,11 @@ class Collection:
         return self._held.saved.check()
 
     def _tables(self, frames: Iterable[pl.DataFrame], stream: bool) -> Any:
+        check_switches(stream=stream)
         return map(self._table, frames) if stream else self._table(pl.concat(frames))
 
     def _table(self, frame: pl.DataFrame) -> Any:
-        return to_pandas(frame, self._originals) if self._pandas else frame
+        return to_pandas(frame, dict.fromkeys(("id", "other_id"), self._originals)) if self._pandas else frame
 
 
 def open(path: str | PathLike[str], *, lazy: bool = False, **options: Any) -> Collection:
@@ -325,6 +358,18 @@ def as_table(source: Any) -> Any:
     """The corpus of a `Collection` or a saved index. Any other source stays as it is."""
     collection = Collection(source) if is_saved(source) else source
     return collection._held.whole_corpus if isinstance(collection, Collection) else source
+
+
+def matched(table: pl.DataFrame, left: Any, right: Any) -> Any:
+    """The result of a match, as a pandas frame with each side's own ids if the left side came from pandas."""
+    if not (left._pandas if isinstance(left, Collection) else is_pandas(left)):
+        return table
+    originals = {
+        name: side._originals if isinstance(side, Collection) else original_ids(side, table[name])
+        for name, side in (("id", left), ("other_id", right))
+        if name in table.columns
+    }
+    return to_pandas(table, originals)
 
 
 def _as_rows(source: Any) -> Any:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.jobs.restrictions import Restrictions
 from likewise.measures.corpus import Corpus
+from likewise.measures.replacements import check_replacements
 from likewise.settings import Settings, check_scratch, recall_goal
 from likewise.store.container import is_index
 from likewise.store.index import Index, save
@@ -28,6 +30,16 @@ def is_saved(source: Any) -> bool:
     return is_path(source) and is_index(Path(source).expanduser())
 
 
+class _Lock:
+    """A lock that can be pickled: the copy is a new one."""
+
+    def __init__(self) -> None:
+        self.held = threading.RLock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Lock, ()
+
+
 @dataclass
 class Holding:
     """`loaded` is the index's revision, if any, and the corpus. It is swapped whole, so readers see one state."""
@@ -38,11 +50,18 @@ class Holding:
     index: Index | None = None
     loaded: tuple[str, Corpus] | None = None
     spread: Spread | None = None
+    # The paths that the items were read from.
+    sources: tuple[Any, ...] = ()
+    # Whether further rows get new ids, whatever ids they bring.
+    renumber: bool = False
+    _lock: _Lock = field(default_factory=_Lock)
 
     def read(self, source: Any, settings: Settings, lazy: bool) -> None:
         """Take the items of a source. With `lazy`, those of a saved index wait until they are needed."""
+        self.sources = (source,) if is_path(source) else ()
         if is_saved(source):
-            self.index = Index(Path(source).expanduser(), settings)
+            self.renumber = settings.id == "none"
+            self.index = Index(Path(source).expanduser(), replace(settings, id=None) if self.renumber else settings)
             self.loaded = None if lazy else self.index.load(self.keep)
             return
         if self.cluster is not None and not settings.merge_by:
@@ -70,7 +89,9 @@ class Holding:
             raise LikewiseError(
                 "This needs the items here. Make the Collection without cluster=; neighbors and duplicates take it too."
             )
-        self.loaded = loaded = self.loaded or self.saved.load(self.keep)
+        if (loaded := self.loaded) is None:
+            with self._lock.held:
+                self.loaded = loaded = self.loaded or self.saved.load(self.keep)
         return loaded[1]
 
     @property
@@ -89,8 +110,8 @@ class Holding:
         return self.spread.records if self.spread else self.corpus.records
 
     def narrowed(self, names: Sequence[str]) -> Holding:
-        """With only these columns, and those that have a role."""
-        corpus = replace(self.corpus, records=self.records.narrowed(names))
+        """A view with only the ids and these columns."""
+        corpus = self.corpus.narrowed(names)
         return replace(self, keep=names, loaded=(self.loaded[0] if self.loaded else "", corpus))
 
     @property
@@ -130,23 +151,34 @@ class Holding:
         """Whether what is loaded is what the saved index holds."""
         return not (self.index and self.loaded) or self.index.revision() == self.loaded[0]
 
-    def add(self, rows: Any) -> tuple[int, int]:
+    def add(self, rows: Any, force: bool, renumber: bool) -> tuple[int, int]:
         """Returns how many items were new, and how many replaced others."""
-        if self.index:
-            counts, self.loaded = self.index.add(rows), None
-            return counts
-        before, more = len(self.corpus), self.corpus.read_more(rows)
-        self._change_to(self.corpus.updated(more))
-        return len(self.corpus) - before, len(more) + before - len(self.corpus)
+        with self._changing():
+            if self.index:
+                counts, self.loaded = self.index.add(rows, force, renumber or self.renumber), None
+                return counts
+            before, more = len(self.corpus), self.corpus.read_more(rows, renumber)
+            if not force:
+                check_replacements(self.corpus, more)
+            self._change_to(self.corpus.updated(more))
+            self.sources += (rows,) if is_path(rows) else ()
+            return len(self.corpus) - before, len(more) + before - len(self.corpus)
 
     def remove(self, ids: pl.Series) -> None:
         """The ids are text, and must all be known."""
-        if self.index:
-            self.index.remove(ids)
-            self.loaded = None
-        else:
-            check_known(ids, self.records.spelled_ids)
-            self._change_to(self.corpus.take((~self.records.spelled_ids.is_in(ids.implode())).arg_true().to_numpy()))
+        with self._changing():
+            if self.index:
+                self.index.remove(ids)
+                self.loaded = None
+            else:
+                known = self.records.spelled_ids
+                check_known(ids, known)
+                self._change_to(self.corpus.take((~known.is_in(ids.implode())).arg_true().to_numpy()))
+
+    def _changing(self) -> threading.RLock:
+        if self.loaded and self.loaded[1].whole is not None:
+            raise LikewiseError("A view from with_columns cannot be changed. Change the collection that it came from.")
+        return self._lock.held
 
     def _change_to(self, corpus: Corpus) -> None:
         corpus.check()
@@ -155,4 +187,4 @@ class Holding:
     def save(self, path: Path, overwrite: bool) -> None:
         """An index that is saved to its own file has its changes there already."""
         if not (self.index and path.exists() and path.samefile(self.index.path)):
-            save(self.whole_corpus, path, overwrite)
+            save(self.whole_corpus, path, overwrite, self.sources)

@@ -6,6 +6,7 @@ import polars as pl
 
 from likewise.cluster.spreading import Spread, files_of, spread_two_tables
 from likewise.cluster.workers import Workers
+from likewise.errors import check_switches
 from likewise.jobs.joiner import Joiner, LocalJoiner
 from likewise.jobs.match import Matcher
 from likewise.jobs.restrictions import Restrictions
@@ -39,6 +40,7 @@ def match(
     **options: Any,
 ) -> pl.DataFrame:
     """Each side is a source, or a corpus, whose settings then hold unless the options say otherwise."""
+    check_switches(one_to_one=one_to_one, histogram=histogram, approximate=approximate)
     wanted, restrictions = Wanted(k, min_score, why, as_tuple(show)), Restrictions.of(same, different, within)
     inherited = next((side.settings.given() for side in (left, right) if isinstance(side, Corpus)), {})
     for name in ("id", "title", "merge_by", *(KINDS if options.keys() & set(KINDS) else ())):

@@ -4,12 +4,12 @@ from typing import Any
 
 import polars as pl
 
-from likewise.collection import Collection, as_table
+from likewise.collection import Collection, as_table, matched
 from likewise.errors import LikewiseError
 from likewise.measures.options import settings_of
 from likewise.settings import as_tuple
 from likewise.tables.frames import column_of
-from likewise.tables.objects import is_pandas, to_pandas
+from likewise.tables.objects import is_pandas, original_ids, to_pandas
 from likewise.tables.roles import find_column
 from likewise.tables.sources import read_table
 
@@ -42,7 +42,9 @@ def compare_pairs(pairs: Any, *, background: Any = None, why: bool = False, **op
     )
     if name := find_column("id", frame.columns):
         scores = scores.insert_column(0, frame[name].alias("id"))
-    return to_pandas(scores) if is_pandas(pairs) else scores
+    if not is_pandas(pairs):
+        return scores
+    return to_pandas(scores, {"id": original_ids(pairs, scores["id"])} if name else None)
 
 
 def match(left: Any, right: Any, **options: Any) -> Any:
@@ -54,5 +56,4 @@ def match(left: Any, right: Any, **options: Any) -> Any:
     """
     from likewise.matching import match
 
-    table = match(as_table(left), as_table(right), **options)
-    return to_pandas(table) if is_pandas(left) else table
+    return matched(match(as_table(left), as_table(right), **options), left, right)

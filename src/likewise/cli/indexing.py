@@ -36,9 +36,16 @@ def create(
 
 @app.command()
 @takes(COLLECTION)
-def add(file: File, source: Source, **options: Any) -> None:
-    """Add items. One with a known id replaces that item, in its place."""
-    likewise.open(file, lazy=True, **given(options, COLLECTION)).add(source)
+def add(
+    file: File,
+    source: Source,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace the items with the same ids, even where they look like others.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Add items. One with a known id replaces that item, in its place. With --id none, all get new ids."""
+    likewise.open(file, lazy=True, **given(options, COLLECTION)).add(source, replace=replace)
 
 
 @app.command()

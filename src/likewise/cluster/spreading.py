@@ -14,7 +14,7 @@ from likewise.cluster.workers import Workers
 from likewise.errors import LikewiseError
 from likewise.jobs.restrictions import Restrictions
 from likewise.measures.corpus import Corpus, columns_to_keep
-from likewise.measures.two_tables import TwoTables, half, naming_side, shared_columns
+from likewise.measures.two_tables import TwoTables, half, naming_side, shared_columns, with_origins
 from likewise.settings import Settings
 from likewise.tables.frames import as_text, stacked
 from likewise.tables.headers import column_key
@@ -55,6 +55,10 @@ class Spread:
         fields = {field.name: field for field in roles.fields}
         parts = _count(workers, files, first.columns, fields, kept, settings)
         records = Records.of(stacked([part.frame for part in parts]), roles)
+        if keep is not None:
+            absent = frozenset(first.columns) - kept
+            frame = records.frame.with_columns(pl.lit(None).alias(name) for name in first.columns if name in absent)
+            records = replace(records, frame=frame, dropped=absent)
         return cls(workers, parts, records, settings, files if keep is None else ())
 
     def whole(self) -> "Spread":
@@ -111,7 +115,8 @@ def spread_two_tables(
         cells = {name: as_text(sides[-1].column(column)) for name, column in also.items()}
         frames.append(pl.DataFrame(height=len(sides[-1])).with_columns(**cells))
         parts += found
-    return sides[0], sides[1], Spread(workers, parts, Records.of(pl.concat(frames), sample.roles), sample.settings)
+    both = with_origins(Records.of(pl.concat(frames), sample.roles), *sides)
+    return sides[0], sides[1], Spread(workers, parts, both, sample.settings)
 
 
 def _first_batch(files: list[str], settings: Settings) -> pl.DataFrame:

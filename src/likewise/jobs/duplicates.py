@@ -8,18 +8,20 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.engine.rows import Hits
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, check_switches
+from likewise.jobs.evidence import differences
 from likewise.jobs.groups import Groups, find_groups
 from likewise.jobs.joiner import Joiner
 from likewise.jobs.results import Wanted, pair_tables
 from likewise.jobs.thresholds import histogram
 from likewise.measures.corpus import Corpus
+from likewise.measures.replacements import check_replacements
 from likewise.notices import counted, log
 from likewise.settings import Settings
 from likewise.tables.records import Records
 
 _DEFAULT_MIN_SCORE = 0.8
-_WEAKEST_SHOWN = 5
+_WEAKEST_SHOWN, _DIFFERENCES_SHOWN = 5, 6
 
 
 class Form(NamedTuple):
@@ -33,7 +35,10 @@ class Form(NamedTuple):
 
     def check(self, min_score: float | None, settings: Settings) -> None:
         """Refuse options that do not go together."""
-        if self.groups + bool(self.unique) + self.histogram + (self.new is not None) > 1:
+        check_switches(groups=self.groups, histogram=self.histogram)
+        if self.unique not in (True, False, None, "mask"):
+            raise LikewiseError(f'unique must be True, False or "mask", not {self.unique!r}.')
+        if bool(self.groups) + bool(self.unique) + bool(self.histogram) + (self.new is not None) > 1:
             raise LikewiseError("Give at most one of --groups, --unique, --histogram and --new.")
         if self.keep and not (self.groups or self.unique):
             raise LikewiseError("--keep has no effect without --groups or --unique.")
@@ -59,9 +64,11 @@ def duplicates(joiner: Joiner, form: Form, wanted: Wanted, is_new: Array | None)
     return iter([pl.DataFrame({"keep": groups.kept}) if form.unique == "mask" else records.frame.filter(groups.kept)])
 
 
-def with_new_rows(corpus: Corpus, source: Any) -> tuple[Corpus, Array]:
+def with_new_rows(corpus: Corpus, source: Any, replace: bool, renumber: bool) -> tuple[Corpus, Array]:
     """The items of both, and which of them come from `source`."""
-    more = corpus.read_more(source)
+    more = corpus.read_more(source, renumber)
+    if not replace:
+        check_replacements(corpus, more)
     both = corpus.updated(more)
     if replaced := len(corpus) + len(more) - len(both):
         log.warning(
@@ -94,10 +101,10 @@ def _report_merges(records: Records, groups: Groups) -> None:
     """Dropping rows cannot be undone, so show the drops most likely to be wrong."""
     dropped = np.flatnonzero(~groups.kept)
     weakest = dropped[np.argsort(groups.score[dropped], kind="stable")[:_WEAKEST_SHOWN]]
-    glimpse = records.glimpse
-    lines = [
-        f"\n  {groups.score[at]:.3f}  dropped {glimpse(at)}\n         for     {glimpse(groups.keeper[at])}"
-        for at in weakest
-    ]
+    lines = []
+    for at, keeper in zip(weakest, groups.keeper[weakest], strict=True):
+        lines.append(f"\n  {groups.score[at]:.3f}  dropped {records.glimpse(at)}")
+        lines.append(f"\n         for     {records.glimpse(keeper)}")
+        lines += [f"\n         differs in {line}" for line in differences(records, at, keeper)[:_DIFFERENCES_SHOWN]]
     heading = " The weakest merges:" if lines else ""
     log.warning("Dropped %s of %s.%s%s", f"{len(dropped):,}", counted(len(records), "row"), heading, "".join(lines))

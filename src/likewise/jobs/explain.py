@@ -7,7 +7,7 @@ import polars as pl
 
 from likewise.arrays import Array, row_of_each_entry, scale_rows, sparse_rows
 from likewise.engine.rows import Hits
-from likewise.measures.vectors import Spread, Vectors, field_of
+from likewise.measures.vectors import HIDDEN, Spread, Vectors, field_of
 
 PART = {"field": pl.String, "term": pl.String, "other_term": pl.String, "share": pl.Float64}
 NO_REASONS = pl.Series("why", [], pl.List(pl.Struct(PART)))
@@ -59,11 +59,14 @@ def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFram
     yield pl.DataFrame(schema={"pair": pl.Int64} | PART)
     shared = left.rows.on_left.sparse[hits.rows].multiply(right.rows.sparse[hits.others]).tocsr()
     pairs, fields = row_of_each_entry(shared), field_of(right.parts, shared.indices)
+    hidden = np.zeros(len(hits.rows))
     for number, (own, other) in enumerate(zip(left.parts, right.parts, strict=True)):
         here = fields == number
-        if other.dense_columns.stop > other.dense_columns.start:
-            sides = left.rows.dense[hits.rows, own.dense_columns], right.rows.dense[hits.others, other.dense_columns]
-            sums = np.einsum("ij,ij->i", *sides, dtype=np.float64)
+        sides = left.rows.dense[hits.rows, own.dense_columns], right.rows.dense[hits.others, other.dense_columns]
+        sums = np.einsum("ij,ij->i", *sides, dtype=np.float64)
+        if other.name == HIDDEN:
+            hidden += sums + np.bincount(pairs[here], shared.data[here], len(hidden))
+        elif sides[1].shape[1]:
             yield part_frame(np.arange(len(sums)), other.name, MEANING, MEANING, sums)
         if own.spread and other.spread:
             yield _word_pairs(other.name, own.spread, other.spread, hits)
@@ -74,6 +77,8 @@ def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFram
             sums = np.bincount(pairs[here], shared.data[here], len(hits.rows)).astype(np.float64)
             cells = own.cells.gather(hits.rows), other.cells.gather(hits.others)
             yield part_frame(np.arange(len(sums)), other.name, *cells, sums)
+    if hidden.any():
+        yield part_frame(np.arange(len(hidden)), HIDDEN, HIDDEN, HIDDEN, hidden)
 
 
 def _word_pairs(field: str, own: Spread, other: Spread, hits: Hits) -> pl.DataFrame:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from likewise.arrays import Array, row_of_each_entry, sparse_rows
 from likewise.engine.nominees import PairRule
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
+from likewise.jobs.evidence import as_read
 from likewise.settings import as_tuple
-from likewise.tables.frames import as_text
 from likewise.tables.records import Records
 
 _DAYS = {"": 1, "d": 1, "day": 1, "h": 1 / 24, "hour": 1 / 24, "min": 1 / 1440, "minute": 1 / 1440, "w": 7, "week": 7}
@@ -27,6 +28,8 @@ class Restrictions:
     same: Sequence[str] = ()
     different: Sequence[str] = ()
     within: Sequence[str] = ()
+    # Columns that a pair must agree in, where an empty cell agrees with an empty one.
+    agree: Sequence[str] = ()
 
     @classmethod
     def of(cls, same: Any, different: Any, within: Any) -> "Restrictions":
@@ -45,12 +48,16 @@ class Allowed:
     def __init__(self, restrictions: Restrictions, records: Records) -> None:
         spans = [_span(records, spec) for spec in restrictions.within]
         # Two items with the same values here are allowed the same partners.
-        self.values = [_codes(records, name) for name in (*restrictions.same, *restrictions.different)]
+        self.values = [_codes(records, name) for name in restrictions.same]
+        if restrictions.agree:
+            cells = pl.DataFrame(as_read(records.frame[name]) for name in restrictions.agree)
+            self.values.append(cells.to_struct().rank("dense").to_numpy().astype(np.float64))
+        self._same_count = len(self.values)
+        self.values += [_codes(records, name) for name in restrictions.different]
         self.values += [values for values, _ in spans]
         # For each, the least and the most by which a pair's values may differ.
-        self._gaps = [(0.0, 0.0)] * len(restrictions.same) + [(1.0, np.inf)] * len(restrictions.different)
+        self._gaps = [(0.0, 0.0)] * self._same_count + [(1.0, np.inf)] * len(restrictions.different)
         self._gaps += [(0.0, span * (1 + 1e-9)) for _, span in spans]
-        self._same_count = len(restrictions.same)
 
     def take(self, run: slice) -> "Allowed":
         """For a run of the records."""
@@ -95,7 +102,7 @@ class Allowed:
 
 def _codes(records: Records, name: str) -> Array:
     """A number for each value, whatever its case; NaN for an empty cell."""
-    cells = as_text(records.column(name)).str.strip_chars().str.to_lowercase()
+    cells = as_read(records.column(name))
     return cells.set(cells == "", None).rank("dense").to_numpy().astype(np.float64)
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.engine.rows import Hits
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, check_switches
 from likewise.measures.corpus import Corpus
 from likewise.settings import check_cut
 from likewise.tables.records import Records
@@ -27,6 +27,7 @@ class Wanted:
     show: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        check_switches(why=self.why)
         check_cut(self.k, self.min_score)
         if self.min_score is not None and self.min_score >= 2:
             raise LikewiseError(f"Scores run from 0 to 1, so none reaches {self.min_score:g}. For 80%, give 0.8.")

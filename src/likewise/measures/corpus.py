@@ -44,6 +44,12 @@ class Corpus:
     records: Records
     features: Features
     settings: Settings
+    # For a view with fewer columns: the corpus that its scores come from.
+    whole: Corpus | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle no derived state: parsers and models cannot be pickled."""
+        return Corpus, (self.records, self.features, self.settings, self.whole)
 
     @classmethod
     def read(cls, source: Any, settings: Settings, keep: Collection[str] | None = None) -> Corpus:
@@ -90,10 +96,12 @@ class Corpus:
                 features.append(found)
                 report(len(frames))
         records = Records.of(stacked(frames), roles, next_id)
+        if kept is not None:
+            records = replace(records, dropped=frozenset(records.frame.columns).difference(kept))
         return cls(records, extractor.with_near_words(Features.stacked(features), near), settings)
 
-    def read_more(self, source: Any) -> Corpus:
-        """Further items, counted as these were. Those of a source with no id column get new ids."""
+    def read_more(self, source: Any, renumber: bool = False) -> Corpus:
+        """Further items, counted as these were. They get new ids with `renumber`, or if they have none."""
         roles, known = self.records.roles, self.records.frame.columns
         frame = read_table(source, self.settings)
         frame = frame.rename({given: name for name in known if (given := find_column(name, frame.columns))})
@@ -104,7 +112,7 @@ class Corpus:
         absent = [name for name in compared if name not in frame.columns]
         if absent and len(frame) and (len(absent) == len(compared) or has_fixed_columns(source)):
             raise LikewiseError(f"In {name_of(source)}: {unknown('column', absent[0], frame.columns)}")
-        by_position = self.settings.id == "none" and not roles.id
+        by_position = renumber or (self.settings.id == "none" and not roles.id)
         own = replace(roles, id=None if by_position else find_column(roles.id or "id", frame.columns))
         if self.settings.merge_by and not own.id:
             raise unknown("column", roles.id, frame.columns)
@@ -120,6 +128,10 @@ class Corpus:
     def take(self, positions: Array) -> Corpus:
         """Just these items."""
         return Corpus(self.records.take(positions), self.features.take(positions), self.settings)
+
+    def narrowed(self, names: Iterable[str]) -> Corpus:
+        """A view that gives away no other column. Items score as before, but queries and reasons skip other fields."""
+        return Corpus(self.records.narrowed(names), self.features, self.settings, self.whole or self)
 
     def recounted(self) -> Corpus:
         """With the records counted afresh. Embeddings do not depend on the word rules, and stay."""
@@ -142,6 +154,10 @@ class Corpus:
 
     @cached_property
     def _fitted(self) -> tuple[Space, Vectors]:
+        if self.whole is not None:
+            names = {field.name for field in self.records.roles.fields}
+            lexicons = {name: lexicon for name, lexicon in self.whole.space.lexicons.items() if name in names}
+            return replace(self.whole.space, lexicons=lexicons), self.whole.vectors.showing(names)
         space, vectors = Space.fit(self.records, self.features, self.settings)
         notice_empty(self.records, np.flatnonzero(~vectors.masses.any(axis=1)))
         return space, vectors
@@ -178,13 +194,16 @@ class Corpus:
 
     def features_of(self, texts: Sequence[str]) -> Features:
         """The features of free texts."""
+        if self.whole is not None and not self.space.lexicons:
+            raise LikewiseError("None of the texts or tags that are compared is shown, so words cannot be looked up.")
         return self.extractor.of_queries(texts, self.features)
 
 
 def notice_empty(records: Records, empty: Array) -> None:
     """Say how many items have nothing to compare."""
     if len(empty):
-        ids = ", ".join(records.spelled_ids.gather(empty[:3])) + (", ..." if len(empty) > 3 else "")
+        names = records.spelled_ids if records.origins is None else records.origins
+        ids = ", ".join(names.gather(empty[:3])) + (", ..." if len(empty) > 3 else "")
         log.warning("Nothing to compare in %s (id %s): the score is 0 with all.", counted(len(empty), "item"), ids)
 
 

@@ -64,7 +64,14 @@ class TwoTables:
 
     def counted(self) -> Corpus:
         """The rows of both tables as one corpus."""
-        return Corpus.of([self.both], self.roles, self.settings)
+        corpus = Corpus.of([self.both], self.roles, self.settings)
+        return replace(corpus, records=with_origins(corpus.records, self.left, self.right))
+
+
+def with_origins(both: Records, left: Records, right: Records) -> Records:
+    """The stacked rows of two tables, with what to call each in a message."""
+    sides = left.spelled_ids + " in the left table", right.spelled_ids + " in the right table"
+    return replace(both, origins=pl.concat(sides))
 
 
 def half(spec: str, place: int, frame: pl.DataFrame) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from likewise.tables.roles import find_column
 
 # Dense values are multiples of this. Their products then add up exactly in float64, in whatever order BLAS takes.
 _GRID = 2.0**-24
+HIDDEN = "(hidden)"
 
 
 @dataclass(frozen=True)
@@ -111,13 +112,20 @@ class Vectors:
         parts = tuple(part.take(positions) for part in self.parts)
         return Vectors(self.rows.take(positions), parts, self.masses[positions])
 
+    def showing(self, names: Collection[str]) -> Vectors:
+        """With all other fields nameless, and without what would explain them."""
+        hidden = {"name": HIDDEN, "labels": None, "spread": None, "cells": None}
+        parts = (part if part.name in names else replace(part, **hidden) for part in self.parts)  # type: ignore[arg-type]
+        return replace(self, parts=tuple(parts))
+
     def factors(self, weights: Mapping[str, float]) -> Array:
         """What each field's products must be multiplied by, for it to have its weight in `weights`."""
         names = [part.name for part in self.parts]
         factors = np.ones(len(names))
         for given, weight in weights.items():
-            if (name := find_column(given, names)) is None:
-                raise unknown("field", given, names)
+            shown = [name for name in names if name != HIDDEN]
+            if (name := find_column(given, shown)) is None:
+                raise unknown("field", given, shown)
             place = names.index(name)
             factors[place] = within(f"The weight of {given!r}", weight, 0, 1e9) / self.parts[place].weight
         if not factors.any():

@@ -1,6 +1,6 @@
 """Save a corpus, load it, and change it in place."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.measures.corpus import Corpus, check_numbers, columns_to_keep
 from likewise.measures.features import Features
+from likewise.measures.replacements import check_replacements
 from likewise.notices import log
 from likewise.settings import Settings
 from likewise.store import chunks
@@ -67,6 +68,8 @@ class _State:
         if ids.n_unique() < len(ids):
             raise damaged(self.container.path, "an id is repeated")
         records = replace(records, frame=stacked([part.records.frame for part in parts]), ids=ids)
+        if kept is not None:
+            records = replace(records, dropped=frozenset(records.frame.columns) - kept)
         corpus = Corpus(records, Features.stacked([part.features for part in parts]), self.template.settings)
         if self.is_stale:
             log.warning(
@@ -95,8 +98,8 @@ def _write_manifest(container: Container, head: Corpus, entries: list[chunks.Ent
     container.set_manifest(manifest, (d for entry in (manifest["schema"], *entries) for d in chunks.digests(entry)))
 
 
-def save(corpus: Corpus, path: Path, overwrite: bool) -> None:
-    """Write a new index."""
+def save(corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Path] = ()) -> None:
+    """Write a new index, which nobody can read who cannot read its `sources`."""
     if path.exists() and not overwrite:
         raise LikewiseError(f"{path} exists. To replace it, give --force, or in Python force=True.")
     corpus.check()
@@ -109,7 +112,7 @@ def save(corpus: Corpus, path: Path, overwrite: bool) -> None:
         with transaction(path, "write") as container:
             _write_manifest(container, corpus, chunks.write_chunks(container, corpus))
         return
-    with replacing(path) as draft:
+    with replacing(path, sources) as draft:
         try:
             with transaction(draft, "create") as container:
                 _write_manifest(container, corpus, chunks.write_chunks(container, corpus))
@@ -141,20 +144,23 @@ class Index:
         with self._state("read") as state:
             return state.revision, state.corpus(keep)
 
-    def add(self, source: Any) -> tuple[int, int]:
+    def add(self, source: Any, force: bool, renumber: bool) -> tuple[int, int]:
         """Returns how many items were new, and how many replaced others."""
         with self._state("write") as state:
             held, template = state.begin_change(), state.template
             if template.features.near is not None and state.entries:
                 near = pl.concat(state.each(chunks.read_near)).unique("word")
                 template = replace(template, features=replace(template.features, near=near))
-            more = template.read_more(source)
+            more = template.read_more(source, renumber)
             more = replace(more, records=template.records.followed_by(more.records))
             state.template = head = more.take(np.arange(0))
             added = more.records.spelled_ids
             is_new = ~added.is_in(pl.concat([*held, added.clear()]).implode()).to_numpy()
             last_has_room = bool(held) and len(held[-1]) < _SMALL_CHUNK
             shares = [added.is_in(ids.implode()).to_numpy() for ids in held]
+            touched = [entry for entry, share in zip(state.entries, shares, strict=True) if share.any()]
+            if touched and not force:
+                check_replacements(state.chunk(touched[0]), more)
             if last_has_room:
                 shares[-1] = shares[-1] | is_new
             entries = []

@@ -61,21 +61,25 @@ def _from_pandas(source: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def original_ids(source: Any, name: str | None, ids: pl.Series) -> dict[str, Any]:
+def original_ids(source: Any, ids: pl.Series) -> dict[str, Any]:
     """For a pandas source whose ids had to become text, as UUIDs do: what each one was."""
-    if name is None or ids.dtype != pl.String or source.ndim != 2 or name not in (*source.columns, *source.index.names):
+    if not is_pandas(source) or ids.dtype != pl.String:
         return {}
-    values = source[name] if name in source.columns else source.index.get_level_values(name)
-    return {str(value): value for value in values if not isinstance(value, str)}
+    levels = [source.index.get_level_values(at) for at, name in enumerate(source.index.names) if name is not None]
+    spelled = set(ids.drop_nulls())
+    for values in [*(column for _, column in (source.items() if source.ndim == 2 else ())), *levels]:
+        if len(values) and str(next(iter(values))) in spelled and spelled.issubset(map(str, values)):
+            return {str(value): value for value in values if not isinstance(value, str)}
+    return {}
 
 
-def to_pandas(frame: pl.DataFrame, originals: Mapping[str, Any] | None = None) -> Any:
-    """polars' own conversion would need pyarrow."""
+def to_pandas(frame: pl.DataFrame, originals: Mapping[str, Mapping[str, Any]] | None = None) -> Any:
+    """`originals` has the result of `original_ids`, by column. polars' own conversion would need pyarrow."""
     import pandas
 
     def converted(column: pl.Series) -> Any:
-        if originals and column.name in ("id", "other_id"):
-            return pandas.Series([originals.get(value, value) for value in column])
+        if own := (originals or {}).get(column.name):
+            return pandas.Series([own.get(value, value) for value in column])
         if column.dtype in (pl.Int128, pl.UInt128):
             return pandas.Series(column.to_list(), dtype=object)
         if column.dtype.is_integer() and column.null_count():  # NumPy would round them to floats

@@ -14,6 +14,8 @@ from likewise.tables.frames import as_text, stacked
 from likewise.tables.numbers import Numbers, read_numbers
 from likewise.tables.roles import Roles, column_named
 
+_RESULT_COLUMNS = ("rank", "score", "margin", "mutual", "why", "user", "group", "keep")
+
 
 @dataclass(frozen=True)
 class Records:
@@ -24,6 +26,10 @@ class Records:
     roles: Roles
     # No generated id is ever issued twice, even after its item is removed.
     next_id: int = 0
+    # The columns that were emptied to save memory.
+    dropped: frozenset[str] = frozenset()
+    # Where the rows of two tables are stacked: each row's id in its own table, and which table that is.
+    origins: pl.Series | None = None
 
     @classmethod
     def of(cls, frame: pl.DataFrame, roles: Roles, next_id: int = 0) -> Records:
@@ -52,15 +58,18 @@ class Records:
         ids = stacked([self.ids.to_frame("id"), ids.to_frame("id")])["id"]
         frame = stacked([self.frame, more.frame])
         frame = frame.with_columns(ids.alias(self.roles.id)) if self.roles.id else frame
-        return Records(frame, ids, self.roles, max(self.next_id, more.next_id))
+        return Records(frame, ids, self.roles, max(self.next_id, more.next_id), self.dropped)
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def narrowed(self, names: Iterable[str]) -> Records:
-        """With only these columns, and those that have a role."""
-        kept = {*self.roles.columns, *(self.column(name).name for name in names)}
-        return replace(self, frame=pl.DataFrame(column for column in self.frame if column.name in kept))
+        """With only the ids and these columns, and the roles that need no others."""
+        kept = {self.roles.id, *(self.column(name).name for name in names)}
+        fields = tuple(field for field in self.roles.fields if kept.issuperset(field.columns))
+        roles = Roles(self.roles.id, self.roles.title if self.roles.title in kept else None, fields)
+        frame = self.frame.drop(name for name in self.frame.columns if name not in kept)
+        return replace(self, frame=frame, roles=roles)
 
     def take(self, positions: Array) -> Records:
         """The rows at the given positions."""
@@ -78,7 +87,10 @@ class Records:
 
     def column(self, name: str) -> pl.Series:
         """A column by the name that a user gave."""
-        return self.frame[column_named(name, self.frame.columns)]
+        found = column_named(name, self.frame.columns)
+        if found in self.dropped:
+            raise LikewiseError(f"The column {found!r} was not kept. Add it to keep= when you make the Collection.")
+        return self.frame[found]
 
     def numbers(self, name: str) -> Numbers:
         """A column as numbers or dates."""
@@ -107,7 +119,7 @@ class Records:
 
     def glimpse(self, position: int) -> str:
         """An item's id, and the start of its title or else of what is compared."""
-        at, columns = int(position), (self.roles.title, *self.roles.fields[0].columns)
+        at, columns = int(position), (self.roles.title, *(n for f in self.roles.fields[:1] for n in f.columns))
         cells = (self.frame[name][at] for name in columns if name)
         text = " ".join(str(next(filter(None, cells), ""))[:300].split())
         return f"[{self.spelled_ids[at]}] {text if len(text) <= 70 else text[:69] + '…'}"
@@ -117,7 +129,8 @@ class Records:
         columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}
         for column in map(self.column, show):
             if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
-                taken = column.name in (*columns, "rank", "score", "margin", "mutual", "why", "user", "group", "keep")
+                others = [f"other_{name}" for name in ("id", "title", *self.frame.columns)]
+                taken = column.name in (*columns, *others, *_RESULT_COLUMNS)
                 columns[f"shown_{column.name}" if taken else column.name] = column
         chosen = pl.Series(positions)
         return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]
