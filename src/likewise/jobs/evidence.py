@@ -32,7 +32,7 @@ def _only_locates(column: pl.Series, records: Records) -> bool:
     """Whether a column says only where a row is: its number in the first column, or the folder in its id."""
     cells = as_text(column)
     if column.name == "folder":
-        return bool(records.spelled_ids.str.starts_with(cells).all())
+        return bool(pl.select(pl.lit(records.spelled_ids).str.starts_with(pl.lit(cells)).all()).item())
     counts = (pl.Series(np.arange(len(cells)) + start).cast(pl.String) for start in (0, 1))
     return not records.roles.id and column.name == records.frame.columns[0] and any(map(cells.equals, counts))
 
