@@ -32,8 +32,13 @@ def evaluate(
         each = [given(options | {"measure": name}, COLLECTION, ONE_TO_ONE) for name in measures or [None]]
         output.write([likewise.match(source, right, pairs=pairs, **settings) for settings in each])
         return
+    from likewise.holding import is_saved
+
     # The options of one measure are checked against the collection's, so it gets the one that takes the most.
+    # A saved index has its own measure, and the others are tried on its rows.
     own = next((name for name in ("soft", "semantic", *measures) if name in measures), None)
-    collection = likewise.Collection(source, **given(options | {"measure": own}, COLLECTION))
+    collection = likewise.Collection(
+        source, **given(options | {"measure": None if is_saved(source) else own}, COLLECTION)
+    )
     truths = {"label": label, "pairs": pairs, "ratings": ratings}
     output.write(collection.evaluate(measure=measures, k=k, **truths, **given(options, RATINGS)))

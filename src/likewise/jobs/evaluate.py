@@ -108,6 +108,9 @@ def by_label(corpus: Corpus, label: str, measures: Sequence[str], k: int) -> pl.
 
 def by_rated_pairs(corpus: Corpus, rows: Array, others: Array, truth: Array, measures: Sequence[str]) -> pl.DataFrame:
     """How well the scores of some pairs go with the ratings that people gave them."""
+    own = score_pairs(corpus.vectors.rows, corpus.vectors.rows, rows, others)
+    if np.allclose(own, truth, rtol=0, atol=1e-4):
+        raise LikewiseError("The scores of these pairs are likewise's own. Add a column 'label' that says yes or no.")
 
     def judge(variant: Corpus) -> Figures:
         both = pl.DataFrame({"a": score_pairs(variant.vectors.rows, variant.vectors.rows, rows, others), "b": truth})
@@ -117,11 +120,11 @@ def by_rated_pairs(corpus: Corpus, rows: Array, others: Array, truth: Array, mea
 
 
 def by_known_matches(corpus: Corpus, pairs: Pairs, measures: Sequence[str]) -> pl.DataFrame:
-    """Precision and recall by threshold: among all pairs, or if some are marked 0, among those listed."""
+    """Precision and recall by threshold: among all pairs, or if some are marked 0 or unjudged, among those listed."""
     tables = []
     for name, variant in variants(corpus, measures or [corpus.settings.measure or "tfidf"]):
         rows = variant.vectors.rows
-        if pairs.ratings is not None and not pairs.ratings.all():
+        if pairs.ratings is not None and (pairs.partial or not pairs.ratings.all()):
             scores, right = score_pairs(rows, rows, pairs.rows, pairs.others), pairs.ratings > 0
             figures = precision_and_recall(scores, right, int(right.sum()), 0)
         else:

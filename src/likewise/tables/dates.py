@@ -9,13 +9,23 @@ from likewise.errors import LikewiseError
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 DATE_LIKE = (
     rf"(?i)^\d{{1,4}}[-/]\d{{1,2}}[-/]\d{{1,4}}|^\d{{1,4}}\. ?\d{{1,2}}\. ?\d{{1,4}}\b|^\d{{4}}-\d\d$"
+    r"|^\d\d?\.\d\d?\.$"
     rf"|(?:^|[^a-z])(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?:[^a-z]|$)"
 )
-_TIME = re.compile(r"(?:t|\b)(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s*([ap]m)?\s*(?:z|utc|gmt|([+-]\d\d):?(\d\d)?)?")
+_TIME = re.compile(
+    r"(?:t|\b)(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?|(?=\s*[ap]\.?m\b))"
+    r"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?P<zone>z\b|utc|[a-z]{1,4}t\b(?<!oct)(?<!sept)(?<!sat))?"
+    r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?"
+)
+# Hours ahead of UTC.
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 
 
 def days_of(cells: list[str], name: str) -> list[float]:
     """Days since 1970. Where day and month could be either way round, the column must show which."""
+    _refuse_if_no_year(cells, name)
+    _refuse_if_unknown_zone(cells, name)
     earliest = _earliest_year(cells)
     readings = {
         order: [_day(cell.lower(), order, earliest) for cell in cells] for order in ("day first", "month first")
@@ -36,6 +46,41 @@ def days_of(cells: list[str], name: str) -> list[float]:
     return [day for day in whole[0] if day is not None]
 
 
+def _refuse_if_no_year(cells: list[str], name: str) -> None:
+    """The number in 15-Mar or Mar-15 is a year only if the column shows that it is no day."""
+    dates = {cell: _TIME.sub(" ", cell.lower()).strip() for cell in cells}
+    short = {cell: found for cell, date in dates.items() if (found := re.fullmatch(r"(\D*)(\d\d?)(\D*)", date))}
+    numbers = {int(found[2]) for found in short.values()}
+    one_year = len(numbers) == 1 and len(short) == len(cells) > 1  # as spreadsheets write months: Jan-24, Feb-24
+    for cell, found in short.items():
+        is_year = found[1].endswith(("'", "’")) or not 1 <= int(found[2]) <= 31
+        is_month_first = bool(re.fullmatch("[a-z]+-", found[1]))
+        if not (is_year or (is_month_first and (one_year or min(numbers) == 0 or max(numbers) > 31))):
+            raise LikewiseError(
+                f"The date {cell!r} in the column {name!r} lacks a year or a day. Write the dates as 2024-12-31."
+            )
+
+
+def _refuse_if_unknown_zone(cells: list[str], name: str) -> None:
+    """A zone that all the times share moves them all alike, so it need not be known."""
+    times = {cell: time for cell in cells if (time := _TIME.search(cell.lower()))}
+    if len({time["zone"] for time in times.values()}) > 1:
+        for cell, time in times.items():
+            if time["zone"] and time["zone"] not in _ZONES and not time["sign"]:
+                raise LikewiseError(
+                    f"The time zone of {cell!r} in the column {name!r} is not known. Write it as an offset: +05:30."
+                )
+
+
+def _hours(time: re.Match[str]) -> float:
+    """Hours since midnight, in UTC."""
+    hour = int(time["hour"]) % 12 + 12 * (time["half"] == "p") if time["half"] else int(time["hour"])
+    zone: float = _ZONES.get(time["zone"], 0)
+    if time["sign"]:
+        zone = (int(time["hours"]) + int(time["minutes"] or 0) / 60) * (-1 if time["sign"] == "-" else 1)
+    return hour + int(time["minute"] or 0) / 60 + float((time["second"] or "0").replace(",", ".")) / 3600 - zone
+
+
 def _earliest_year(cells: list[str]) -> int:
     """Two-digit years are put in the shortest span that holds them all, which begins from 1930 to 2029."""
     found = (_year_month_day(_TIME.sub(" ", cell.lower()), "day first") for cell in cells)
@@ -47,10 +92,9 @@ def _earliest_year(cells: list[str]) -> int:
 def _day(cell: str, order: str, earliest: int) -> float | None:
     hours = 0.0
     if time := _TIME.search(cell):
-        cell = cell[: time.start()] + " " + cell[time.end() :]
-        hour = int(time[1]) % 12 + 12 * (time[4] == "pm") if time[4] else int(time[1])
-        zone = int(time[5] or 0) + int(time[6] or 0) / 60 * (-1 if (time[5] or "").startswith("-") else 1)
-        hours = hour + int(time[2]) / 60 + float(time[3] or 0) / 3600 - zone
+        if int(time["hour"]) > 24:
+            return None
+        cell, hours = cell[: time.start()] + " " + cell[time.end() :], _hours(time)
     parts = _year_month_day(cell, order)
     if parts is None:
         return None
@@ -66,7 +110,9 @@ def _year_month_day(cell: str, order: str) -> tuple[str, str, str] | None:
     numbers = re.findall(r"[0-9]{1,8}", cell)
     named = [str(_MONTHS.index(word[:3]) + 1) for word in re.findall("[a-z]+", cell) if word[:3] in _MONTHS]
     year_first = bool(numbers) and len(numbers[0]) == 4
-    if named and len(numbers) in (1, 2):
+    if named and (len(named) > 1 or len(numbers) not in (1, 2)):
+        return None
+    if named:
         year, *day = numbers if year_first else numbers[::-1]
         return year, named[0], day[0] if day else "1"
     if year_first and len(numbers) <= 3:
@@ -74,6 +120,6 @@ def _year_month_day(cell: str, order: str) -> tuple[str, str, str] | None:
         return year, month, day_of_month
     if len(numbers) == 3:
         # Dates with points are day first wherever they are used.
-        day_first = order == "day first" or "." in cell
+        day_first = order == "day first" or bool(re.search(r"\d\. ?\d", cell))
         return numbers[2], numbers[day_first], numbers[not day_first]
     return None

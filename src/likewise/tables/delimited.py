@@ -16,7 +16,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.tables import limits
-from likewise.tables.headers import Row, filled, find_header, frames_under, known, single_header
+from likewise.tables.headers import Row, as_header, filled, first_row, frames_under, known, single_header
 
 _SEPARATORS = ",\t;|"
 _NONE = "\x1f"  # the separator of a file with one column: it never occurs
@@ -55,6 +55,11 @@ def sample_of(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
 
 def find_layout(sample: list[str], expected: frozenset[str], delimiter: str | None) -> Layout | None:
     """The best reading of a file that begins with these lines, or None if they are blank."""
+    layout = _best_layout(sample, expected, delimiter)
+    return layout and layout._replace(header=as_header(layout.header, _sample_rows(sample, layout.dialect), expected))
+
+
+def _best_layout(sample: list[str], expected: frozenset[str], delimiter: str | None) -> Layout | None:
     hint = re.fullmatch(r'"?sep=(.)"?[,;\s]*', sample[0]) if sample else None
     if hint:
         sample = ["\n", *sample[1:]]
@@ -79,7 +84,7 @@ def find_layout(sample: list[str], expected: frozenset[str], delimiter: str | No
 def _as_table(sample: list[str], separator: str, expected: frozenset[str]) -> Layout | None:
     dump = separator == "\t" and any(re.search(r"\t\\N\s|^(tconst|nconst|titleId)\t", line) for line in sample)
     dialect = Dialect(separator, quoted=not dump)
-    header = find_header(_sample_rows(sample, dialect), expected)
+    header = first_row(_sample_rows(sample, dialect), expected)
     if header is None:
         return None
     dialect = dialect._replace(spaced=any(cell.startswith(" ") for cell in header[1][1:]))

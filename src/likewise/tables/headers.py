@@ -1,6 +1,8 @@
 """Find the header among a table's first rows, and turn the rows under it into frames."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import polars as pl
 
@@ -15,6 +17,9 @@ Row = tuple[int, list[str]]
 _USUAL_NAMES = frozenset({"id", "title", "name", "text", "description", "year", "user", "item", "rating"})
 _ROWS_ABOVE_HEADER = 12
 _LONGEST_NAME = 4  # in words, for the only column
+_ROWS_COMPARED = 200
+_NUMBER = r"[-+(]?\d(?:[\d.,]*\d)?\)?"
+_YEAR = r"(?:1[89]|20)\d\d"
 
 
 def column_key(name: str) -> str:
@@ -41,6 +46,49 @@ def known(cells: Sequence[str], expected: frozenset[str]) -> int:
 
 
 def find_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
+    """The header of a table with two columns or more. None for a single column."""
+    first = first_row(rows, expected)
+    return first and as_header(first, rows, expected)
+
+
+def as_header(first: Row, rows: Sequence[Row], expected: frozenset[str]) -> Row:
+    """A table's first row. If that is data, like the rows under it, a header with no names on the line above."""
+    line, cells = first
+    below = [other for at, other in rows[:_ROWS_COMPARED] if at > line and filled(other) and other != cells]
+    if known(cells, expected) or _numbers_its_columns(cells):
+        return first
+    for place, cell in enumerate(map(str.strip, cells)):
+        column = [value for other in below if place < len(other) and (value := other[place].strip())]
+        if cell and _is_one_of(cell, column):
+            return line - 1, [""] * len(cells)
+    return first
+
+
+def _numbers_its_columns(cells: Sequence[str]) -> bool:
+    """Whether a row counts its columns, as in 0,1,2, or has years at equal steps, as in country,2019,2020."""
+    numbers = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,4}", cell.strip())]
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    if numbers and all(re.fullmatch(_YEAR, str(number)) for number in numbers):
+        return steps in ({1}, {-1}) or (len(numbers) > 2 and len(steps) == 1 and steps != {0})
+    counted_on = list(cells[len(cells) - len(numbers) :]) == list(map(str, numbers)) and steps <= {1}
+    return counted_on and bool(numbers) and (len(numbers) > 2 or (numbers[0] == 0 and filled(cells) == len(numbers)))
+
+
+def _is_one_of(cell: str, column: list[str]) -> bool:
+    """Whether a cell is a number, code or address of the same form as most of a column, or a value that it repeats."""
+    form = _form(cell)
+    if form != cell:
+        return sum(_form(value) == form for value in column) > len(column) / 2
+    return column.count(cell) > len(column) / 5
+
+
+def _form(cell: str) -> str:
+    if re.fullmatch(r"https?://\S+|[^\s@]+@[\w.-]+", cell):
+        return "<address>"
+    return "<year>" if re.fullmatch(_YEAR, cell) else re.sub(_NUMBER, "<number>", cell)
+
+
+def first_row(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
     """The first row that names two columns, unless a wider one below has a better claim. None for a single column.
 
     What lies above the header is a title or a note. A better claim is more expected names, or a gap above.
@@ -78,7 +126,10 @@ def single_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
 def frames_under(header: Row, rows: Iterable[Row], where: str, nulls: Sequence[str] = ("",)) -> Iterator[pl.DataFrame]:
     """The rows below the header, as text. Empty rows, and empty columns with no name, are left out."""
     header_line, given = header
-    if (
+    if not filled(given):
+        log.warning("%s has no header: line %d is read as data.", where, header_line + 1)
+        given = ["text"] if len(given) == 1 else given
+    elif (
         len(given) == 1
         and (len(given[0].split()) > _LONGEST_NAME or given[0].endswith((".", "!")))
         and not given[0].rstrip().endswith("?")
@@ -99,7 +150,7 @@ def frames_under(header: Row, rows: Iterable[Row], where: str, nulls: Sequence[s
 
 def _body(header_line: int, names: list[str], rows: Iterable[Row], where: str) -> Iterator[list[str]]:
     width = len(names)
-    last_named = max(place for place, name in enumerate(names, 1) if name.strip())
+    last_named = max((place for place, name in enumerate(names, 1) if name.strip()), default=width)
     above = 0
     for line, cells in rows:
         if line < header_line:
@@ -110,8 +161,9 @@ def _body(header_line: int, names: list[str], rows: Iterable[Row], where: str) -
         elif any(map(str.strip, cells)) or (width == 1 and cells == [""]):  # "" is an empty item, not an empty row
             if len(cells) != width:
                 if len(cells) < last_named or filled(cells[width:]):
+                    first = "header" if filled(names) else "first row"
                     raise LikewiseError(
-                        f"Line {line} of {where} has {counted(len(cells), 'cell')}, but the header has {width}. "
+                        f"Line {line} of {where} has {counted(len(cells), 'cell')}, but the {first} has {width}. "
                         "Put quotes around a cell that holds the separator, or set --delimiter."
                     )
                 cells = cells[:width] + [""] * (width - len(cells))

@@ -12,7 +12,12 @@ from likewise.notices import counted, log
 from likewise.tables.dates import DATE_LIKE, days_of
 from likewise.tables.frames import as_text
 
-_AMOUNT = re.compile(r"([^\d+.,-]*)([+-]?)([^\d+.,-]*)((?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:e[+-]?\d+)?)(\D*)")
+_AMOUNT = re.compile(r"([^\d.,]*)((?:\d[\d.,' ]*\d|\d|[.,]\d+)(?:e[+-]?\d+)?)(\D*)")
+_DASHES = r"[\p{Pd}−˗➖]"
+# A bare 90 beside 90 min is minutes too. These units change a number's size or sign, so a bare one cannot share them.
+_SIZE_OR_SIGN = re.compile(
+    r"\b(k|mn?|mio|bn?|thousand|(m|b|tr)illion|lakh|crore|cr|dr|db|credit|debit|minu|neg|negative)\b|[千万萬億亿△▲▼]|<.*>"
+)
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _SPREADSHEET_ERROR = r"^#.*/0!$|^Err:\d+$"  # those that hold a digit, such as #DIV/0!
 # For each decimal mark, the numbers that can be read with it.
@@ -35,7 +40,7 @@ def read_numbers(column: pl.Series, quiet: bool = False) -> Numbers:
         return Numbers(column.cast(pl.Datetime("us")).dt.epoch("s").cast(pl.Float64).to_numpy() / 86400, True)
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
         return Numbers(_finite(column))
-    cells = as_text(column).str.normalize("NFKC").str.strip_chars()
+    cells = as_text(column).str.normalize("NFKC").str.replace_all(_DASHES, "-").str.strip_chars()
     is_value = (cells.str.contains("[0-9]") & ~cells.str.contains(_SPREADSHEET_ERROR)).fill_null(False)
     words = cells.filter(~is_value & (cells != ""))
     if len(words) and not is_value.any():
@@ -70,29 +75,49 @@ def _finite(column: pl.Series) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
 
 
+class _Amount(NamedTuple):
+    digits: str
+    unit: str
+    minus: bool  # before the digits
+    accounting: bool  # parentheses around the digits, or a minus after them
+
+
+def _amount(cell: str, name: str) -> _Amount:
+    match = _AMOUNT.fullmatch(" ".join(cell.lower().replace("’", "'").split()))
+    if not match or len(re.findall("[+-]", match[1])) > 1:
+        raise LikewiseError(f"{cell!r} in the column {name!r} is not a number or a date. Correct or clear that cell.")
+    before, digits, after = match.groups()
+    after = re.sub(r"^[.,]-+", "", after)  # 700,- is 700 with no cents
+    after, trailing = re.subn(r"^-(?!\w)|-$", "", after)  # but 5-star is no negative number
+    enclosed = before.count("(") > before.count(")") and ")" in after
+    unit = " ".join(re.sub(r"[()+.-]", " ", f"{before} {after}").split()).removesuffix("s")
+    return _Amount(digits, unit, "-" in before, enclosed or bool(trailing))
+
+
 def _amounts(cells: list[str], name: str) -> list[float]:
-    signs, digits = [], []
+    amounts = [_amount(cell, name) for cell in cells]
     units: dict[str, str] = {}
-    bare = ""
-    for cell in cells:
-        plain = " ".join(cell.lower().replace("−", "-").replace("’", "'").split())
-        match = _AMOUNT.fullmatch(f"-{plain[1:-1]}" if plain[0] + plain[-1] == "()" and "." in plain else plain)
-        if not match:
-            raise LikewiseError(f"{cell!r} in the column {name!r} is not a number or a date. Mend or empty that cell.")
-        signs.append(-1 if match[2] == "-" else 1)
-        digits.append(match[4])
-        if unit := (match[1] + match[3] + match[5]).strip(" .()").removesuffix("s"):
-            units.setdefault(unit, cell)
-        else:
-            bare = cell
-    # A bare 90 beside 90 min is minutes too, but a bare 900 beside 1.2k is not thousands.
-    if bare and any(re.fullmatch(r"\W*(k|m|bn?|[mb]illion)\W*", unit) for unit in units):
-        units[""] = bare
+    for cell, amount in zip(cells, amounts, strict=True):
+        units.setdefault(amount.unit, cell)
+    if not any(map(_SIZE_OR_SIGN.search, units)):
+        units.pop("", None)
     if len(units) > 1:
         examples = " and ".join(map(repr, list(units.values())[:2]))
         raise LikewiseError(f"The column {name!r} mixes units: {examples}. Bring them to one unit.")
-    mark = _decimal_mark(digits, name)
-    return [s * float(re.sub(rf"[^\de+\-{mark}]", "", d).replace(",", ".")) for s, d in zip(signs, digits, strict=True)]
+    # Film lists write a year as (1995), and a series that still runs as 2019-.
+    marked = next((cell for cell, amount in zip(cells, amounts, strict=True) if amount.accounting), None)
+    are_years = not units and all(re.fullmatch(r"(18|19|20)\d\d", amount.digits) for amount in amounts)
+    if marked and are_years and not re.search("year|date|release", name.lower()):
+        raise LikewiseError(
+            f"{marked!r} in the column {name!r} is ambiguous: a year or a negative amount? "
+            "Write it as plain digits, with a minus in front if it is negative."
+        )
+    mark = _decimal_mark([amount.digits for amount in amounts], name)
+    sizes = [float(re.sub(rf"[^\de+\-{mark}]", "", amount.digits).replace(",", ".")) for amount in amounts]
+    return [
+        -size if amount.minus or (amount.accounting and not are_years) else size
+        for size, amount in zip(sizes, amounts, strict=True)
+    ]
 
 
 def _decimal_mark(digits: list[str], name: str) -> str:

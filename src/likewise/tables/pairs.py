@@ -16,8 +16,10 @@ from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
 from likewise.tables.sources import name_of, read_table
 
-_RATING_NAMES = ("score", "rating", "similarity", "label", "relevance", "match", "ismatch", "isduplicate")
-_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_LABEL_NAMES = ("label", "match", "ismatch", "isduplicate", "duplicate", "decision", "correct")
+_RATING_NAMES = ("rating", "relevance", "score", "similarity")
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "match", "same", "duplicate"), "1")
+_TRUTHS |= dict.fromkeys(("false", "no", "n", "f", "no match", "non-match", "different", "distinct"), "0")
 
 
 class Pairs(NamedTuple):
@@ -26,18 +28,24 @@ class Pairs(NamedTuple):
     rows: Array
     others: Array
     ratings: Array | None
+    partial: bool = False  # only these pairs were judged, so any other pair may be right too
 
 
 def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
     """The id columns are the two that hold most ids. One named `id` is a last resort: it often numbers the pairs."""
     if isinstance(source, list) and source and isinstance(source[0], tuple | list):
         source = [dict(zip(("a", "b", "score"), pair, strict=False)) for pair in source]
-    frame = read_table(source, Settings(text=(*_RATING_NAMES, "id_a", "id_b", "other_id")))
+    frame = read_table(source, Settings(text=(*_LABEL_NAMES, *_RATING_NAMES, "id_a", "id_b", "other_id")))
+    names = dict(zip(frame.columns, ("a", "b", "score"), strict=False))
     if sum(name in left.spelled_ids or name in right.spelled_ids for name in frame.columns) >= 2:  # there is no header
-        names = dict(zip(frame.columns, ("a", "b", "score"), strict=False))
         frame = stacked([pl.DataFrame({name: [name] for name in frame.columns}), frame]).rename(names)
-    rating = first_column(frame, _RATING_NAMES)
-    columns = [as_text(c).str.strip_chars() for c in frame if rating is None or c.name != rating.name]
+    elif frame.columns[:2] == ["column_1", "column_2"]:
+        frame = frame.rename(names)
+    is_result = {"id", "other_id"} <= set(frame.columns)
+    label = _label_column(frame, is_result)
+    rating = first_column(frame, _RATING_NAMES) if label is None else label
+    ids = frame.select("id", "other_id") if is_result else frame
+    columns = [as_text(c).str.strip_chars().replace("", None) for c in ids if rating is None or c.name != rating.name]
     if len(columns) < 2 or frame.is_empty():
         raise LikewiseError(f"{name_of(source)} needs two columns of ids, and at least one row.")
     places = [
@@ -48,17 +56,36 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
         permutations(range(len(columns)), 2), key=lambda pair: any(columns[at].name == "id" for at in pair)
     )
     chosen = max(choices, key=lambda pair: sum(int((places[side][at] >= 0).sum()) for side, at in enumerate(pair)))
+    values = None if rating is None else read_numbers(_as_digits(rating)).values
+    unlabelled = np.isnan(values) if values is not None and label is not None else np.zeros(len(frame), bool)
+    # A row with one id is an item that has no match.
+    used = ~unlabelled & (columns[chosen[0]].is_not_null() & columns[chosen[1]].is_not_null()).to_numpy()
+    if not used.any():
+        raise LikewiseError(f"No row of {name_of(source)} has two ids{'' if label is None else ' and a label'}.")
     for side, at in enumerate(chosen):
-        if len(strangers := np.flatnonzero(places[side][at] < 0)):
+        if len(strangers := np.flatnonzero(used & (places[side][at] < 0))):
             row = int(strangers[0])
             raise LikewiseError(
                 f"In row {row + 1} of {name_of(source)}, {columns[at].name} {columns[at][row]!r} is no item's id."
             )
     log.info("Pairs of %s and %s.", *(columns[at].name for at in chosen))
-    pairs = Pairs(places[0][chosen[0]], places[1][chosen[1]], None)
-    if rating is None:
+    pairs = Pairs(places[0][chosen[0]][used], places[1][chosen[1]][used], None)
+    if rating is None or values is None:
         return pairs
-    values = read_numbers(as_text(rating).str.to_lowercase().replace(_TRUTHS)).values
-    if np.isnan(values).any():
-        raise LikewiseError(f"Row {np.isnan(values).argmax() + 1} of {name_of(source)} has no {rating.name}.")
-    return pairs._replace(ratings=values)
+    if (missing := used & np.isnan(values)).any():
+        raise LikewiseError(f"Row {missing.argmax() + 1} of {name_of(source)} has no {rating.name}.")
+    is_reviewed = is_result and label is not None and "score" in frame.columns
+    return pairs._replace(ratings=values[used], partial=is_reviewed or bool(unlabelled.any()))
+
+
+def _label_column(frame: pl.DataFrame, is_result: bool) -> pl.Series | None:
+    """The column of a person's answers. It counts before a score, which may be likewise's own."""
+    shown = [name for name in frame.columns if f"other_{name}" in frame.columns]  # these describe the items
+    label = first_column(frame.drop(shown), _LABEL_NAMES)
+    if label is None or is_result or first_column(frame, _RATING_NAMES) is None:
+        return label
+    return label if _as_digits(label).str.contains(r"^\d").any() else None
+
+
+def _as_digits(answers: pl.Series) -> pl.Series:
+    return as_text(answers).str.strip_chars().str.to_lowercase().replace(_TRUTHS)

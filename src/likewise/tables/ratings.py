@@ -16,6 +16,7 @@ from likewise.notices import log
 from likewise.settings import Settings
 from likewise.tables.finder import Finder
 from likewise.tables.frames import as_text, column_of
+from likewise.tables.headers import column_key
 from likewise.tables.joining import ITEM_NAMES, first_column, join_items
 from likewise.tables.numbers import read_numbers
 from likewise.tables.records import Records
@@ -34,7 +35,7 @@ _USER_NAMES = (
     "member",
     "person",
 )
-_RATING_NAMES = ("yourrating", "myrating", "rating", "stars", "score")
+_RATING_NAMES = ("yourrating", "myrating", "myscore", "rating", "stars", "score")
 
 
 @dataclass(frozen=True)
@@ -83,20 +84,25 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
     if rating is None and frame.width > 1 + (user is not None):
         log.warning("No column is named 'rating', so every row of %s counts as a like.", name_of(source))
     liking = np.ones(len(frame)) if rating is None else _likings(rating, frame.columns, scale)
+    if rating is None and (shelf := first_column(frame, ("exclusiveshelf",))) is not None:
+        liking[(as_text(shelf) == "to-read").fill_null(False).to_numpy()] = np.nan
     pairs = join_items(frame, records, finder, on)
     time = first_column(frame, ("timestamp",))
     everyone = pl.repeat("you", len(frame), eager=True) if user is None else _tidied(user)
     entries = pairs.with_columns(
         user=everyone.gather(pairs["row"]),
-        liking=liking[pairs["row"]] * pairs["sure"].to_numpy(),
+        liking=pl.Series(np.where(pairs["sure"], liking[pairs["row"]], np.nan), nan_to_null=True),
         time=0 if time is None else read_numbers(time).values[pairs["row"]],
     )
-    if user is None and (repeats := len(pairs) - pairs["item"].n_unique()):
+    rated = entries.drop_nulls("liking")
+    if user is None and (repeats := len(rated) - rated["item"].n_unique()):
         log.warning(
             "No column is named 'user', so these are one person's ratings: %s replaced earlier ones.", f"{repeats:,}"
         )
     users = everyone.unique(maintain_order=True).alias("user")
-    entries = entries.sort("time", "row").unique(["user", "item"], keep="last", maintain_order=True)
+    # The last rating counts. A row with no rating, such as a rewatch, replaces none.
+    entries = entries.sort(pl.col("liking").is_not_null(), "time", "row").unique(["user", "item"], keep="last")
+    entries = entries.sort("time", "row", "item").with_columns(pl.col("liking").fill_null(0))
     user_of = entries["user"].replace_strict(users, np.arange(len(users))).to_numpy()
     return Ratings(users, user_of, entries["item"].to_numpy(), entries["liking"].to_numpy(), time is not None)
 
@@ -112,23 +118,37 @@ def _tidied(users: pl.Series) -> pl.Series:
 
 
 def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
+    """NaN where a row has no rating."""
     values = read_numbers(column).values
+    given = None if scale is None else _given_scale(scale)
+    exported = _exported_scale(column.name, values)
+    if exported and (given or exported)[0] > 0:
+        values = np.where(values == 0, np.nan, values)
     known = values[np.isfinite(values)]
-    if scale is not None:
-        low, high = _given_scale(scale)
-    elif len(known) and (found := _usual_scale(known, names)):
+    if given:
+        low, high = given
+    elif found := exported or (_usual_scale(known, names) if len(known) else None):
         low, high = found
         log.warning(
             "Taking the ratings to run from %g to %g, so those under %g push away.", low, high, (low + high) / 2
         )
     else:
         log.warning("The ratings do not differ, so each counts as a like. If they are not, set --scale.")
-        return np.ones(len(values))
+        return np.where(np.isnan(values) & bool(len(known)), np.nan, 1)
     if len(outside := known[(known < low) | (known > high)]):
         raise LikewiseError(
             f"The rating {outside[0]:g} is outside the scale {low:g} to {high:g}. Set --scale LOW-HIGH."
         )
-    return np.where(np.isnan(values), 0, (2 * values - low - high) / (high - low))
+    return (2 * values - low - high) / (high - low)
+
+
+def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:
+    """The scale of an export that writes 0 for no rating: Goodreads' or MyAnimeList's."""
+    top = 10 if name == "my_score" else 5 if column_key(name) == "my_rating" else None
+    known = values[np.isfinite(values)]
+    if top is None or not len(known) or known.min() < 0 or known.max() > top:
+        return None
+    return (0.5 if (known % 1).any() else 1), top
 
 
 def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
@@ -143,7 +163,7 @@ def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
         return -max(-low, high), max(-low, high)
     if high > 10 and np.median(values) <= 10:
         raise LikewiseError(
-            f"Most ratings are 10 or less, but one is {high:g}. Mend that row, or set --scale LOW-HIGH."
+            f"Most ratings are 10 or less, but one is {high:g}. Correct that row, or set --scale LOW-HIGH."
         )
     top = next((top for top in (1, 5, 10) if high <= top), 100)
     return 0 if low < 0.5 or top in (1, 100) else 0.5 if (values % 1).any() and (top == 5 or low < 1) else 1, top

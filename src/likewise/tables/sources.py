@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -23,6 +24,11 @@ from likewise.tables.streams import Opened, existing, open_bytes, text_lines
 _DELIMITED = (".csv", ".tsv", ".tab", ".psv")
 _PARQUET_ROWS = 100_000
 _JSON_LINES = (".jsonl", ".ndjson")
+_SURE_TABLES = {*_DELIMITED, *_JSON_LINES, ".parquet", ".xlsx"}
+_DOCUMENTS = {".txt", ".md", ".markdown", ".mdx", ".rst", ".html", ".htm"}
+# Files that describe a folder, and those that Spark and Excel leave in it.
+_NOTE = re.compile(r"(read_?me|licen[cs]e|notes?|changelog|citation)(?![a-z])")
+_BY_PRODUCTS = (".", "_", "~$")
 
 
 def is_path(source: Any) -> bool:
@@ -71,7 +77,7 @@ def read_text(path: str | PathLike[str], encoding: str | None) -> str:
 
 
 def table_files(source: str) -> list[str]:
-    """The files of a many-file source, in order: a pattern's, or the tables of a folder with no documents.
+    """The files of a many-file source, in order: a pattern's, or those of a folder that is mainly tables.
 
     Those with no bytes are left out, since Spark and Dask write one for each empty part.
     """
@@ -85,14 +91,35 @@ def _listed(source: str) -> list[str]:
         return sorted(filter(os.path.isfile, glob.glob(str(path), recursive=True))) if set(source) & set("*?[") else []  # noqa: PTH207
     if not source or not path.is_dir():
         return []
-    tables = []
-    for file in path.rglob("*"):
-        if file.is_file() and not file.name.lower().startswith((".", "_", "readme", "license")):
-            if {".txt", ".md", ".markdown", ".html", ".htm"} & set(suffixes := Path(file.name.lower()).suffixes):
-                return []
-            if {*_DELIMITED, *_JSON_LINES, ".parquet", ".json", ".xlsx"} & set(suffixes):
-                tables.append(str(file))
-    return sorted(tables)
+    tables, documents = _tables_and_documents(path)
+    documents = [file for file in documents if not _NOTE.match(file.name.lower())]
+    # JSON beside documents is a site's settings or data.
+    sure = [file for file in tables if _SURE_TABLES & set(_suffixes(file))]
+    is_tie = len(sure) == len(documents)
+    if len(sure) < len(documents) or (is_tie and _size(sure) < _size(documents)):
+        return []
+    return sorted(map(str, tables))
+
+
+def _tables_and_documents(folder: Path) -> tuple[list[Path], list[Path]]:
+    tables, documents = [], []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        for file in (Path(parent, name) for name in names if not name.startswith(_BY_PRODUCTS)):
+            suffixes = _suffixes(file)
+            if _DOCUMENTS & set(suffixes[-2:] if suffixes[-1:] == [".gz"] else suffixes[-1:]):
+                documents.append(file)
+            elif {*_SURE_TABLES, ".json"} & set(suffixes) and file.stem.lower() not in ("readme", "license"):
+                tables.append(file)
+    return [file for file in tables if file.is_file()], documents
+
+
+def _suffixes(file: Path) -> list[str]:
+    return [suffix.lower() for suffix in file.suffixes]
+
+
+def _size(files: list[Path]) -> int:
+    return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def read_files(files: Sequence[str], settings: Settings) -> Iterator[pl.DataFrame]:
@@ -106,6 +133,8 @@ def read_files(files: Sequence[str], settings: Settings) -> Iterator[pl.DataFram
 
 def _read_path(path: str, settings: Settings) -> Iterator[pl.DataFrame]:
     if files := table_files(path):
+        if others := _tables_and_documents(Path(path).expanduser())[1]:
+            log.warning("Reading the tables of %s, and not %s.", path, counted(len(others), "text file"))
         yield from read_files(files, settings)
         return
     if path != "-" and existing(path).is_dir():

@@ -1,6 +1,8 @@
 """Open a file, plain or compressed, as bytes or as lines of text."""
 
 import io
+import re
+import string
 import sys
 import zipfile
 import zlib
@@ -18,8 +20,13 @@ from likewise.tables import limits
 
 _ZIPPED_BY_NATURE = (".xlsx", ".xlsm", ".ods", ".docx", ".numbers")
 _HEAD_BYTES, _SIP_BYTES = 32 << 20, 64 << 10
-# Left free, the detector takes some Western files for DOS or Baltic ones.
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# Without this list, chardet reads some Western European files as DOS or Baltic code pages.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "gb18030", "cp949", "big5"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+)
+# Western text with a few accents or signs passes for another Windows code page with a confidence of up to 0.07.
+_LEAST_CONFIDENCE = 0.075
 _READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
 
 
@@ -122,15 +129,28 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 
 def encoding_of(head: bytes) -> str:
     """The encoding of a text that begins with these bytes."""
-    found = chardet.detect(head, max_bytes=len(head) or 1, include_encodings=_ENCODINGS)["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+    # chardet judges by the first kilobytes, so it starts just before the first byte that is not plain ASCII.
+    sample = head[max(len(head) - len(head.lstrip(string.printable.encode())) - 200, 0) :]
+    found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS, compat_names=False)
+    name = found["encoding"] or "ascii"
+    if name.startswith("utf"):
+        return name
+    if name == "ascii" or _is_damaged_utf8(sample):
+        return "utf-8"
+    return "cp1252" if name.startswith("cp125") and found["confidence"] < _LEAST_CONFIDENCE else name
+
+
+def _is_damaged_utf8(content: bytes) -> bool:
+    """chardet rules out UTF-8 for one stray byte, and any other encoding would garble the rest of the text."""
+    text = content.decode(errors="ignore")
+    return len(text) - len(text.encode("ascii", "ignore")) >= len(content) - len(text.encode())
 
 
 def text_lines(opened: Opened, encoding: str | None, longest: int = limits.ITEM_CHARACTERS) -> Iterator[str]:
     """The lines, with their line ends, and without a byte-order mark."""
     chosen = encoding or encoding_of(opened.head)
-    if not encoding and "1252" in chosen:
-        log.warning("Reading %s as Windows-1252. If its letters come out wrong, set --encoding.", opened.name)
+    if not encoding and not chosen.startswith("utf"):
+        log.warning("Reading %s with --encoding %s.", opened.name, chosen)
     number = 0
     try:
         text = io.TextIOWrapper(opened.stream, chosen, newline="")
@@ -139,11 +159,14 @@ def text_lines(opened: Opened, encoding: str | None, longest: int = limits.ITEM_
             if len(line) > longest:
                 raise limits.item_too_large(f"Line {number} of {opened.name}")
             if "\0" in line[:200] and number == 1:
-                raise LikewiseError(f"{opened.name} is not text. If it is, set --encoding, such as utf-16.")
+                raise LikewiseError(f"{opened.name} is not text. If it is, name its encoding with --encoding.")
             yield line.removeprefix("\ufeff") if number == 1 else line
     except LookupError:
         raise LikewiseError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
-    except UnicodeError:
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):  # the decoder reads ahead, so count the lines that it had passed
+            number += len(re.findall(r"\r\n?|\n", error.object[: error.start].decode(error.encoding, "ignore")))
         raise LikewiseError(
-            f"{opened.name} is not {chosen} text at or after line {number + 1}. Set --encoding, such as cp1252."
+            f"Line {number + 1} of {opened.name} is not {chosen} text. "
+            "Correct that line, or if the whole file has another encoding, name it with --encoding."
         ) from None
