@@ -23,7 +23,7 @@ from likewise.cli.options import (
     takes,
 )
 from likewise.cli.output import Output
-from likewise.settings import keep_column
+from likewise.settings import Settings, keep_column
 
 
 @takes(MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS, CLUSTER, OUTPUT, COLLECTION)
@@ -38,31 +38,45 @@ def duplicates(
         ),
     ] = None,
     new: Annotated[str | None, typer.Option(metavar="FILE", help="Only pairs that involve a row of this file.")] = None,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace",
+            help="With --new: let its rows stand for the items with the same ids, "
+            "even where they look like other items.",
+        ),
+    ] = False,
     **options: Any,
 ) -> None:
     """Which items repeat? Lists every pair that reaches --min-score, which is 0.8 unless given."""
-    from likewise.tables.copying import row_copier
-
-    output = Output(options, [source, new], also=(".txt",) if unique else ())
+    output = Output(options, [source, new], also=(".txt", ".xlsx") if unique else ())
     asked = given(options, MIN_SCORE, HISTOGRAM, WHY, SHOW, PAIRS)
-    asked |= {"groups": groups, "keep": keep, "new": new}
+    asked |= {"groups": groups, "keep": keep, "new": new} | ({"replace": True} if replace else {})
+    if unique and not new:
+        _write_unique(source, options, asked, output)
+        return
     if new:  # its rows are counted here, beside the source's, even if a cluster joins them
         collection = likewise.Collection(source, **given(options, COLLECTION))
         asked |= given(options, CLUSTER)
-    elif unique or options["histogram"]:
+    elif options["histogram"]:
         collection = likewise.Collection(source, **given(options, COLLECTION, CLUSTER))
     else:
         collection = load(source, options, *keep_column(keep))
-    if (
-        unique
-        and output.form in ("json", "jsonl", "txt")
-        and (copy := row_copier(source, options["encoding"], output.form))
-    ):
-        kept = collection.duplicates(unique="mask", **asked)["keep"]
+    output.write(collection.duplicates(unique=unique, stream=True, **asked))
+
+
+def _write_unique(source: str, options: dict[str, Any], asked: dict[str, Any], output: Output) -> None:
+    from likewise.tables.copying import Original
+
+    original = Original(source, Settings.of(given(options, COLLECTION)))
+    copy = original.copier(output.form if output.is_chosen or output.is_terminal else None, utf8=output.is_terminal)
+    collection = likewise.Collection(source, **given(options, COLLECTION, CLUSTER))
+    if copy:
+        kept = collection.duplicates(unique="mask", **asked)["keep"].to_list()
         with output.stream() as stream:
             copy(kept, stream)
     else:
-        output.write(collection.duplicates(unique=unique, stream=True, **asked), guard=not unique)
+        output.write(collection.duplicates(unique=True, stream=True, **asked), guard=original.has_workbook)
 
 
 @takes(RESULTS, ONE_TO_ONE, HISTOGRAM, PAIRS, APPROXIMATE, CLUSTER, OUTPUT, COLLECTION)

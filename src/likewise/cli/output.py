@@ -2,7 +2,6 @@
 
 import io
 import os
-import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -37,7 +36,16 @@ class Output:
             raise unknown("--format", form, _FORMATS)
         self.path = None if name in (None, "-") else Path(name).expanduser()
         self.form: str = (form or ("table" if sys.stdout.isatty() else "csv")).lower()
+        self.is_chosen = form is not None or self.path is not None
+        self.is_terminal = self.path is None and sys.stdout.isatty()
+        self._inputs = [file for file in (*inputs, *map(options.get, _OPTIONS_THAT_NAME_FILES)) if file]
         if self.path is not None:
+            from likewise.store.container import is_index
+
+            if self.path.suffix == ".likewise" or is_index(self.path):
+                raise LikewiseError(
+                    f"-o {name} names a saved index, which no result may overwrite. Choose another name."
+                )
             forms = FORMAT_OF_SUFFIX | {suffix: suffix[1:] for suffix in also}
             by_suffix = forms.get(self.path.suffix.lower())
             if form is None and by_suffix is None:
@@ -47,7 +55,7 @@ class Output:
             ):
                 raise LikewiseError(f"--format {form} does not go with -o {name}. Leave --format out.")
             self.form = self.form if form else by_suffix or self.form
-            check_target(self.path, [*inputs, *map(options.get, _OPTIONS_THAT_NAME_FILES)])
+            check_target(self.path, self._inputs)
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
@@ -55,9 +63,9 @@ class Output:
         from likewise.tables.writing import replacing
 
         if self.path is None:
-            yield _Harmless() if sys.stdout.isatty() else sys.stdout.buffer
+            yield _Harmless() if self.is_terminal else sys.stdout.buffer
         else:
-            with replacing(self.path) as draft, draft.open("wb") as stream:
+            with replacing(self.path, self._inputs) as draft, draft.open("wb") as stream:
                 yield stream
 
     def write(
@@ -80,19 +88,23 @@ class Output:
 
 
 def check_target(path: Path, inputs: Iterable[str | None]) -> None:
-    """Refuse to write over an input, or where no file can be made."""
+    """Refuse to write over an input, where the file would become part of one, or where no file can be made."""
     if path.is_dir():
         raise LikewiseError(f"-o {path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise LikewiseError(f"-o {path}: there is no folder {str(path.parent)!r}. Make it first.")
+    from likewise.tables.membership import would_be_read
     from likewise.tables.sources import table_files
 
-    names = [file for name in inputs if name for file in table_files(name) or [name]] if path.exists() else []
-    for name in names:
+    sources = [name for name in inputs if name]
+    for name in [file for each in sources for file in table_files(each) or [each]] if path.exists() else []:
         try:
             read = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
         except (OSError, ValueError):
             continue  # not a file, or a fault for its reader to name
-        inside = stat.S_ISDIR(read.st_mode) and path.suffix.lower() == ".txt"
-        if os.path.samestat(read, path.stat()) or (inside and Path(name).resolve() in path.resolve().parents):
+        if os.path.samestat(read, path.stat()):
             raise LikewiseError(f"-o {path} would overwrite an input. Choose another name.")
+    for name in sources:
+        if would_be_read(path, name):
+            outcome = "overwrite a file" if path.exists() else "be read next time as part"
+            raise LikewiseError(f"-o {path} would {outcome} of the source {name}. Write it somewhere else.")

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from likewise.errors import LikewiseError
 
@@ -24,14 +26,20 @@ def is_index(path: Path) -> bool:
     try:
         if path.suffix == ".likewise" or not path.is_file() or path.stat().st_size < 100:
             return path.suffix == ".likewise" and path.is_file()
-        # SQLite must do the looking: closing the file by other means would drop this process's locks on it.
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", 0, uri=True)) as connection:
+        # SQLite must read the first bytes: closing the file by other means would drop this process's locks on it.
+        # With `immutable` it asks for no lock, so another process's lock makes no difference.
+        with closing(sqlite3.connect(_address(path, "mode=ro&immutable=1"), uri=True)) as connection:
             connection.execute("PRAGMA application_id")
     except (OSError, ValueError):
         return False
     except sqlite3.Error as error:
-        return error.sqlite_errorname not in ("SQLITE_NOTADB", "SQLITE_CANTOPEN")
+        return error.sqlite_errorname == "SQLITE_CORRUPT"
     return True
+
+
+def _address(path: Path, options: str) -> str:
+    """Slashes are escaped too. `Path.as_uri` makes a host of a Windows share's server, and SQLite refuses hosts."""
+    return f"file:{quote(os.fsencode(path.resolve()), safe='')}?{options}"
 
 
 def damaged(path: Path, fault: object) -> LikewiseError:
@@ -90,7 +98,7 @@ def transaction(path: Path, mode: str) -> Iterator[Container]:
     The journal is SQLite's default, not WAL: so the index is one file, and can be read in a read-only folder.
     """
     # Even a reader asks to write, so that it can undo a killed writer's work. SQLite falls back to reading.
-    address = f"{path.resolve().as_uri()}?mode={'rwc' if mode == 'create' else 'rw'}"
+    address = _address(path, "mode=rwc" if mode == "create" else "mode=rw")
     try:
         with closing(sqlite3.connect(address, SECONDS_TO_WAIT, isolation_level=None, uri=True)) as connection:
             for pragma in ("trusted_schema = OFF", "cell_size_check = ON", "secure_delete = ON", "synchronous = EXTRA"):

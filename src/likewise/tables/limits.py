@@ -9,6 +9,9 @@ UNPACKED_BYTES = 64_000_000_000
 # A compressed file that has grown past the first figure may have grown by the second at most. Prose grows by 3.
 FREELY_UNPACKED_BYTES = 30_000_000
 UNPACKED_RATIO = 250
+# A sheet is read as a full grid. Past the first figure, it may have the second for each cell that holds something.
+FREE_SHEET_CELLS = 5_000_000
+SHEET_RATIO = 100
 
 MATRIX_ITEMS = 20_000
 HEAT_MAP_ITEMS = 2_000
@@ -28,4 +31,13 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
         raise LikewiseError(
             f"{name} is past the limit on decompressed size: {UNPACKED_RATIO} times its own size, "
             f"or {UNPACKED_BYTES // 10**9} GB. If you trust it, unpack it first."
+        )
+
+
+def check_sheet(name: str, rows: int, columns: int, filled: int) -> None:
+    """Refuse a sheet whose grid would take gigabytes for a few cells."""
+    if rows * columns > max(FREE_SHEET_CELLS, SHEET_RATIO * filled):
+        raise LikewiseError(
+            f"{name} reaches to row {rows:,} and column {columns:,}, but is nearly all empty. "
+            "Delete the stray cells far from the table (Ctrl+End goes to the last), or save the table as CSV."
         )

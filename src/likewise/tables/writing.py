@@ -84,8 +84,25 @@ def _write_parquet(frames: Iterable[pl.DataFrame], stream: IO[bytes]) -> None:
         parts = []
         for number, frame in enumerate(frames):
             parts.append(Path(folder, str(number)))
-            frame.write_parquet(parts[-1], compression="lz4", statistics=False)
-        pl.scan_parquet(parts, glob=False).sink_parquet(stream)
+            parts[-1].touch(0o600)
+            with _parquet_errors(f"A temporary file in {Path(folder).parent}"):
+                frame.write_parquet(parts[-1], compression="lz4", statistics=False)
+        sink_parquet(pl.scan_parquet(parts, glob=False), stream)
+
+
+def sink_parquet(rows: pl.LazyFrame, stream: IO[bytes], metadata: dict[str, str] | None = None) -> None:
+    """Write a Parquet file."""
+    with _parquet_errors("The Parquet file"):
+        rows.sink_parquet(stream, metadata=metadata)
+
+
+@contextmanager
+def _parquet_errors(name: str) -> Iterator[None]:
+    """polars reports a full disk as an error of its own, or as an OSError, depending on when it happens."""
+    try:
+        yield
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise LikewiseError(f"{name} cannot be written: {str(error).splitlines()[0]}.") from None
 
 
 def write_keyed(frame: pl.DataFrame, keys: Iterable[Any], stream: IO[bytes]) -> None:
