@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
@@ -166,8 +167,10 @@ def _normal_form(name: str, value: Any) -> Any:
         return str(value).lower()
     if name in ("text", "tags", "number") and isinstance(value, Mapping):
         return tuple(f"{column}:{weight}" for column, weight in value.items())
-    if name in ("text", "tags", "number", "ignore"):
-        return tuple(str(getattr(part, "pattern", part)) for part in as_tuple(value))
+    if name in ("text", "tags", "number"):
+        return tuple(map(str, as_tuple(value)))
+    if name == "ignore":
+        return tuple(map(_pattern_text, as_tuple(value)))
     if name == "word_threshold":
         return within(flag(name), value, 0, 1)
     if name == "word_exponent":
@@ -185,6 +188,16 @@ def _normal_form(name: str, value: Any) -> Any:
     if name == "stop_words" and not isinstance(value, str):
         return tuple(sorted(map(str, as_tuple(value))))
     return str(value)
+
+
+def _pattern_text(pattern: Any) -> str:
+    """A regular expression as text, which can be saved. The flags of a compiled one go in front, as in (?i)."""
+    text, flags = getattr(pattern, "pattern", pattern), getattr(pattern, "flags", 0)
+    if isinstance(text, bytes):
+        raise LikewiseError(f"ignore takes patterns of text, not of bytes: {text!r}.")
+    letters = "".join(letter for letter in "aimsx" if flags & re.RegexFlag[letter.upper()])
+    prefix = f"(?{letters})" if letters else ""
+    return prefix + str(text).removeprefix(prefix)
 
 
 def _ngram_range(value: Any) -> tuple[int, int]:

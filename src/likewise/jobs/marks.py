@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import polars as pl
 
+from likewise.markup import without_html
 from likewise.measures.corpus import Corpus
 from likewise.text.languages import language_of, stems
-from likewise.text.markup import without_html
 from likewise.text.words import segments
 
 
 def mark(corpus: Corpus, text: str, terms: Iterable[str]) -> list[str]:
-    """The text without its HTML, in pieces. Every second piece is a word that gives one of the terms."""
+    """The text as a reader sees it, in pieces. Every second piece is a word that gives one of the terms."""
     terms_of, by_characters = corpus.extractor.counter.terms_of, corpus.settings.measure == "chars"
     pieces = segments(without_html(pl.Series([text])).item())
     found = [terms_of(piece) for piece in pieces]

@@ -1,140 +1,93 @@
 """Read a folder of text, Markdown and HTML files: an item for each file."""
 
-import datetime
-import re
-import tomllib
+import codecs
 from collections.abc import Iterator
-from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-import yaml
-from markdown_it import MarkdownIt
 
 from likewise.errors import LikewiseError
 from likewise.notices import counted, log, progress
 from likewise.tables import limits
 from likewise.tables.frames import frame_of, in_batches
+from likewise.tables.front_matter import Fields, columns_of, split_front_matter
+from likewise.tables.pages import HTML, MARKDOWN, read_page
+from likewise.tables.sites import Sites
 from likewise.tables.streams import encoding_of
 
-_MARKDOWN, _HTML = (".md", ".markdown", ".mdx"), (".html", ".htm")
-_SUFFIXES = (*_MARKDOWN, *_HTML, ".txt", ".text", ".rst", "")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.DOTALL | re.MULTILINE)
-# Hugo's and Jekyll's: a highlighted block with its code, and else just the tag.
-_SHORTCODES = r"(?s)\{(?:%-?|\{[<%])\s*highlight\b.*?(?:end|/\s*)highlight\s*(?:-?%|[>%]\})\}|\{\{.*?\}\}|\{%.*?%\}"
-_MARKDOWN_PARSER = MarkdownIt("commonmark").enable("table")
-
-
-class _Page(HTMLParser):
-    """Collects the title, and the text that a reader would see, but for menus and code blocks."""
-
-    _UNSEEN = ("script", "style", "template", "nav", "pre", "title")
-    _INLINE = ("a", "b", "code", "em", "i", "mark", "small", "span", "strong", "sub", "sup", "u")
-
-    def __init__(self, html: str) -> None:
-        super().__init__()
-        self.title = self.heading = ""
-        self._pieces: list[str] = []
-        self._open: set[str] = set()
-        self.feed(html)
-        self.close()
-        self.text = " ".join("".join(self._pieces).split())
-
-    def handle_starttag(self, tag: str, attrs: Any) -> None:
-        if not (tag == "h1" and self.heading):
-            self._open.add(tag)
-        self._pieces.append("" if tag in self._INLINE else " ")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._open.discard(tag)
-        self._pieces.append("" if tag in self._INLINE else " ")
-
-    def handle_data(self, data: str) -> None:
-        self.title += data if "title" in self._open else ""
-        self.heading += data if "h1" in self._open else ""
-        if self._open.isdisjoint(self._UNSEEN):
-            self._pieces.append(data)
+_PAGES = (*MARKDOWN, *HTML)
+_SUFFIXES = (*_PAGES, ".txt", ".text", ".rst", "")
 
 
 def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
-    """The columns id (the relative path), folder and text, with a title and front matter where there are any."""
+    """The columns id (the relative path), folder and text; and title, code_and_links and front matter, if any."""
     files = sorted(
         (path.relative_to(folder).as_posix(), path)
         for path in folder.rglob("*")
         if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
     )
-    skipped = {"file": 0, "draft": 0}
+    sites = Sites(folder, lambda path: split_front_matter(_read(path, encoding) or "", path)[0])
+    others: list[str] = []
+    drafts: list[str] = []
 
     def items() -> Iterator[dict[str, Any]]:
         with progress("Reading files", len(files)) as report:
             for done, (name, path) in enumerate(files):
                 report(done)
                 text = _read(path, encoding) if path.suffix.lower() in _SUFFIXES else None
-                item = None if text is None else _item(name, text, path)
-                if item is None:
-                    skipped["file" if text is None else "draft"] += 1
+                if text is None:
+                    others.append(name)
+                    continue
+                fields, text = split_front_matter(text, path) if path.suffix.lower() in _PAGES else ({}, text)
+                if sites.publishes(name, fields):
+                    yield _item(name, fields, text, path.suffix.lower())
                 else:
-                    yield item
+                    drafts.append(name)
 
-    for batch in in_batches(items(), lambda item: len(item["text"])):
+    for batch in in_batches(items(), lambda item: len(item["text"]) + len(item.get("code_and_links", ""))):
+        if not batch and drafts:
+            raise LikewiseError(f"The folder {folder} holds only drafts and other unpublished pages.")
         if not batch:
             raise LikewiseError(f"The folder {folder} holds no text, Markdown or HTML files. Name a file in it.")
         yield frame_of(batch, str(folder))
-    if skipped["file"]:
-        log.warning("Skipped %s in %s: not text, Markdown or HTML.", counted(skipped["file"], "file"), folder)
-    if skipped["draft"]:
-        log.warning("Skipped %s.", counted(skipped["draft"], "draft"))
+    if others:
+        others.sort(key=lambda name: Path(name).suffix.lower() not in _SUFFIXES)
+        count = counted(len(others), "file")
+        log.warning("Skipped %s in %s, such as %s: not text, Markdown or HTML.", count, folder, others[0])
+    if drafts:
+        log.warning("Skipped %s (not published), such as %s.", counted(len(drafts), "draft"), drafts[0])
 
 
 def _read(path: Path, encoding: str | None) -> str | None:
-    """None for a binary file."""
+    """None for a binary file: one with a zero byte that is no part of a character."""
     try:
         with path.open("rb") as file:
             content = file.read(min(path.stat().st_size, 4 * limits.ITEM_CHARACTERS + 1))
-        text = content.decode(encoding or encoding_of(content))
+        if len(content) > 4 * limits.ITEM_CHARACTERS and b"\0" not in content:
+            raise limits.item_too_large(str(path))
+        text = content.decode(chosen := encoding or encoding_of(content))
     except OSError as error:
         raise LikewiseError(f"{path} cannot be read: {error.strerror}.") from None
-    except (UnicodeError, LookupError):
-        if b"\0" in content or not (path.suffix and encoding):
+    except LookupError:
+        raise LikewiseError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+    except UnicodeError:
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if b"\0" in content and not is_utf16 and path.suffix.lower() not in _PAGES:
             return None
-        raise LikewiseError(f"{path} is not {encoding} text. Change --encoding, or leave it out.") from None
-    if "\0" in text:
+        raise LikewiseError(f"{path} is not {chosen} text. Save it as UTF-8, or set --encoding to its own.") from None
+    if "\0" in text and path.suffix.lower() not in _PAGES:
         return None
     if len(text) > limits.ITEM_CHARACTERS:
         raise limits.item_too_large(str(path))
     return text.removeprefix("\ufeff")
 
 
-def _item(name: str, text: str, path: Path) -> dict[str, Any] | None:
-    """None for a draft."""
-    suffix, fields = path.suffix.lower(), {}
-    if suffix in (*_MARKDOWN, *_HTML):
-        if match := _FRONT_MATTER.match(text):
-            fields, text = _front_matter(match[1], match[2], path), text[match.end() :]
-        is_draft = str(fields.get("draft")).lower() == "true" or str(fields.get("published")).lower() == "false"
-        if is_draft or "_drafts" in name.split("/"):
-            return None
-        text = pl.Series([text]).str.replace_all(_SHORTCODES, " ").item()
-        page = _Page(_MARKDOWN_PARSER.render(text) if suffix in _MARKDOWN else text)
-        text = re.sub(r"https?://\S+", "", page.text)
-        fields["title"] = str(fields.get("title") or " ".join((page.title or page.heading).split())) or None
-    return {"id": name} | fields | {"id": name, "folder": name.rpartition("/")[0], "text": text}
-
-
-def _front_matter(fence: str, block: str, path: Path) -> dict[str, Any]:
-    try:
-        fields = tomllib.loads(block) if fence == "+++" else yaml.safe_load(block)
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
-        raise LikewiseError(f"The front matter of {path} cannot be read: {' '.join(str(error).split())}") from None
-    if not isinstance(fields, dict):
-        return {}
-    if isinstance(taxonomies := fields.get("taxonomies"), dict):  # where Zola keeps tags
-        fields |= taxonomies
-    # Only plain values and flat lists: YAML's aliases can make nested ones endless.
-    plain = str | int | float | datetime.date
-    return {
-        str(key).lower(): [str(part) for part in value] if isinstance(value, list) else value
-        for key, value in fields.items()
-        if isinstance(value, plain) or (isinstance(value, list) and all(isinstance(part, plain) for part in value))
-    }
+def _item(name: str, fields: Fields, text: str, suffix: str) -> dict[str, Any]:
+    columns = columns_of(fields)
+    if suffix in _PAGES:
+        title, text, code_and_links = read_page(text, suffix in MARKDOWN)
+        columns["title"] = str(columns.get("title") or title) or None
+        if code_and_links:
+            columns["code_and_links"] = code_and_links
+    return {"id": name} | columns | {"id": name, "folder": name.rpartition("/")[0], "text": text}

@@ -1,44 +1,46 @@
 """Take out of a text what is not its words: HTML, and what the user asks to ignore."""
 
-import html
 import re
+import time
 
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.markup import without_html
 
-# Only HTML's own names, so that List<String> and <ann@example.org> stay.
-_TAG_NAMES = """
-    a abbr address article aside audio b big blockquote body br button caption center cite code col colgroup dd del
-    details div dl dt em embed figcaption figure font footer form h[1-6] head header hr html i iframe img input ins kbd
-    label li link main mark meta nav noscript o:p ol option p picture pre q s section select small source span strike
-    strong sub summary sup table tbody td tfoot th thead time title tr tt u ul video wbr
-"""
-# "a <b and c> d" is no tag: a tag's first attribute has a value.
-_ATTRIBUTES = r"(?:\s+[\w:-]+\s*=[^<>]*)?"
-_MARKUP = (
-    rf"(?is)</?(?:{'|'.join(_TAG_NAMES.split())}){_ATTRIBUTES}\s*/?>"
-    r"|<!--.*?-->|<!doctype[^<>]*>|<script[\s>].*?</script>|<style[\s>].*?</style>"
-)
-_ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
+__all__ = ["without_html", "without_matches"]
 
-
-def without_html(texts: pl.Series) -> pl.Series:
-    """Tags become spaces, and entities their characters."""
-    texts = texts.str.replace_all(_MARKUP, " ")
-    rows = texts.str.contains(_ENTITY).arg_true()
-    if len(rows):
-        entity = re.compile(_ENTITY)
-        texts = texts.scatter(rows, [entity.sub(lambda m: html.unescape(m[0]), text) for text in texts.gather(rows)])
-    return texts
+# The processor time that a pattern may take: far more for each character than a sound one needs, and some to spare.
+_SECONDS_A_CHARACTER = 20e-6
+_SPARE_SECONDS = 2.0
 
 
 def without_matches(texts: pl.Series, patterns: tuple[str, ...]) -> pl.Series:
-    """Matches of Python regular expressions become spaces."""
+    """Matches of Python regular expressions become spaces. A pattern that backtracks without end is refused."""
     for pattern in patterns:
-        try:
-            compiled = re.compile(pattern)
-        except re.error as error:
-            raise LikewiseError(f"--ignore {pattern!r} is not a regular expression: {error}.") from None
-        texts = pl.Series([compiled.sub(" ", text) for text in texts], dtype=pl.String)
+        texts = pl.Series(_without(pattern, texts.to_list()), dtype=pl.String)
     return texts
+
+
+def _without(pattern: str, texts: list[str]) -> list[str]:
+    import regex  # unlike re, it has a timeout
+
+    try:
+        re.compile(pattern)
+        # To re, a brace that starts no count is a character. To regex, {e} and {d} would ask for a fuzzy match.
+        same = re.sub(r"(\\N\{|\\.|\{[\d,]+\})|\{", lambda match: match[1] or r"\{", pattern)
+        compiled = regex.compile(same, regex.VERSION0)
+    except (re.error, regex.error, OverflowError) as error:
+        raise LikewiseError(f"--ignore {pattern!r} is not a regular expression: {error}.") from None
+    kept, deadline = [], float("inf")
+    try:
+        for text in texts:
+            now = time.thread_time()
+            deadline = min(deadline, now + _SPARE_SECONDS) + _SECONDS_A_CHARACTER * len(text)
+            kept.append(compiled.sub(" ", text, timeout=max(deadline - now, 0)))
+    except TimeoutError:
+        raise LikewiseError(
+            f"--ignore {pattern!r} takes too long. Avoid a repeat inside a repeat: "
+            r"write [\w\s]+ for (\w+\s?)+, and start a pattern with ^ where you can."
+        ) from None
+    return kept

@@ -1,0 +1,163 @@
+"""Folders of documents: their code and links, their encodings, and the pages that a site does not publish."""
+
+import pytest
+
+from likewise import LikewiseError
+from likewise.settings import Settings
+from likewise.tables.sources import read_table
+
+FUTURE, PAST = "2999-01-01", "2001-01-01"
+HUGO = {"hugo.toml": 'title = "A"'}
+
+
+def page(*fields):
+    return "\n".join(["---", "title: A page", *fields, "---", "Some words."])
+
+
+@pytest.fixture
+def listed(write, tmp_path):
+    def ids(files, folder):
+        for name, content in files.items():
+            write(name, content)
+        return set(read_table(tmp_path / folder, Settings())["id"])
+
+    return ids
+
+
+@pytest.mark.parametrize(
+    ("name", "template"),
+    [
+        ("md", "Run this.\n```\nprint({})\n```"),
+        ("md", "Run this.\n\n    print({})"),
+        ("md", "Run `{}` now."),
+        ("md", "See [this](https://example.org/{})."),
+        ("md", "See [this][1].\n\n[1]: /{}"),
+        ("md", "See https://example.org/{} now."),
+        ("md", "See ![this]({}.png) now."),
+        ("md", "See {{< youtube {} >}} now."),
+        ("md", "See {% highlight c %}{}{% endhighlight %} now."),
+        ("html", "<p>Run this.</p><pre><code>{}</code></pre>"),
+        ("html", "<p>Run this.</p><script>{}()</script>"),
+        ("html", "<p>See <a class='x' href='/{}'>this</a>.</p>"),
+    ],
+)
+def test_code_and_links_tell_pages_apart(name, template, write, run, tmp_path):
+    for file, word in {"a": "alpha", "b": "beta", "c": "alpha"}.items():
+        write(f"d/{file}.{name}", template.replace("{}", word))
+    ran = run("duplicates", tmp_path / "d", "--min-score", 0.999)
+    assert [(row["id"], row["other_id"]) for row in ran.rows] == [(f"a.{name}", f"c.{name}")]
+
+
+def test_prose_outweighs_shared_code(write, run, tmp_path):
+    code = "\n```\n" + "import numpy as np; import pandas as pd; frame = pd.read_csv(path)\n" * 20 + "```"
+    write("d/bread.md", "Bake the dough of flour and water in a hot oven." + code)
+    write("d/pizza.md", "Pizza dough needs flour, water and an oven.")
+    write("d/stocks.md", "Prices fell on Monday." + code)
+    assert run("neighbors", tmp_path / "d", "-k", 1).rows[0]["other_id"] == "pizza.md"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{\n "title": "A", "draft": true\n}\nWords',
+        '\n{"Draft": "true"}\nWords',
+        "\n\n" + page("draft: true"),
+        "\ufeff\r\n+++\r\ndraft = true\r\n+++\r\nWords",
+        page("published: false"),
+        page(f"publishDate: {FUTURE}T10:00:00+02:00"),
+        page(f"expiryDate: '{PAST}'"),
+        page("headless: true"),
+        page("build: {render: never}"),
+        page("build: {render: link}"),
+        page("_build: {render: false}"),
+        page("build: {list: never}"),
+    ],
+)
+def test_a_page_that_says_it_is_unpublished(content, listed):
+    assert listed({"d/a.md": page(), "d/b.md": content}, "d") == {"a.md"}
+
+
+@pytest.mark.parametrize(
+    ("sign", "folder"),
+    [(HUGO, "content"), ({}, "content"), (HUGO, "content/posts"), ({"config.yaml": "baseURL: /"}, "content/posts")],
+)
+def test_hugo(sign, folder, listed):
+    published = {
+        "past.md": page(f"date: {PAST}", f"expiryDate: {FUTURE}"),
+        "event.md": page(f"date: {FUTURE}", f"publishDate: {PAST}"),
+        "local.md": page("build: {list: local}"),
+        "trip/index.md": page(),
+        "trip/index.fr.md": page(),
+        "plans/own.md": page("draft: false"),
+        "some/_index.md": page("cascade:", "- draft: true", "  target: {path: '{/x,**/secret*}', kind: page}"),
+        "some/open.md": page(),
+        "shy/a.md": page(),
+    }
+    hidden = {
+        "future.md": page(f"date: {FUTURE}"),
+        "trip/notes.md": page(),
+        "trip/more/index.md": page(),
+        "plans/_index.md": page("cascade: {draft: true}"),
+        "plans/deep/a.md": page(),
+        "some/secret.md": page(),
+        "shy/_index.md": page("draft: true"),
+    }
+    files = {f"{folder}/{name}": content for name, content in (published | hidden).items()}
+    assert listed(sign | files, folder) == set(published)
+
+
+def test_hugo_configuration(listed):
+    config = "buildFuture = true\n[[cascade]]\ndraft = true\n[cascade._target]\npath = '/old/**'"
+    files = {"content/a.md": page(f"date: {FUTURE}"), "content/old/b.md": page(), "public/a/index.html": "<p>A</p>"}
+    assert listed({"hugo.toml": config} | files, ".") == {"content/a.md"}
+    with pytest.raises(LikewiseError, match="only drafts"):
+        listed({}, "content/old")
+
+
+def test_jekyll(listed):
+    config = "exclude: [notes]\ndefaults:\n- scope: {path: _posts/old}\n  values: {published: false}"
+    published = {f"_posts/{PAST}-a.md": page(), "event.md": page(f"date: {FUTURE}"), "b/index.md": "B", "b/c.md": "C"}
+    hidden = dict.fromkeys([f"_posts/{FUTURE}-b.md", f"_posts/old/{PAST}-c.md", "notes/a.md", "_site/a.html"], page())
+    hidden[f"_posts/{PAST}-d.md"] = page(f"date: {FUTURE} 10:00:00 +0100")
+    assert listed({"_config.yml": config} | published | hidden, ".") == set(published)
+
+
+def test_zola(listed):
+    files = {
+        "config.toml": 'base_url = "/"',
+        "content/future.md": f"+++\ndate = {FUTURE}\n+++\nZola publishes this.",
+        "content/data.md": "+++\nrender = false\n+++\nWords",
+        "content/plans/_index.md": "+++\ndraft = true\n+++",
+        "content/plans/a.md": "+++\n+++\nWords",
+    }
+    assert listed(files, "content") == {"future.md"}
+
+
+def test_notes_lose_nothing(listed, tmp_path):
+    notes = dict.fromkeys(
+        ["index.md", "a.md", "work/index.md", "work/b.md", "content/index.md", "content/c.md"], page()
+    )
+    notes |= {"dentist.md": page(f"date: {FUTURE}"), "_index.md": "A list", "rule.md": "\n---\nKept.\n\n---\nToo."}
+    assert listed({f"notes/{name}": content for name, content in notes.items()}, "notes") == set(notes)
+    assert read_table(tmp_path / "notes", Settings()).filter(id="rule.md")["text"].item() == "Kept. Too."
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Москва является столицей России и самым большим городом страны.", "cp1251"),
+        ("東京は日本の首都であり、たくさんの人が住んでいます。", "cp932"),
+        ("北京是中国的首都，也是一座历史悠久的城市。", "gb18030"),
+        ("Café Müller", "utf-16"),
+    ],
+)
+def test_encodings(text, encoding, write):
+    assert read_table(write("d/a.txt", text.encode(encoding)).parent, Settings())["text"].item() == text
+
+
+@pytest.mark.parametrize("name", ["b.txt", "b.md", "b"])
+@pytest.mark.parametrize("content", ["Café Müller ".encode() * 50 + b"\x92", "Café Müller".encode("utf-16")[:-1]])
+def test_a_damaged_file_is_refused_by_name(name, content, write, run):
+    write("d/a.txt", "Words")
+    path = write(f"d/{name}", content)
+    assert run("neighbors", path.parent).refused(f"{name} is not")
