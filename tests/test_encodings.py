@@ -37,7 +37,9 @@ def test_code_pages_are_read(write, tmp_path, encoding):
     assert texts(tmp_path / "folder") == [" ".join(names)]
 
 
-@pytest.mark.parametrize("word", ["Café", "España", "£5", "€5", "it’s", "naïve", "Straße", "25°C", "µm", "coração"])
+@pytest.mark.parametrize(
+    "word", ["Café", "España", "£5", "€5", "it’s", "naïve", "Straße", "25°C", "µm", "caffè è pronto"]
+)
 @pytest.mark.parametrize("rows", [1, 200])
 def test_western_text_stays_western(write, word, rows):
     assert texts(write("a.csv", table([word] * rows).encode("cp1252"))) == [word] * rows

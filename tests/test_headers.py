@@ -68,3 +68,8 @@ def test_a_folder_is_its_tables_or_its_documents(write, tmp_path, names, expecte
     for name in names:
         write(name, "text\nrow\n" if name.endswith(".csv") else "page")
     assert read_table(tmp_path, Settings())["text"].to_list() == expected
+
+
+def test_a_log_is_one_item_a_line(write):
+    lines = ["2024-01-01 10:00:00,123 the server has started", "2024-01-01 10:00:05,007 a client has gone away"]
+    assert read_table(write("a.log", "\n".join(lines)), Settings())["text"].to_list() == lines

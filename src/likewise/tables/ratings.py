@@ -139,7 +139,7 @@ def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
         raise LikewiseError(
             f"The rating {outside[0]:g} is outside the scale {low:g} to {high:g}. Set --scale LOW-HIGH."
         )
-    return (2 * values - low - high) / (high - low)
+    return np.asarray((2 * values - low - high) / (high - low))
 
 
 def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:

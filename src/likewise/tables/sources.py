@@ -187,7 +187,7 @@ def _read_text_file(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame
 def _is_surely_a_table(layout: Layout, suffix: str) -> bool:
     """A .txt file or a pipe has an item on each line, unless it plainly has a header."""
     names = layout.header[1]
-    if len(names) == 1:
+    if len(names) == 1 or not any(names):
         return bool(layout.known_names) and layout.header[0] == 1 and suffix != ".txt"
     tidy = not layout.dialect.spaced and all(len(name.split()) <= 3 for name in names)
     return layout.known_names > (not tidy) or (tidy and layout.agreement == 1 and suffix != ".txt")

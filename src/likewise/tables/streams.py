@@ -20,13 +20,15 @@ from likewise.tables import limits
 
 _ZIPPED_BY_NATURE = (".xlsx", ".xlsm", ".ods", ".docx", ".numbers")
 _HEAD_BYTES, _SIP_BYTES = 32 << 20, 64 << 10
+# chardet takes some Western text for these, but then with little confidence, or with no word in that alphabet.
+_OTHER_LATIN, _OTHER_ALPHABETS = ("cp1250", "cp1254"), ("cp1251", "cp1253", "cp1255", "cp1256")
+_LEAST_CONFIDENCE = 0.075
 # Without this list, chardet reads some Western European files as DOS or Baltic code pages.
 _ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "gb18030", "cp949", "big5"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "gb18030", "cp949", "big5"),
+    *_OTHER_LATIN,
+    *_OTHER_ALPHABETS,
 )
-# Western text with a few accents or signs passes for another Windows code page with a confidence of up to 0.07.
-_LEAST_CONFIDENCE = 0.075
 _READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
 
 
@@ -137,7 +139,9 @@ def encoding_of(head: bytes) -> str:
         return name
     if name == "ascii" or _is_damaged_utf8(sample):
         return "utf-8"
-    return "cp1252" if name.startswith("cp125") and found["confidence"] < _LEAST_CONFIDENCE else name
+    if name in _OTHER_LATIN and found["confidence"] < _LEAST_CONFIDENCE:
+        return "cp1252"
+    return "cp1252" if name in _OTHER_ALPHABETS and not re.search(rb"[\xc0-\xff]{3}", sample) else name
 
 
 def _is_damaged_utf8(content: bytes) -> bool:
