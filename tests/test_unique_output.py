@@ -172,6 +172,12 @@ def test_pandas_gets_its_index_back(tmp_path):
     assert json.loads(unique(tmp_path / "a.json", "b.json"))["text"] == {"0": "sea", "2": "road"}
 
 
+def test_a_duration_in_seconds_keeps_its_length(tmp_path):
+    table = pa.table({"text": ["sea"], "took": pa.array([90], pa.duration("s"))})
+    pq.write_table(table, tmp_path / "a.parquet")
+    assert pq.read_table(io.BytesIO(unique(tmp_path / "a.parquet", "b.parquet"))).to_pylist() == table.to_pylist()
+
+
 def test_other_formats_get_the_values_as_they_were_seen(write, tmp_path):
     source = write("a.json", '[{"text":"sea","n":1,"v":{"a":1.10}},{"text":"sea"},{"text":"x","n":2.50,"v":true}]')
     assert unique(source, "b.csv") == b'text,n,v\nsea,1,"{""a"": 1.10}"\nx,2.50,true\n'
@@ -194,6 +200,8 @@ def test_several_files_share_one_header(write, tmp_path):
     write("parts/1.csv", '\ufefftext;n\r\nsea;"1"\r\nsea;2\r\nroad;3')
     write("parts/2.csv", "\ufeffPart two\r\n\r\ntext;n\r\nroad;4\r\nhill;5\r\n")
     assert unique(tmp_path / "parts", "b.csv").decode() == '\ufefftext;n\r\nsea;"1"\r\nroad;3\r\nhill;5\r\n'
+    write("parts/3.csv", "text;n\r\nlake;6\r\n".encode("utf-16"))
+    assert unique(tmp_path / "parts", "b.csv") == b'text;n\r\nsea;"1"\r\nroad;3\r\nhill;5\r\nlake;6\r\n'
     write("parts/3.csv", "n,text\n6,lake\n")
     assert unique(tmp_path / "parts", "b.csv") == b"text,n\nsea,1\nroad,3\nhill,5\nlake,6\n"
 

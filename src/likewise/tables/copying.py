@@ -25,6 +25,8 @@ from likewise.tables.sources import _DELIMITED, _JSON_LINES, _is_surely_a_table,
 from likewise.tables.streams import Opened, encoding_of, open_bytes, text_lines
 from likewise.tables.writing import sink_parquet, write_frames
 
+_WIDE = ("utf-16", "utf-32")  # the encodings in which ASCII has other bytes
+
 Row = TypeVar("Row")
 # Takes a mark for each item, true if it is kept, and the stream to write to.
 Copier = Callable[[Sequence[bool], IO[bytes]], None]
@@ -32,7 +34,7 @@ Copier = Callable[[Sequence[bool], IO[bytes]], None]
 
 @dataclass(frozen=True)
 class _File:
-    """A file of the source. Its `kind` is xlsx, parquet, json, jsonl, table or lines."""
+    """A file of the source. Its `kind` is xlsx, parquet, json, jsonl, table, lines or unknown."""
 
     name: str
     kind: str
@@ -73,12 +75,15 @@ class Original:
                 return self._copy_parquet
             if form == "json":
                 return lambda kept, stream: self._copy_document(kept, stream, utf8)
-        encodings = {file.encoding for file in files if not file.is_ascii}
+        is_wide = any(file.encoding.startswith(_WIDE) for file in files)
+        encodings = {file.encoding for file in files if is_wide or not file.is_ascii}
         shapes = {(file.kind, file.layout and (*file.layout.header[1], *file.layout.dialect)) for file in files}
         if len(shapes) == 1 and all(_has_form(file, form) for file in files):
             return lambda kept, stream: self._copy_lines(kept, stream, utf8 or len(encodings) > 1)
         if form in ("txt", "xlsx"):
-            raise LikewiseError(f"Only a .{form} source can be written as .{form}. Use .csv, .jsonl or .parquet.")
+            raise LikewiseError(
+                f"Only a source that is one .{form} file can be written as .{form}. Use .csv, .jsonl or .parquet."
+            )
         if files and kinds <= {"json", "jsonl"} and form in (None, "csv", "tsv", "json", "jsonl"):
             return lambda kept, stream: self._convert_json(kept, stream, form or "csv")
         return None
@@ -116,6 +121,8 @@ class Original:
         settings = self._settings
         with self._opened(name) as opened:
             suffix, head = opened.suffix, opened.head
+            if head.startswith(b"SQLite format 3\0"):
+                return _File(name, "unknown", suffix)
             if suffix == ".parquet" or head[:4] == b"PAR1":
                 return _File(name, "parquet", suffix)
             if suffix in (".xlsx", ".xlsm"):
@@ -150,7 +157,7 @@ class Original:
             dropped = {line for span, keep in zip(spans, marks, strict=False) if not keep for line in span}
             first = 1 if file is self._files[0] else spans[0].start if spans else sys.maxsize
             # Latin-1 has a character for each byte, so the bytes pass through it unchanged.
-            encoding = "utf-8" if utf8 else file.encoding if file.encoding[:6] in ("utf-16", "utf-32") else "latin-1"
+            encoding = "utf-8" if utf8 else file.encoding if file.encoding.startswith(_WIDE) else "latin-1"
             mark, ending = "\ufeff".encode(file.encoding, "ignore").decode(encoding, "ignore"), "\n"
             for number, line in enumerate(self._lines(file.name, None if utf8 else encoding), 1):
                 if number == 1 and line.startswith(mark):
@@ -204,6 +211,8 @@ class Original:
             content = opened.path or opened.stream.read()
         metadata = pl.read_parquet_metadata(content)  # with the types and index that Arrow and pandas gave it
         rows = pl.read_parquet(content, glob=False, hive_partitioning=False)
+        if "Duration" in str(rows.schema):  # polars turns seconds into milliseconds, which the old schema would misread
+            metadata.pop("ARROW:schema", None)
         sink_parquet(rows.filter(pl.Series(kept)).lazy(), stream, metadata)
 
     def _copy_workbook(self, kept: Sequence[bool], stream: IO[bytes]) -> None:
@@ -229,7 +238,7 @@ def _exact(encoding: str, head: bytes) -> str:
     """The codec that reads a byte-order mark as a character, and writes none of its own."""
     name = codecs.lookup(encoding).name.removesuffix("-sig")
     is_big_endian = head.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
-    return name + ("-be" if is_big_endian else "-le") * (name in ("utf-16", "utf-32"))
+    return name + ("-be" if is_big_endian else "-le") * (name in _WIDE)
 
 
 def _last(rows: list[Row], count: int, spare: int, name: str) -> list[Row]:
