@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import polars as pl
@@ -41,9 +42,14 @@ def read_page(source: str, is_markdown: bool) -> Page:
     styles, source = _cut("style", source)
     blocks, source = _cut("pre", source)
     title = next(filter(None, [*titles, heading, *_cut("h1", source)[0]]), "")
-    title, text, *blocks = without_html(pl.Series([title, source, *(f"<pre>{block}</pre>" for block in blocks)]))
+    title, text, *blocks = _apply(without_html, [title, source, *(f"<pre>{block}</pre>" for block in blocks)])
     code += [*blocks, *scripts, *styles, *_URL.findall(text)]
-    return Page(*protected(pl.Series([" ".join(part.split()) for part in (title, _URL.sub("", text), " ".join(code))])))
+    return Page(*_apply(protected, [" ".join(part.split()) for part in (title, _URL.sub("", text), " ".join(code))]))
+
+
+def _apply(change: Callable[[pl.Series], pl.Series], texts: list[str]) -> list[str]:
+    """A call to Polars costs as much as reading a page, so texts with no tag or entity are spared it."""
+    return change(pl.Series(texts)).to_list() if any("<" in text or "&" in text for text in texts) else texts
 
 
 def _cut(name: str, source: str) -> tuple[list[str], str]:
