@@ -14,6 +14,7 @@ from likewise.text import counter
 from likewise.text.words import PRESET_WORDS, words
 
 PIECES = [*"abCZ019 .,'+#_-:;\"\n\t\0/", "é", "İ", "ß", "’", "我", "电影", "हैं", "😀", "\u00a0", "longerthan8", "x" * 8]
+PIECES += [*"$%<>=()*I€−½²™（ａ은\u0301\u064e\u200b\x0b", *"--..++", "000", "mg", "ab", "أ", "۲", "555-0101"]
 TEXTS = st.lists(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), max_size=6)
 
 
@@ -38,6 +39,17 @@ def test_the_counter_equals_the_plain_rules(preset, texts, most):
     assert counted(texts, preset=preset, ngrams=most) == expected
 
 
+@given(texts=TEXTS)
+def test_the_counter_equals_the_plain_rules_in_turkish(texts):
+    assert counted(texts, language="turkish") == [Counter(words(text, "turkish")) for text in texts]
+
+
+@pytest.mark.parametrize("options", [{"measure": "chars"}, {"stop_words": "english"}])
+@given(texts=TEXTS)
+def test_both_counters_agree(options, texts):
+    counted(texts, **options)
+
+
 def test_many_tasks_and_a_growing_table(monkeypatch):
     texts = [" ".join(f"w{n}" for n in range(start, start + 70_000)) for start in (0, 10)] + ["w10 w10"]
     monkeypatch.setattr(counter, "_BYTES_PER_TASK", 1000)
@@ -53,6 +65,8 @@ def test_many_tasks_and_a_growing_table(monkeypatch):
         ("end.Next U.S.A. 3.14 isn’t", ["end", "next", "u.s.a", "3.14", "isn't"]),
         ("one<br /><br />two <a href='x y'>three</a> &amp; caf&eacute;", ["one", "two", "three", "café"]),
         ("List<String> a <b and c> d", ["list", "string", "a", "b", "and", "c", "d"]),
+        ("-18 -$5 5%-10% pre- A- a+b +44", ["-18", "$", "-5", "5", "%", "10", "%", "pre", "a-", "a", "+", "b", "44"]),
+        ("1-12 312-555-0101 2nd 5mg", ["1", "12", "1-12", "312", "555", "0101", "2nd", "5", "mg"]),
         ("Sony™ co\u00adop", ["sony", "coop"]),
     ],
 )

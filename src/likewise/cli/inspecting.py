@@ -64,6 +64,7 @@ def matrix(source: Source, **options: Any) -> None:
     import numpy as np
     import polars as pl
 
+    from likewise.jobs.matrix import matrix_pieces
     from likewise.tables import limits
     from likewise.tables.frames import distinct_names
     from likewise.tables.heat_map import draw_heat_map
@@ -76,18 +77,19 @@ def matrix(source: Source, **options: Any) -> None:
             "Use -o FILE.npy, or `neighbors`."
         )
     _check_ids_as_header(collection, output)
-    scores = collection.matrix()
     if output.form == "npy":
         with output.stream() as stream:
-            np.save(stream, scores)
+            np.save(stream, collection.matrix())
     elif output.form == "png":
+        labels = [title or each for title, each in zip(collection.titles or ids, ids, strict=True)]
         with output.stream() as stream:
-            draw_heat_map(
-                scores, [title or each for title, each in zip(collection.titles or ids, ids, strict=True)], stream
-            )
+            draw_heat_map(collection.matrix(), labels, stream)
     else:
-        columns = [pl.Series(name, row) for name, row in zip(distinct_names(["id", *ids])[1:], scores.T, strict=True)]
-        output.write(pl.DataFrame([pl.Series("id", collection.ids), *columns]))
+        first, names = pl.Series("id", collection.ids), distinct_names(["id", *ids])[1:]
+        output.write(
+            pl.DataFrame([first[rows], *map(pl.Series, names, np.ascontiguousarray(scores.T))])
+            for rows, scores in matrix_pieces(collection._held.corpus)
+        )
 
 
 def _check_ids_as_header(collection: "likewise.Collection", output: Output) -> None:

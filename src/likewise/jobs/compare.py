@@ -1,14 +1,19 @@
 """How alike two texts are."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
+from math import hypot
 
 import numpy as np
 import polars as pl
 
+from likewise.arrays import Array
+from likewise.engine.matrices import cosine
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.explain import explain
+from likewise.jobs.explain import as_lists, explain, part_frame
 from likewise.measures.corpus import Corpus
 from likewise.measures.space import Space
 from likewise.measures.vectors import Vectors
@@ -17,41 +22,84 @@ from likewise.settings import Settings
 from likewise.tables.frames import as_text
 from likewise.tables.inference import name_words
 from likewise.tables.roles import Field, Roles, column_named, find_column
-from likewise.text.languages import function_words, language_of
+from likewise.text.counter import cleaned
+from likewise.text.languages import function_words, language_of, stems
+from likewise.text.names import NAME_MARK, with_names_marked
+from likewise.text.words import fold
 
 # About the idf of "the" and "with" beside that of an ordinary word.
 _FUNCTION_WORD_WEIGHT = 0.1
+_NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_VECTOR = rf"^\s*\[\s*{_NUMBER}(?:(?:\s*,\s*|\s+){_NUMBER})+[\s,]*\]\s*$"
 
 
 def compare(
     first: pl.Series, second: pl.Series, background: Corpus | None, settings: Settings, why: bool
 ) -> pl.DataFrame:
-    """The score of each text of `first` with the text beside it in `second`."""
-    texts = pl.concat([as_text(first), as_text(second)]).fill_null("")
+    """The score of each text of `first` with the text beside it in `second`. Two lists of numbers get their cosine."""
+    pairs = pl.DataFrame({"a": as_text(first), "b": as_text(second)}).fill_null("").with_row_index("pair")
+    are_vectors = pairs["a"].str.contains(_VECTOR) & pairs["b"].str.contains(_VECTOR) & (not settings.preset)
+    scored = [_of_vectors(pair, a, b, why) for pair, a, b in pairs.filter(are_vectors).iter_rows()]
+    if not scored or not are_vectors.all():
+        scored += _of_texts(pairs.filter(~are_vectors), background, settings, why)
+    return pl.concat(scored, how="vertical_relaxed").sort("pair").drop("pair")
+
+
+def _of_vectors(pair: int, a: str, b: str, why: bool) -> pl.DataFrame:
+    """The parts of a cosine are named by their position, from 0."""
+    x, y = (np.array(re.findall(_NUMBER, text), np.float64) for text in (a, b))
+    scored = pl.DataFrame({"pair": [pair], "score": [cosine(x, y)]})
+    if not why:
+        return scored
+    places, shares = pl.Series(np.arange(len(x))).cast(pl.String), (x / hypot(*x)) * (y / hypot(*y))
+    return scored.with_columns(as_lists(part_frame(np.zeros(len(x)), "vector", places, places, shares), 1))
+
+
+def _of_texts(pairs: pl.DataFrame, background: Corpus | None, settings: Settings, why: bool) -> Iterator[pl.DataFrame]:
+    texts, empty = pl.concat([pairs["a"], pairs["b"]]), 0
     if background is None:
-        vectors = _without_background(texts, settings)
+        groups = _without_background(texts, settings)
     else:
-        features = background.features_of(texts.to_list())
-        vectors = background.space.encode(features, len(texts), against_items=False)
-    if empty := int((~vectors.masses.any(axis=1)).sum()):
+        vectors = background.space.encode(background.features_of(texts.to_list()), len(texts), against_items=False)
+        groups = iter([(np.arange(len(pairs)), vectors)])
+    for places, vectors in groups:
+        empty += int((~vectors.masses.any(axis=1)).sum())
+        rows, others = np.arange(len(places)), len(places) + np.arange(len(places))
+        hits = Hits(rows, others, score_pairs(vectors.rows, vectors.rows, rows, others))
+        reasons = [explain(vectors, vectors, hits)] if why else []
+        yield pl.DataFrame([pairs["pair"].gather(places), pl.Series("score", hits.scores), *reasons])
+    if empty:
         log.warning("Nothing to compare in %s: the score is 0.", counted(empty, "text"))
-    rows, others = np.arange(len(first)), len(first) + np.arange(len(first))
-    hits = Hits(rows, others, score_pairs(vectors.rows, vectors.rows, rows, others))
-    return pl.DataFrame([pl.Series("score", hits.scores), *([explain(vectors, vectors, hits)] if why else [])])
 
 
-def _without_background(texts: pl.Series, settings: Settings) -> Vectors:
-    """A formula that was asked for takes its frequencies from the texts. Otherwise a list stands in for them."""
-    roles = Roles(None, None, (Field("text", ("text",)),))
+def _without_background(texts: pl.Series, settings: Settings) -> Iterator[tuple[Array, Vectors]]:
+    """Groups of pairs, each with the vectors of its first texts and then of its second.
+
+    A formula that was asked for takes its frequencies from the texts. Otherwise the list of function words stands in
+    for them, less those that either text of a pair uses as a name.
+    """
+    roles, size = Roles(None, None, (Field("text", ("text",)),)), len(texts) // 2
     listed = not (settings.idf or settings.preset)
     if settings.idf == "none" and not (settings.tf or settings.preset):
         settings = replace(settings, tf="count")
     corpus = Corpus.of([texts.to_frame("text")], roles, replace(settings, idf="none") if listed else settings)
-    space, _ = Space.fit(corpus.records, corpus.features, corpus.settings)
-    if listed and settings.measure != "chars":
-        lexicon = space.lexicons["text"].with_fixed(function_words(language_of(settings)), _FUNCTION_WORD_WEIGHT)
-        space = replace(space, lexicons={"text": lexicon})
-    return space.encode(corpus.features, len(texts))
+    space, vectors = Space.fit(corpus.records, corpus.features, corpus.settings)
+    if not listed or settings.measure == "chars" or not size:
+        yield np.arange(size), vectors
+        return
+    language = language_of(settings)
+    light = pl.Series(function_words(language), dtype=pl.String)
+    names = with_names_marked(cleaned(texts, settings), light).str.extract_all(rf"{NAME_MARK}\w+").to_list()
+    groups: dict[frozenset[str], list[int]] = {}
+    for place in range(size):
+        groups.setdefault(
+            frozenset(fold(name[1:], language) for name in names[place] + names[size + place]), []
+        ).append(place)
+    for named, places in groups.items():
+        is_name = stems(light, language).is_in(stems(pl.Series(list(named), dtype=pl.String), language).implode())
+        lexicon = space.lexicons["text"].with_fixed(light.filter(~is_name).to_list(), _FUNCTION_WORD_WEIGHT)
+        both = np.array(places + [size + place for place in places])
+        yield np.array(places), replace(space, lexicons={"text": lexicon}).encode(corpus.features.take(both), len(both))
 
 
 def text_pairs(frame: pl.DataFrame, named: tuple[str, ...]) -> tuple[pl.Series, pl.Series]:
@@ -61,7 +109,9 @@ def text_pairs(frame: pl.DataFrame, named: tuple[str, ...]) -> tuple[pl.Series, 
     elif frame.width == 2 and not find_column("id", frame.columns):
         names = frame.columns
     else:
-        wordy = [column for column in frame if as_text(column).str.contains(r"\p{L}").sum() > len(frame) / 2]
+        wordy = [
+            column for column in frame if as_text(column).str.contains(rf"\p{{L}}|{_VECTOR}").sum() > len(frame) / 2
+        ]
         names = [column.name for column in wordy if "id" not in name_words(column.name)]
         if len(names) > 2:
             names = [name for name in names if as_text(frame[name]).str.contains(r"\s|[^\x00-\x7f]").any()]

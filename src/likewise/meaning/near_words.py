@@ -18,6 +18,7 @@ from likewise.meaning.model import Model
 from likewise.meaning.vector_files import Entry, read_vectors
 from likewise.settings import Settings
 from likewise.tables.streams import existing
+from likewise.text.languages import language_of
 from likewise.text.words import fold
 
 _ANCHORS = 25_000
@@ -41,6 +42,7 @@ class NearWords:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._as_gensim = settings.preset == "gensim"
+        self._language = language_of(settings)
 
     @cached_property
     def _model(self) -> Model:
@@ -63,7 +65,9 @@ class NearWords:
             by_word = {word: row for batch in self._work_out(list(words)) for word, row in batch}
             rows = [by_word[word] for word in words]
         else:
-            rows = cached(f"near 1 {self.identity} {threshold} {count} {self._as_gensim}", words, self._work_out)
+            rows = cached(
+                f"near 2 {self.identity} {threshold} {count} {self._as_gensim} {self._language}", words, self._work_out
+            )
         lists = (
             pl.Series(rows)
             .cast(pl.String)
@@ -108,8 +112,8 @@ class NearWords:
 
     def _from_model(self, words: list[str]) -> Found:
         anchors = list(dict.fromkeys(map(fold, self._model.whole_words())))[:_ANCHORS]
-        # A model puts one number or product code next to any other, and so with words that it cannot spell.
-        plain = [word for word in words if not re.search(r"[\d ]", word)]
+        # A model puts one number, sign or product code next to any other, and so with words that it cannot spell.
+        plain = [word for word in words if not re.search(r"[\d +#]|-$|^\W", word)]
         spelled = self._model.can_spell(plain)
         vectors = self._model.embed([*anchors, *spelled], "word")
         return Found(anchors, vectors[: len(anchors)], spelled, vectors[len(anchors) :])
@@ -119,7 +123,7 @@ class NearWords:
         anchors: dict[str, Array] = {}
         own: dict[str, Array] = {}
         for spelled, parse in read_vectors(source) if isinstance(source, str) else _entries_of(source):
-            word = spelled if self._as_gensim else fold(spelled)
+            word = spelled if self._as_gensim else fold(spelled, self._language)
             # A word in the very spelling asked for beats one that differs in case.
             is_wanted = word in wanted and (word not in own or word == spelled)
             is_anchor = word not in anchors and (self._as_gensim or (len(anchors) < _ANCHORS and word[:1].isalnum()))

@@ -38,7 +38,7 @@ class Extractor:
         self._texts = [field for field in fields if field.kind == "text"]
         self._tags = [field for field in fields if field.kind == "tags"]
         self.counter = TermCounter(settings)
-        language = language_of(settings)
+        self._language = language = language_of(settings)
         by_default = settings.measure in ("soft", "semantic") and settings.vectors is None and not settings.model
         if by_default and language not in ("english", "none"):
             vectors = ", or --vectors with fastText's .vec file for that language" * (settings.measure == "soft")
@@ -83,7 +83,7 @@ class Extractor:
     def count(self, frame: pl.DataFrame) -> dict[str, Counts]:
         """The counts of each text and tags field."""
         texts = {field.name: self.counter.count(cells_of(frame, field)) for field in self._texts}
-        return texts | {field.name: count_tags(cells_of(frame, field)) for field in self._tags}
+        return texts | {field.name: count_tags(cells_of(frame, field), self._language) for field in self._tags}
 
     def extract(self, frame: pl.DataFrame) -> Features:
         """The features of each row, but for near words, which `with_near_words` adds for all batches at once."""
@@ -95,7 +95,7 @@ class Extractor:
         names = [field.name for field in self._texts]
         features = self._embedded(dict.fromkeys(names, self.counter.count(column)), dict.fromkeys(names, column))
         for field in self._tags:
-            found = named_tags(column, known.counts[field.name].terms)
+            found = named_tags(column, known.counts[field.name].terms, self._language)
             features.counts[field.name], features.coverage[field.name] = found
         return self.with_near_words(features, known.near)
 

@@ -1,7 +1,6 @@
 """Find items by id or title, as people type them."""
 
 import re
-import unicodedata
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
@@ -15,11 +14,11 @@ from likewise.errors import AmbiguousItemError, ItemNotFoundError
 from likewise.tables.frames import as_text
 from likewise.tables.inference import name_words
 from likewise.tables.records import Records
+from likewise.text.words import bare_runs, fold
 
 _YEAR_AT_END = re.compile(r"(.*\S)\s*\((\d{4})\)\s*", re.DOTALL)
 _ARTICLE_AT_END = re.compile(r"([^(]*), (the|an?|l[ae]s?|l'|el|los|il|der|die|das)( \(.*\))?")
-_ACCENTS_AND_APOSTROPHES = re.compile("[\u0300-\u036f'’]")
-_PUNCTUATION = re.compile(r"[\s!\"$%()*,\-./:;<=>?@\[\\\]^_`{|}~·–—“”]+")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-./:](?=\d)")
 _LISTED = 10
 
 
@@ -30,12 +29,11 @@ def split_year(title: str) -> tuple[str, int | None]:
 
 
 def title_key(title: str) -> str:
-    """One spelling for titles that differ in case, accents, punctuation or the place of their article."""
-    key = unicodedata.normalize("NFKD", title.strip()).casefold()
+    """One spelling for titles that differ in case, accents, mere punctuation or the place of their article."""
+    key = fold(title.strip())
     if ", " in key and (moved := _ARTICLE_AT_END.fullmatch(key)):
         key = f"{moved[2]}{'' if moved[2] == 'l' + chr(39) else ' '}{moved[1]}"
-    plain = _ACCENTS_AND_APOSTROPHES.sub("", key).replace("&", " and ")
-    return _PUNCTUATION.sub(" ", plain).strip() or key
+    return " ".join(bare_runs(key.replace("'", "").replace("&", " and "), punctuation=" ")) or key
 
 
 def years_of(frame: pl.DataFrame, title: str | None) -> Array:
@@ -82,7 +80,11 @@ class Finder:
         positions: dict[str, list[int]] = {}
         for position, key in enumerate(() if self._records.titles is None else self.keys.to_list()):
             positions.setdefault(key, []).append(position)
-        return positions
+        # '3 10 to Yuma' finds '3:10 to Yuma', unless another title is written so.
+        spaced: dict[str, list[int]] = {}
+        for key in filter(_BETWEEN_DIGITS.search, filter(None, positions)):
+            spaced.setdefault(_BETWEEN_DIGITS.sub(" ", key), []).extend(positions[key])
+        return spaced | positions
 
     def named(self, name: Any) -> list[int]:
         """The items with exactly this id or title. What is not a string can only be an id."""

@@ -1,6 +1,7 @@
 """Cut texts into chunks and number them, so that the slow Unicode rules run once for each distinct chunk.
 
-A chunk ends only at an ASCII character where the word rules would break in any case.
+A chunk ends only at an ASCII character where the word rules would break in any case: at a space, or at punctuation
+that has only plain letters beside it.
 """
 
 from typing import NamedTuple
@@ -12,16 +13,16 @@ from likewise.arrays import Array
 from likewise.compiled import kernel
 from likewise.text.sequences import Sequences
 
-# What a byte is to a chunk: an end; a part; a part only between two parts; a part only after another.
-_END, _PART, _INNER, _TRAILING = range(4)
+# What a byte is to a chunk. Punctuation may lie in one; the last two kinds always do.
+_SPACE, _PUNCTUATION, _LETTER, _OTHER = range(4)
 
 
 def _byte_kinds(at_punctuation: bool) -> Array:
-    kinds = np.full(256, _PART, np.uint8)
-    kinds[[byte for byte in range(128) if not chr(byte).isalnum()] if at_punctuation else list(b" \t\n\r")] = _END
+    kinds = np.full(256, _OTHER, np.uint8)
     if at_punctuation:
-        kinds[list(b"'.,")] = _INNER
-        kinds[list(b"+#")] = _TRAILING
+        kinds[[byte for byte in range(128) if not chr(byte).isdigit() and chr(byte) not in "+#$%<>"]] = _PUNCTUATION
+        kinds[ord("a") : ord("z") + 1] = _LETTER
+    kinds[list(b" \t\n\r")] = _SPACE
     return kinds
 
 
@@ -60,22 +61,39 @@ def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
 
 
 @kernel
-def _joins(data: Array, start: np.uint64, at: np.uint64, kinds: Array) -> bool:
-    """Whether a mark may lie within a word. A point or comma with two letters before it and one after does not."""
-    if kinds[data[at + np.uint64(1)]] != _PART:
-        return False
-    if data[at] == ord("'") or at - start < 2:
-        return True
-    before, last, after = data[at - np.uint64(2)], data[at - np.uint64(1)], data[at + np.uint64(1)]
-    return bool(min(before, last, after) < ord("a") or max(before, last, after) > ord("z"))
+def _chunk_end(data: Array, start: np.uint64, stop: np.uint64, kinds: Array) -> np.uint64:
+    """Where a chunk ends that has punctuation at `stop`. It takes in all that could change its words."""
+    one = np.uint64(1)
+    while kinds[data[stop]] == _PUNCTUATION:
+        mark, after = data[stop], stop + one
+        while kinds[data[after]] == _PUNCTUATION:
+            after += one
+        letters = np.uint64(0)
+        while letters < 4 and stop - letters > start and kinds[data[stop - letters - one]] == _LETTER:
+            letters += one
+        alone = after == stop + one
+        is_minus = mark == ord("-") and letters < 4 and (letters == 0 or data[stop + one] != ord("-"))
+        if kinds[data[after]] == _SPACE:
+            return after if is_minus else stop
+        if letters and kinds[data[after]] == _LETTER:
+            joins = mark == ord("'") or (mark == ord(".") and letters == 1)
+            if not (joins if alone else is_minus):
+                break
+        stop = after
+        while kinds[data[stop]] >= _LETTER:
+            stop += one
+    return stop
 
 
 @kernel
 def _edges(data: Array, begin: np.uint64, end: np.uint64, kinds: Array, edges: Array) -> int:
-    """Where each run of parts starts and stops, counted from `begin`. Without a branch, which each word would miss."""
+    """Where each run without spaces or punctuation starts and stops, counted from `begin`.
+
+    It has no branch, which each word would miss.
+    """
     count = was_part = np.uint64(0)
     for at in range(begin, end):
-        is_part = np.uint64(kinds[data[at]] == _PART)
+        is_part = np.uint64(kinds[data[at]] >= _LETTER)
         edges[count] = at - begin
         count += is_part ^ was_part
         was_part = is_part
@@ -97,10 +115,14 @@ def _cut(
             if start < stop:
                 continue  # it went into the chunk before
             stop = begin + edges[np.uint64(edge + 1)]
-            mark = kinds[data[stop]]
-            if (mark == _TRAILING) | ((mark == _INNER) & (kinds[data[stop + one]] == _PART)):
-                while kinds[data[stop]] != _END and (kinds[data[stop]] != _INNER or _joins(data, start, stop, kinds)):
-                    stop += one
+            mark = data[stop]
+            if kinds[mark] == _PUNCTUATION and (kinds[data[stop + one]] != _SPACE or mark == ord("-")):
+                stop = _chunk_end(data, start, stop, kinds)
+            # What stands before a number may be its sign.
+            if kinds[data[start]] == _OTHER and start > begin:
+                in_brackets = data[start - one] == ord("(") and ord("0") <= data[start] <= ord("9")
+                while not in_brackets and start > begin and kinds[data[start - one]] == _PUNCTUATION:
+                    start -= one
             length = stop - start
             first = words[start] & ~np.uint64(0) >> eight * (eight - min(length, eight))
             second = words[start + eight] & (one << eight * min(max(length, eight) - eight, seven)) - one

@@ -1,7 +1,7 @@
 """Count the terms of texts."""
 
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,12 +10,13 @@ import polars as pl
 from likewise.parallel import in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts
-from likewise.text.languages import stop_list
+from likewise.text.languages import language_of, stop_list
 from likewise.text.markup import without_html, without_matches
-from likewise.text.words import PRESET_WORDS, character_grams, words
+from likewise.text.names import NAME_MARK, with_names_marked
+from likewise.text.words import PRESET_WORDS, bare_runs, character_grams, words
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 _BYTES_PER_TASK = 17 << 20
 # Up to here, plain Python is done before numba has loaded.
 _PLAIN_UP_TO = 500_000
@@ -38,19 +39,23 @@ class TermCounter:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        rule = PRESET_WORDS[settings.preset] if settings.preset else words
+        self._language = language = "none" if settings.preset else language_of(settings)
+        rule = PRESET_WORDS[settings.preset] if settings.preset else partial(words, language=language)
         stop_words = settings.stop_words or ()
         listed = stop_list(stop_words) if isinstance(stop_words, str) else stop_words
         self.stop_words = frozenset(word for entry in listed for word in rule(entry))
+        self._spares_names = isinstance(stop_words, str) and not settings.preset
         self._chars = settings.measure == "chars"
         least, most = settings.ngram_range
         self._lengths = range(1, 2) if self._chars else range(least, most + 1)
 
         @lru_cache(1 << 18)
         def terms_of(chunk: str) -> list[str]:
+            dropped = () if NAME_MARK in chunk else self.stop_words
             if self._chars:
-                return character_grams(chunk, range(least, most + 1), self.stop_words)
-            return [word for word in rule(chunk) if word not in self.stop_words]
+                runs = (run for run in bare_runs(chunk, language) if run not in dropped)
+                return [gram for run in runs for gram in character_grams(run, range(least, most + 1))]
+            return [word for word in rule(chunk) if word not in dropped]
 
         self.terms_of = terms_of
 
@@ -63,10 +68,19 @@ class TermCounter:
         parts = [texts[start:stop] for start, stop in pairwise(bounds)]
         return Counts.stacked(list(in_order(self._count_by_chunks, parts, self._settings.threads)))
 
+    def _prepared(self, texts: pl.Series) -> pl.Series:
+        """Do what needs capitals or the words around, since a chunk has neither."""
+        texts = cleaned(texts, self._settings)
+        if self._spares_names:
+            texts = with_names_marked(texts, self.stop_words)
+        if self._language == "turkish":
+            texts = texts.str.replace_many(["I\u0307", "I"], ["i", "ı"], leftmost=True)
+        return texts
+
     def _count_plainly(self, texts: pl.Series) -> Counts:
         terms: list[str] = []
         sizes = []
-        for text in cleaned(texts, self._settings).to_list():
+        for text in self._prepared(texts).to_list():
             found = [term for chunk in text.encode().split() for term in self.terms_of(chunk.decode())]
             runs = [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]
             terms += runs
@@ -77,11 +91,10 @@ class TermCounter:
         from likewise.text import chunks, sequences
 
         own_words = not (self._settings.preset or self._chars)
-        distinct, found = chunks.cut(cleaned(texts, self._settings), at_punctuation=own_words)
+        distinct, found = chunks.cut(self._prepared(texts), at_punctuation=own_words)
         # Most chunks are one word as they stand, and need no call to Python.
-        plain = distinct.str.contains("^([a-z0-9]+|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$") & (
-            not self._chars
-        )
+        one_word = "^([a-z][a-z0-9]*|[0-9]+|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
+        plain = distinct.str.contains(one_word) & (not self._chars)
         plain &= ~distinct.is_in(list(self.stop_words))
         split = [self.terms_of(chunk) for chunk in distinct.filter(~plain).to_list()]
         terms, pieces = sequences.of_chunks(distinct, plain.to_numpy(), split)

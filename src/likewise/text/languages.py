@@ -1,10 +1,14 @@
 """What depends on the language: stems and function words."""
 
+import re
+
 import polars as pl
 import Stemmer
 
 from likewise.errors import LikewiseError, unknown
 from likewise.settings import Settings
+from likewise.text.negations import NEGATIONS
+from likewise.text.words import words
 
 _CODES = dict(
     pair.split(":")
@@ -16,23 +20,31 @@ _CODES = dict(
     """.split()  # noqa: SIM905
 )
 
-# Only words with a grammatical job. The usual English lists also hold "fire", "system" and "bill".
+# Only words with a grammatical job. The usual English lists also hold "fire", "system" and "bill", the negations, and
+# opposites such as "before" and "after".
 _ENGLISH_FUNCTION_WORDS = """
-    a an the this that these those each every either neither some any no all both such other another own same
-    much many more most few less least several
+    a an the this that these those each every either some any all both such other another own same much many several
     i me my mine myself you your yours yourself yourselves he him his himself she her hers herself it its itself
     we us our ours ourselves they them their theirs themselves who whom whose which what whoever whatever
     am is are was were be been being have has had having do does did doing
-    will would shall should can cannot could may might must ought
+    will would shall should can could may might must ought
     i'm i've i'd i'll you're you've you'd you'll he's he'd he'll she's she'd she'll it's it'll we're we've we'd we'll
-    they're they've they'd they'll that's there's here's what's who's let's isn't aren't wasn't weren't hasn't haven't
-    hadn't don't doesn't didn't won't wouldn't can't couldn't shouldn't mustn't
-    about above across after against along among around as at before behind below beside between beyond by despite
-    down during for from in into of off on onto out over per since through to toward towards under until up upon via
-    with within without
-    and or but nor so yet if because although though while whereas unless whether than then therefore thus however
-    not also just only even very too quite rather again ever still here there when where why how
+    they're they've they'd they'll that's there's here's what's who's let's
+    about across along among around as at behind beside between beyond by despite
+    during for from in into of on onto per since through to toward towards until upon via with within
+    and or but so yet if because although though while whereas whether than then therefore thus however
+    also just only even very too quite rather again ever still here there when where why how
 """
+
+# Korean joins its particles to the noun, and Snowball has no stemmer for it. The form of a particle depends on whether
+# the syllable before it ends in a vowel. Those that also end many nouns, as in 결과, need two syllables before them.
+_OPEN_SYLLABLES = "".join(map(chr, range(ord("가"), ord("힣"), 28)))
+_KOREAN_PARTICLES = re.compile(
+    rf"(?:(?<=[{_OPEN_SYLLABLES}])(?:는|를|(?<=..)(?:가|와|랑))"
+    rf"|(?<=[^{_OPEN_SYLLABLES}])(?:은|을|이|으로|이랑|이나|이다|(?<=..)과)"
+    r"|(?<=.)(?:에|에서|에게|에게서|한테|께서|부터|까지|처럼|보다|입니다)"
+    r"|(?<=..)(?:의|도|만|로|로서|로써|들)){1,4}$"
+)
 
 
 def language_named(name: str) -> str:
@@ -50,30 +62,41 @@ def language_of(settings: Settings) -> str:
 
 
 def stems(terms: pl.Series, language: str) -> pl.Series:
-    """Each term with its words stemmed, if the language has a stemmer."""
+    """Each term with its words stemmed, if the language has a stemmer. Korean words lose their particles."""
+    if language == "none":
+        return terms
+    if terms.str.contains(" ", literal=True).any():
+        phrases = terms.str.split(" ")
+        parts = phrases.explode().unique()
+        return phrases.list.eval(pl.element().replace_strict(parts, stems(parts, language))).list.join(" ")
+    if len(korean := terms.str.contains("[가-힣]$").arg_true()):
+        terms = terms.clone().scatter(korean, [_KOREAN_PARTICLES.sub("", term) for term in terms.gather(korean)])
     if language not in Stemmer.algorithms():
         return terms
     stemmer = Stemmer.Stemmer(language, 0)  # no cache: the words are distinct
-    if not terms.str.contains(" ", literal=True).any():
-        return pl.Series(stemmer.stemWords(terms.to_list()), dtype=pl.String)
-    phrases = terms.str.split(" ")
-    words = phrases.explode().unique()
-    return phrases.list.eval(pl.element().replace_strict(words, stems(words, language))).list.join(" ")
+    return pl.Series(stemmer.stemWords(terms.to_list()), dtype=pl.String)
 
 
 def function_words(language: str) -> list[str]:
-    """The language's articles, pronouns and the like; none if there is no list for it."""
+    """The language's articles, pronouns and the like, folded; none if there is no list for it."""
     if language == "english":
         return _ENGLISH_FUNCTION_WORDS.split()
+    if language not in NEGATIONS:
+        return []
     import stop_words
 
-    return list(stop_words.get_stop_words(language)) if language in stop_words.AVAILABLE_LANGUAGES else []
+    listed, negations = (
+        pl.Series(words(text, language)).unique().sort()
+        for text in (" ".join(stop_words.get_stop_words(language)), NEGATIONS[language])
+    )
+    is_negation = stems(listed, language).is_in(stems(negations, language).implode())
+    return listed.filter(~is_negation & listed.str.contains(r"\p{L}")).to_list()
 
 
 def stop_list(name: str) -> list[str]:
     """The built-in stop words for a language."""
     language = language_named(name)
-    words = function_words(language)
-    if not words and language != "none":
+    listed = function_words(language)
+    if not listed and language != "none":
         raise LikewiseError(f"There is no stop list for {language}. Give --stop-words a file with one word a line.")
-    return words
+    return listed

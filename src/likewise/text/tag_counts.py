@@ -10,27 +10,27 @@ from likewise.text.words import fold
 _LONGEST_TAG = 5  # in words, for a query to name it
 
 
-def _tag_key(tag: str) -> str:
+def _tag_key(tag: str, language: str) -> str:
     """One spelling for tags that differ in case or spacing."""
-    return " ".join(fold(tag).split())
+    return " ".join(fold(tag, language).split())
 
 
-def count_tags(lists: pl.Series) -> Counts:
+def count_tags(lists: pl.Series, language: str = "none") -> Counts:
     """The tags of each list."""
     found = lists.explode().drop_nulls()
     tags, numbers = numbered(found)
-    keys = pl.Series([_tag_key(tag) for tag in tags.to_list()], dtype=pl.String)
+    keys = pl.Series([_tag_key(tag, language) for tag in tags.to_list()], dtype=pl.String)
     return Counts.of_terms(keys.gather(numbers), lists.list.len().to_numpy())
 
 
-def named_tags(texts: pl.Series, known: pl.Series) -> tuple[Counts, Array]:
+def named_tags(texts: pl.Series, known: pl.Series, language: str = "none") -> tuple[Counts, Array]:
     """The known tags that each text names, and the share of its words that name them.
 
     A tag within a longer one does not count: 'science fiction' does not name 'science'.
     """
     named, coverage = [], []
     for text in texts.fill_null("").to_list():
-        words = _tag_key(text).split()
+        words = _tag_key(text, language).split()
         spans = [(at, at + n) for n in range(_LONGEST_TAG, 0, -1) for at in range(len(words) - n + 1)]
         runs = {(bare, start, stop) for start, stop in spans for bare in _spellings(" ".join(words[start:stop]))}
         tags = set(known.filter(known.is_in([run for run, _, _ in runs])))

@@ -1,0 +1,38 @@
+"""The words that turn a sentence into its opposite. They are never function words."""
+
+NEGATIONS = {
+    "arabic": "لا لم لن ليس ليست ما غير دون بدون بلا ولا ولم ولن وليس عدم",
+    "bulgarian": "не ни нито без няма никога нищо никой никак",
+    "catalan": "no ni sense mai cap res ningú tampoc",
+    "chinese": "不 没 没有 无 非 未 别 不是 勿",
+    "czech": "ne ani bez beze není nejsou nejsem nejsi nic nikdy nikdo nikde žádný nemá nemají nemáte neměl nebyl "
+    "nemáme nebude nechce nechci nemůže nemohou nemusí nesmí nedělá nedělají nedělám neděláme neděláš neděláte "
+    "nestačí nevadí",
+    "danish": "ikke ej nej ingen intet aldrig uden hverken",
+    "dutch": "niet geen nee nooit niets niemand nergens zonder noch",
+    "finnish": "ei en et emme ette eivät eikä enkä älä ilman koskaan",
+    "french": "ne n pas non ni sans jamais rien aucun aucune nul",
+    "german": "nicht nichts nein kein keine keinem keinen keiner keines nie niemals niemand ohne weder",
+    "greek": "δεν δε μη μην όχι χωρίς ούτε ποτέ μή οὐ οὐκ οὐχ οὔτε οὐδέ οὐδείς",
+    "gujarati": "ન ના નહિ નહીં નહી નથી વગર વિના",
+    "hebrew": "לא אין בלי ללא אל אינו אינה מבלי",
+    "hindi": "न ना नहीं नहिं मत बिना",
+    "hungarian": "nem ne sem se nincs nincsen nélkül soha semmi senki",
+    "indonesian": "tidak tak bukan belum tanpa jangan tiada tidaklah tidakkah bukanlah bukankah bukannya janganlah",
+    "italian": "non no né senza mai nessuno nessun nessuna niente nulla neanche nemmeno neppure",
+    "japanese": "ない ません ず なし",
+    "korean": "안 못 아니 아니다 아니라 아니오 않다 않는다 없다 없이",
+    "malaysian": "tidak tak bukan belum tanpa jangan tiada",
+    "norwegian": "ikke ikkje nei ingen ingi inkje intet aldri uten utan",
+    "persian": "نه نیست نیستند نیستم نیستیم بدون بی هیچ هرگز نمی نبود ندارد ندارند نشد نشده نباید نکرد نکرده",
+    "polish": "nie ani bez nigdy nic nikt żaden żadna żadne żadnych",
+    "portuguese": "não nem sem nunca jamais nada nenhum nenhuma ninguém",
+    "romanian": "nu nici fără fara niciodată nimic nimeni niciun nicio",
+    "russian": "не нет ни без никогда ничего ничто никто нельзя нигде никуда",
+    "slovak": "nie ani bez nikdy nič nikto žiadny",
+    "spanish": "no ni sin nunca jamás nada nadie ningún ninguna ningunas ninguno ningunos tampoco",
+    "swedish": "inte icke ej nej ingen inget inga ingenting aldrig utan varken",
+    "turkish": "değil yok hiç hayır asla olmadan",
+    "ukrainian": "не ні ані без немає нема ніколи нічого ніщо ніхто",
+    "vietnamese": "không chẳng chưa chả đừng",
+}
