@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +23,7 @@ from likewise.parallel import Result, in_order
 _PRUNE_FROM = 0.25
 # For a smaller k, floors cost more than they save. They are judged from one right row in _SAMPLED.
 _FLOORS_FROM, _SAMPLED = 32, 24
+_SIFTED_AT_ONCE = 1 << 14
 
 Report = Callable[[float], None]  # takes the share of the work that is done
 
@@ -124,6 +126,41 @@ def pairs_above(
     with _watched() as report:
         batches = _run(search, search.first_bars(), _unreachable(search), score, threads, report)
         yield from (hits for hits in batches if len(hits.rows))
+
+
+class Prices(NamedTuple):
+    """A pair is wanted only if it scores at least the sum of what its two items ask. No right item asks less than 0.
+
+    `sift` takes pairs and returns those to keep. It may raise what their left items ask, which speeds up the search.
+    """
+
+    asked: Array
+    sift: Callable[[Hits], Hits]
+
+
+def pairs_above_prices(search: Search, left: Array, right: Array, prices: Prices, threads: int | None) -> Hits:
+    """The pairs that `prices` keeps. `left` and `right` give the position in `prices` of each of the search's rows."""
+    bars, other_asked = search.first_bars(), prices.asked[right]
+
+    def sift(batches: Iterator[Nominees]) -> Hits:
+        kept, waiting, count = Hits.joined([]), [], 0
+        for found in batches:
+            asked = prices.asked[left[found.rows]] + other_asked[found.others]
+            waiting.append(Hits(found.rows, found.others, found.high).where(found.high >= search.bar(asked)))
+            count += len(waiting[-1].rows)
+            if count > max(_SIFTED_AT_ONCE, len(kept.rows)):
+                kept, waiting, count = settled(kept, waiting), [], 0
+        return settled(kept, waiting)
+
+    def settled(kept: Hits, waiting: list[Hits]) -> Hits:
+        rows, others, _ = Hits.joined(waiting)
+        kept = prices.sift(Hits.joined([kept, rescored(search, rows, others).renumbered(left, right)]))
+        bars[rows] = np.maximum(bars[rows], search.bar(prices.asked[left[rows]]))
+        return kept
+
+    np.maximum(bars, search.bar(prices.asked[left] + other_asked.min()), out=bars)
+    with _watched() as report:
+        return Hits.joined(list(_run(search, bars, _unreachable(search), sift, threads, report)))
 
 
 def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:

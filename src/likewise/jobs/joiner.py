@@ -9,7 +9,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.engine.approximate import approximately_nearest
-from likewise.engine.join import nearest, pairs_above
+from likewise.engine.join import Prices, nearest, pairs_above, pairs_above_prices, search_of
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.explain import explain
@@ -19,6 +19,7 @@ from likewise.tables import limits
 from likewise.tables.records import Records
 
 _SAMPLED_PAIRS = 5_000_000
+_PAIRS_AT_ONCE = 50_000_000
 _TIES_PER_ITEM = 500  # fewer cost less than it does to visit each pair from both sides
 
 
@@ -47,6 +48,16 @@ class Joiner(ABC):
         """As `pairs`, for these items and in their order."""
         self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
         return self._pairs(min_score, items)
+
+    def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
+        """The pairs that `prices` keeps, by row. Neither side may be empty."""
+        kept: list[Hits] = []
+        runs = min(len(left), 1 + len(left) * len(right) // _PAIRS_AT_ONCE)
+        for some in np.array_split(left[np.argsort(prices.asked[left])], runs):
+            least = max(min_score or 0, prices.asked[some].min() + prices.asked[right].min() - 1e-9)
+            kept += map(prices.sift, self._nearest(np.sort(some), right, None, least))
+        hits = Hits.joined(kept)
+        return hits.where(np.argsort(hits.rows, kind="stable"))
 
     @cached_property
     def twins(self) -> Array:
@@ -118,6 +129,11 @@ class LocalJoiner(Joiner):
     def explain(self, hits: Hits) -> pl.Series:
         """See `Joiner`."""
         return explain(self._corpus.vectors, self._corpus.vectors, hits)
+
+    def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
+        """See `Joiner`. Here the engine itself skips the pairs that score too little."""
+        search = search_of(self._rows.take(left), self._rows.take(right), min_score, self.allowed.rule(left, right))
+        return pairs_above_prices(search, left, right, prices, self._threads)
 
     def _fingerprints(self) -> Array:
         return self._rows.fingerprints()

@@ -1,5 +1,7 @@
-"""Which row there is this row here."""
+"""Find the matching row of the right table for each row of the left."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,29 +43,29 @@ class Matcher:
         return self._nearest(self._left, self._right, k, min_score)
 
     def one_to_one(self, min_score: float | None, forward: Hits | None = None, backward: Hits | None = None) -> Hits:
-        """The best assignment over the candidates. Rows left over on both sides then put up ever more of them."""
+        """The assignment with the highest total. `forward` and `backward` are each side's first candidates."""
         forward = forward or self.best(_CANDIDATES, min_score)
         backward = backward or self._nearest(self._right, self._left, _CANDIDATES, min_score)
-        candidates = Hits.joined([forward, Hits(backward.others, backward.rows, backward.scores)])
-        candidates = candidates.where(np.unique(candidates.keys(), return_index=True)[1])
-        candidates = candidates.where(candidates.scores >= (min_score or 0))
-        chosen, k = Hits.joined([]), _CANDIDATES
-        while len(candidates.rows):
-            chosen = Hits.joined([chosen, candidates.where(assign(self._with_ties_broken(candidates)))])
-            unpaired = np.delete(self._left, chosen.rows), np.delete(self._right, chosen.others)
-            candidates = self._nearest(*unpaired, k := 2 * k, min_score)
-        return chosen.where(np.argsort(chosen.rows))
+        forward, backward = (hits.where(hits.scores >= (min_score or 0)) for hits in (forward, backward))
+        # No pair that is not a candidate scores more than the last candidate of either of its rows.
+        bounds = forward.scores_at(_CANDIDATES, self._size), backward.scores_at(_CANDIDATES, len(self._right))
+        both = Hits.joined([forward, Hits(backward.others, backward.rows, backward.scores)])
+        rows, others, scores = both.where(np.sort(np.unique(both.keys(), return_index=True)[1]))
+        find = partial(self._joiner.pairs_above_prices, min_score=min_score)
+        chosen = assign(Hits(rows, others + self._size, scores), bounds, self._agreement(), find)
+        return chosen._replace(others=chosen.others - self._size)
 
-    def _with_ties_broken(self, hits: Hits) -> Hits:
-        """Namesakes tie. The columns that both tables have then decide, by less than a score's last decimal."""
+    def _agreement(self) -> Callable[[Hits], Array]:
+        """Namesakes tie. This counts, for each pair, how many of the columns that both tables have agree."""
         left, right = self._sides
-        shared = shared_columns(left.frame.columns, right.frame.columns, left.roles)
-        agreeing = np.zeros(len(hits.rows))
-        for own, other in shared:
-            cells = pl.concat([as_text(left.frame[own]), as_text(right.frame[other])]).str.to_lowercase()
-            codes = cells.rank("dense").to_numpy()
-            agreeing += codes[hits.rows] == codes[hits.others + self._size]
-        return hits._replace(scores=hits.scores + 1e-10 * np.minimum(agreeing, 9))
+        columns = [
+            pl.concat([as_text(left.frame[own]), as_text(right.frame[other])]).str.to_lowercase().rank("dense")
+            for own, other in shared_columns(left.frame.columns, right.frame.columns, left.roles)
+        ]
+        codes = [column.to_numpy() for column in columns]
+        return lambda hits: sum(
+            (each[hits.rows] == each[hits.others] for each in codes), np.zeros(len(hits.rows), np.int64)
+        )
 
     def histogram(self) -> pl.DataFrame:
         """The left rows' best scores."""
