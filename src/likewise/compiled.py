@@ -1,10 +1,15 @@
 """The one way to declare a numba kernel."""
 
+import pickle
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.serialize import dumps
 
 from likewise.notices import log
 
@@ -31,10 +36,46 @@ _notice = _CompileNotice()
 event.register("numba:compile", _notice)
 
 
+class _CheckedFiles:
+    """Adds a checksum to a kernel's cache files. A damaged file counts as missing, so the kernel is compiled again."""
+
+    def __init__(self, files: Any) -> None:
+        self._files, self.flush = files, files.flush
+
+    def load(self, key: Any) -> Any:
+        try:
+            if (entry := self._files.load(key)) is None:
+                return None
+            checksum, content = entry
+            if checksum == zlib.crc32(content):
+                label, code = pickle.loads(content)
+                # numba writes its index first, so after a failed write that can point to older code.
+                return code if label == (self._files._source_stamp, key) else None
+        except Exception:  # a damaged pickle can raise anything
+            with suppress(OSError):
+                self.flush()
+        return None
+
+    def save(self, key: Any, code: Any) -> None:
+        content = dumps(((self._files._source_stamp, key), code))
+        self._files.save(key, (zlib.crc32(content), content))
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file: Any = _CheckedFiles(self._cache_file)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, to run without the GIL. It checks no bounds: its callers must."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     try:
-        return cast(Function, numba.njit(nogil=True, error_model="numpy", cache=True)(function))
+        dispatcher._cache = _Cache(function)
     except RuntimeError:  # numba found no writable folder
         _notice.cached = False
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+    return cast(Function, dispatcher)
