@@ -14,6 +14,8 @@ from likewise.cli.terminal import say
 from likewise.errors import LikewiseError, missing_extra
 from likewise.notices import log
 
+_SECONDS_TO_FINISH = 2  # for requests that are under way when the service is stopped
+
 
 @takes(COLLECTION)
 def serve(
@@ -36,9 +38,7 @@ def serve(
     ] = None,
     show: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="COL", help="Serve only these columns, beside those with a role; repeatable. Default: all."
-        ),
+        typer.Option(metavar="COL", help="Serve only the ids and these columns; repeatable. Default: all."),
     ] = None,
     **options: Any,
 ) -> None:
@@ -68,4 +68,5 @@ def serve(
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
     say(f"Serving at {address}{'#token=YOUR_TOKEN' if access.token else ''} until Ctrl-C.")
     log.setLevel(logging.ERROR)  # what callers ask is not for the log
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH)
+    uvicorn.Server(config).run([listener])

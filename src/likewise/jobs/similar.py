@@ -16,6 +16,8 @@ from likewise.notices import log
 
 # All the dislikes together count half as much as all the likes, so that they steer a list without emptying it.
 DISLIKE_WEIGHT = 0.5
+_QUOTED_CHARACTERS = 80  # of a query, in each part of a score
+_ENTRIES_AT_ONCE = 500_000  # to explain a result takes a copy of the seed's vector
 
 
 def similar(
@@ -30,7 +32,7 @@ def similar(
         raise LikewiseError(f"{corpus.finder.label(both.pop())} is given both as --to and as --unlike.")
     like_weight = 1 / (len(liked) + len(queries))
     seeds = [(corpus.vectors.take(np.array([at])), like_weight, corpus.records.name(at)) for at in liked]
-    seeds += [(corpus.space.encode(corpus.features_of([text]), 1), like_weight, text) for text in queries]
+    seeds += [(corpus.space.encode(corpus.features_of([text]), 1), like_weight, _quoted(text)) for text in queries]
     seeds += [
         (corpus.vectors.take(np.array([at])), -DISLIKE_WEIGHT / len(disliked), corpus.records.name(at))
         for at in disliked
@@ -47,12 +49,19 @@ def similar(
         return table
     parts = []
     for seed, weight, name in seeds:
-        found = parts_of(seed, corpus.vectors, Hits(np.zeros_like(chosen), chosen, scores), ranker.mass)
-        found = found.with_columns(pl.col("share") * weight)
-        parts.append(found.with_columns(because=pl.lit(name)) if len(seeds) > 1 else found)
+        step = 1 + _ENTRIES_AT_ONCE // (1 + seed.rows.on_left.sparse.nnz)
+        for start in range(0, max(len(chosen), 1), step):
+            some = slice(start, start + step)
+            found = parts_of(seed, corpus.vectors, Hits(0 * chosen[some], chosen[some], scores[some]), ranker.mass)
+            found = found.with_columns(pl.col("pair") + start, pl.col("share") * weight)
+            parts.append(found.with_columns(because=pl.lit(name)) if len(seeds) > 1 else found)
     return table.with_columns(
         as_lists(pl.concat(parts + ranker.prior_parts(chosen, scores), how="diagonal"), len(chosen))
     )
+
+
+def _quoted(query: str) -> str:
+    return query if len(query) <= _QUOTED_CHARACTERS else query[: _QUOTED_CHARACTERS - 1] + "…"
 
 
 def _found(corpus: Corpus, names: Sequence[Any], verb: str) -> list[int]:

@@ -1,6 +1,7 @@
 """The routes."""
 
 import json
+import mimetypes
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +23,8 @@ from likewise.server.live import LiveCollection
 from likewise.tables.frames import writable
 
 _STATIC = Path(__file__).parent / "static"
+# On Windows, Python takes these from the registry, where other programs change them.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 # Requests beyond these wait. More threads would only fight over the GIL, and take memory.
 _WORKERS = 4
 _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
@@ -29,6 +32,8 @@ _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 def create_app(load: Callable[[], Collection], name: str, access: Access) -> FastAPI:
     """`load` is called now, and again whenever the collection's saved index has changed."""
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     # FastAPI's own pages for the description load scripts from other hosts.
     app = FastAPI(title="likewise", version=version("likewise"), docs_url=None, redoc_url=None)
     app.include_router(_api(LiveCollection(load), name))
@@ -119,6 +124,10 @@ def _facts(collection: Collection, name: str) -> str:
 
 def _listed(collection: Collection, table: pl.DataFrame) -> str:
     """Tags come as lists, however the source spelled them."""
+    if table.estimated_size() > messages.ANSWER_BYTES:
+        raise LikewiseError(
+            f"The answer is past the limit of {messages.ANSWER_BYTES // 10**6} MB. Lower k, or show fewer columns."
+        )
     tagged = {name for field in collection.roles.fields if field.kind == "tags" for name in field.columns}
     for name in tagged.intersection(table.columns) - {"id", "title", "rank", "score", "why"}:
         table = table.with_columns(pl.Series(name, collection.tags(table[name].to_list()), pl.List(pl.String)))
@@ -129,6 +138,7 @@ def _listed(collection: Collection, table: pl.DataFrame) -> str:
 
 
 def _similar(collection: Collection, asked: messages.SimilarRequest) -> str:
+    asked.check_size()
     try:
         weights = {name: float(value) for name, _, value in (spec.rpartition(":") for spec in asked.weight)}
     except ValueError:

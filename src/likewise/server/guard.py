@@ -2,10 +2,13 @@
 
 import hmac
 import ipaddress
+from asyncio import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -62,7 +65,7 @@ class Guard:
     """Middleware that applies an `Access`, and the limit on bodies."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = app, access
+        self._app, self._access = RequestBodyLimitMiddleware(app, BODY_BYTES), access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -82,17 +85,17 @@ class Guard:
             return await refuse(400, "This host name is not allowed. Start the service with --allow-host NAME.")
         if scope["path"].startswith("/api/") and not self._access.admits_token(headers.get("authorization", "")):
             return await refuse(401, "This needs the service's token, in the header 'Authorization: Bearer TOKEN'.")
-        declared = headers.get("content-length", "")
-        body, more = bytearray(), True
-        while more:
-            message = {} if declared.isdecimal() and int(declared) > BODY_BYTES else await receive()
-            body += message.get("body", b"")
-            if not message or len(body) > BODY_BYTES:
-                return await refuse(413, f"The body is past the limit of {BODY_BYTES:,} bytes.")
-            more = message.get("more_body", False)
-        unread = [{"type": "http.request", "body": bytes(body)}]
+        too_large = False
 
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
+        async def send_answer(message: Message) -> None:
+            """Starlette's own refusal is plain text, and does not name the limit."""
+            nonlocal too_large
+            too_large |= message.get("status") == 413
+            if not too_large:
+                await send_safely(message)
 
-        return await self._app(scope, receive_again, send_safely)
+        with suppress(CancelledError):  # the service is stopping, which is not worth a traceback
+            await self._app(scope, receive, send_answer)
+        if too_large:
+            return await refuse(413, f"The body is past the limit of {BODY_BYTES:,} bytes.")
+        return None

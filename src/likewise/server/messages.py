@@ -4,11 +4,16 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from likewise import LikewiseError
+
 MOST_RESULTS = 1000
+MOST_CHARACTERS = 100_000
+MOST_EXPLAINED = 12_000
+ANSWER_BYTES = 50_000_000
 Name = Annotated[
     str, Field(max_length=1000), BeforeValidator(lambda value: str(value) if type(value) is int else value)
 ]
-Text = Annotated[str, Field(max_length=100_000)]
+Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
 Count = Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many results at most.")]
 _LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Names = Annotated[list[Name], Field(max_length=50), _LISTED]
@@ -41,6 +46,15 @@ class SimilarRequest(_Request):
     weight: Names = Field([], description="FIELD:WEIGHT, for this call.")
     why: bool = Field(False, description="Add the parts of each score.")
     show: Names = Field([], description="Columns to add.")
+
+    def check_size(self) -> None:
+        """Refuse values that are each within their limit, but together too much work."""
+        if sum(map(len, self.query)) > MOST_CHARACTERS:
+            raise LikewiseError(f"The queries together are past the limit of {MOST_CHARACTERS:,} characters.")
+        if self.why and self.k * (len(self.to) + len(self.query) + len(self.unlike)) > MOST_EXPLAINED:
+            raise LikewiseError(
+                f"With why, k times the number of items and queries is past the limit of {MOST_EXPLAINED:,}. Lower k."
+            )
 
 
 class CompareRequest(_Request):
