@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from likewise.errors import AmbiguousItemError, ItemNotFoundError, LikewiseError
+from likewise.parallel import watch_forks
 
 if TYPE_CHECKING:
     from likewise.collection import Collection, open
@@ -39,6 +40,8 @@ _HOMES = {
     "top_k": "engine.matrices",
     "Vectorizer": "measures.vectorizer",
 }
+
+watch_forks()
 
 
 def __getattr__(name: str) -> Any:

@@ -1,10 +1,14 @@
-"""Run short tasks on a pool of threads."""
+"""Threads: a pool for short tasks, and what a fork does to those of polars."""
 
 import os
+import re
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from numbers import Integral
+from pathlib import Path
 from typing import TypeVar
 
 from likewise.errors import LikewiseError
@@ -44,3 +48,38 @@ def in_order(
             yield under_way.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class _Forks:
+    """polars starts its threads on first use. A child forked after that lacks them, and would wait for ever."""
+
+    started = lost = False
+
+    def before(self) -> None:
+        if "polars" not in sys.modules or self.started:
+            return
+        self.started = sys.platform != "linux"  # only Linux lists the names of threads
+        for name in Path("/proc/self/task").glob("*/comm"):
+            with suppress(OSError):  # the thread has just ended
+                self.started |= bool(re.match(rb"polars-\d|async-executor", name.read_bytes()))
+
+    def in_child(self) -> None:
+        self.lost = self.started
+
+
+_forks = _Forks()
+
+
+def watch_forks() -> None:
+    """Note each later fork, for `check_not_forked`."""
+    if sys.platform != "win32":
+        os.register_at_fork(before=_forks.before, after_in_child=_forks.in_child)
+
+
+def check_not_forked() -> None:
+    """Raise an error if polars would hang in this process."""
+    if _forks.lost:
+        raise LikewiseError(
+            "This process was forked after its parent had used polars, which would hang here. "
+            'Start it with multiprocessing.get_context("spawn"), or use threads.'
+        )
