@@ -49,3 +49,11 @@ def test_other_columns_decide_among_any_number_of_namesakes():
     left = pl.DataFrame({"name": "John Smith", "town": [f"town {n}" for n in range(200)]})
     table = likewise.match(left, left.reverse(), text="name", one_to_one=True)
     assert table["other_id"].to_list() == list(range(200))[::-1]
+
+
+def test_shared_words_decide_where_no_cell_is_equal():
+    left = pl.DataFrame({"name": "Editorial", "authors": ["Ann Lee, Bo Wu", "Cy Fox, Di Roy", None]})
+    right = pl.DataFrame({"name": "Editorial", "authors": ["", "Di Roy; Cy Fox", "Bo Wu; Ann Lee"]})
+    assert likewise.match(left, right, text="name", one_to_one=True)["other_id"].to_list() == [2, 1, 0]
+    nothing = left.with_columns(authors=None)
+    assert likewise.match(nothing, nothing, text="name", one_to_one=True)["other_id"].to_list() == [0, 1, 2]

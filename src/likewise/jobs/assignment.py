@@ -17,7 +17,7 @@ from likewise.engine.rows import Hits
 # Weights are whole numbers, so that sums are exact. A score's last decimal is worth _STEP, and a bonus is worth 1.
 _STEP = 1 << 20
 _SCALE = 1e9 * _STEP
-_MOST_BONUS = 63
+_MOST_BONUS = 4095
 _NEW_PER_ROW = 20
 
 # Gives the pairs of some left and some right rows that `Prices` keeps.

@@ -1,6 +1,5 @@
 """Find the matching row of the right table for each row of the left."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -14,9 +13,9 @@ from likewise.jobs.assignment import assign
 from likewise.jobs.joiner import Joiner
 from likewise.jobs.results import Wanted
 from likewise.jobs.thresholds import histogram, precision_and_recall
-from likewise.measures.two_tables import half, shared_columns
+from likewise.jobs.ties import Agreement
+from likewise.measures.two_tables import half
 from likewise.notices import counted, log
-from likewise.tables.frames import as_text
 from likewise.tables.pairs import read_pairs
 from likewise.tables.records import Records
 from likewise.tables.roles import find_column
@@ -52,20 +51,8 @@ class Matcher:
         both = Hits.joined([forward, Hits(backward.others, backward.rows, backward.scores)])
         rows, others, scores = both.where(np.sort(np.unique(both.keys(), return_index=True)[1]))
         find = partial(self._joiner.pairs_above_prices, min_score=min_score)
-        chosen = assign(Hits(rows, others + self._size, scores), bounds, self._agreement(), find)
+        chosen = assign(Hits(rows, others + self._size, scores), bounds, Agreement(*self._sides), find)
         return chosen._replace(others=chosen.others - self._size)
-
-    def _agreement(self) -> Callable[[Hits], Array]:
-        """Namesakes tie. This counts, for each pair, how many of the columns that both tables have agree."""
-        left, right = self._sides
-        columns = [
-            pl.concat([as_text(left.frame[own]), as_text(right.frame[other])]).str.to_lowercase().rank("dense")
-            for own, other in shared_columns(left.frame.columns, right.frame.columns, left.roles)
-        ]
-        codes = [column.to_numpy() for column in columns]
-        return lambda hits: sum(
-            (each[hits.rows] == each[hits.others] for each in codes), np.zeros(len(hits.rows), np.int64)
-        )
 
     def histogram(self) -> pl.DataFrame:
         """The left rows' best scores."""
