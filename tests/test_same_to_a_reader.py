@@ -40,7 +40,8 @@ def test_folded(a, b, measure):
 
 
 @pairs("""PS-LX350H | PSLX350H; 312-555-0101 | 3125550101; 312.555.0101 | (312)555-0101; café | cafe; Łódź | Lodz;
-    Đỗ Đức | Do Duc; Søren Kjær | Soren Kjaer; Ħamrun | Hamrun; IŞIK | ışık; فاطمة | فاطمه; مصطفى | مصطفي""")
+    Đỗ Đức | Do Duc; Søren Kjær | Soren Kjaer; Ħamrun | Hamrun; IŞIK | ışık; Wi-Fi | WiFi;
+    Marie-Claire | Marie Claire; فاطمة | فاطمه; مصطفى | مصطفي""")
 def test_folded_by_chars(a, b):
     assert compare(a, b, measure="chars") == 1
 

@@ -13,6 +13,7 @@ from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, spa
 from likewise.errors import LikewiseError, unknown
 from likewise.measures.lexicon import Lexicon
 from likewise.measures.options import settings_of
+from likewise.parallel import check_not_forked
 from likewise.settings import Settings
 from likewise.tables.frames import as_text
 from likewise.tables.objects import frame_from_object
@@ -147,6 +148,7 @@ class Vectorizer:
 
 
 def _count(texts: Iterable[str], settings: Settings) -> Counts:
+    check_not_forked()
     if isinstance(texts, str):
         raise LikewiseError("Give a list of texts, not one string: [text].")
     frame = frame_from_object(texts.reset_index(drop=True) if hasattr(texts, "reset_index") else texts)

@@ -78,6 +78,8 @@ _ASCII_PUNCTUATION = "!\"&'()*,-./:;=?[]_{}"
 _SIGN = re.compile(f"[{_SYMBOLS}+#−]")
 _PUNCTUATION = re.compile(rf"(?!(?<=\d)[-./:]\d)(?:[^\w\s{_SYMBOLS}+#−{_EMOJI}]|_)")
 _CHARACTER = re.compile(r"[-./:]\d|.")
+# Marie-Claire is as often written Marie Claire, while Wi-Fi is written WiFi.
+_BETWEEN_LONG_WORDS = re.compile(r"(?<=[^\W\d_]{4})[-/](?=[^\W\d_]{4})")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)(?:[-./:()]{2,}|[_,;'\"*^()\\|~=&—])(?=\d)")
 
 # ICU would split u.s.a, and join end.next.
@@ -150,6 +152,7 @@ def bare_runs(text: str, language: str = "none", punctuation: str = "") -> list[
         return text.lower().split()
     text = _LONG_CODE.sub(lambda code: re.sub(r"\D", "", code[0]), _standardized(text, language))
     text = _BETWEEN_DIGITS.sub("-", text if text.isascii() else _UNACCENT.transliterate(text))
+    text = _BETWEEN_LONG_WORDS.sub(" ", text)
     # To `re`, a combining mark is no part of a word.
     text = _PUNCTUATION.sub(lambda mark: mark[0] if unicodedata.category(mark[0])[0] == "M" else punctuation, text)
     return _units_apart(text).replace("−", "-").split()
