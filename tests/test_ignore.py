@@ -1,11 +1,14 @@
 """The patterns of --ignore."""
 
 import re
+import threading
+from concurrent.futures import CancelledError
 
 import polars as pl
 import pytest
 
 import likewise
+from likewise.parallel import in_order
 from likewise.text import markup
 
 TEXTS = ["TICKET-1 printer jam", "ticket-2 printer jam", "broken screen"]
@@ -35,3 +38,22 @@ def test_endless_backtracking_is_refused(monkeypatch):
     monkeypatch.setattr(markup, "_SPARE_SECONDS", 0.01)
     with pytest.raises(likewise.LikewiseError, match="takes too long"):
         likewise.Collection(["a" * 60 + "!b", "b"], ignore=r"(a|aa|a)+\1b")
+
+
+def test_workers_stop_when_nobody_waits():
+    started, stopped = threading.Event(), []
+
+    def work(task):
+        if task == 0:
+            started.wait()
+            raise KeyboardInterrupt
+        started.set()
+        try:
+            for _ in range(100_000):
+                markup.without_matches(pl.Series(TEXTS), ("jam",))
+        except CancelledError:
+            stopped.append(task)
+
+    with pytest.raises(KeyboardInterrupt):
+        list(in_order(work, [0, 1], 2))
+    assert stopped == [1]

@@ -164,10 +164,10 @@ def test_a_change_analyses_only_what_changed(pirates, monkeypatch):
 
 def test_other_word_rules_mean_a_recount(pirates, monkeypatch, caplog):
     expected = likewise.open(pirates).neighbors()
-    monkeypatch.setattr(manifest, "RULES_VERSION", 2)
+    monkeypatch.setattr(manifest, "RULES_VERSION", 999)
     assert likewise.open(pirates).neighbors().equals(expected) and "counted again" in caplog.text
     likewise.open(pirates).remove(0)
-    assert likewise.open(pirates).info()["tokenizer"].startswith("rules 2")
+    assert likewise.open(pirates).info()["tokenizer"].startswith("rules 999")
 
 
 def test_word_vectors_are_needed_only_for_new_words_and_must_be_the_same(write, tmp_path):

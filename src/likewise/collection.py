@@ -26,6 +26,7 @@ from likewise.jobs.words import words
 from likewise.measures.corpus import Corpus
 from likewise.measures.options import settings_of
 from likewise.notices import counted, log
+from likewise.parallel import check_not_forked
 from likewise.settings import as_tuple, check_cut, keep_column
 from likewise.tables.frames import as_text, column_of
 from likewise.tables.objects import is_pandas, original_ids, to_pandas
@@ -57,11 +58,16 @@ class Collection:
         **options: Any,
     ) -> None:
         self._pandas = is_pandas(source)
-        self._held = Holding(None if keep is None else as_tuple(keep), cluster, scratch)
+        self._holding = Holding(None if keep is None else as_tuple(keep), cluster, scratch)
         self._held.read(source, settings_of(options), lazy)
         self._originals = original_ids(source, self._held.records.ids) if self._pandas else {}
         # Until the items change, `unique` can give back the caller's own rows, with their index and types.
         self._rows = source.copy(deep=False) if self._pandas and keep is None else None
+
+    @property
+    def _held(self) -> Holding:
+        check_not_forked()
+        return self._holding
 
     def __len__(self) -> int:
         return len(self._held.records)
@@ -105,7 +111,7 @@ class Collection:
     def with_columns(self, names: Names) -> Collection:
         """A view that gives away only the ids and these columns. Items score as before; queries skip other columns."""
         view = copy.copy(self)
-        view._held = self._held.narrowed(as_tuple(names))
+        view._holding = self._held.narrowed(as_tuple(names))
         return view
 
     def prepare(self) -> None:
@@ -317,6 +323,7 @@ class Collection:
 
     def remove(self, *ids: Any) -> None:
         """Remove the items with these ids, given one by one or as a list. If any is unknown, none is removed."""
+        check_not_forked()
         spelled = as_text(column_of("id", [each for given in ids for each in as_tuple(given)])).unique()
         self._held.remove(spelled)
         self._rows = None

@@ -7,6 +7,7 @@ import polars as pl
 from likewise.collection import Collection, as_table, matched
 from likewise.errors import LikewiseError
 from likewise.measures.options import settings_of
+from likewise.parallel import check_not_forked
 from likewise.settings import as_tuple
 from likewise.tables.frames import column_of
 from likewise.tables.objects import is_pandas, original_ids, to_pandas
@@ -25,6 +26,7 @@ def compare_pairs(pairs: Any, *, background: Any = None, why: bool = False, **op
     """The score of each pair in a list of (text, text), or in a source; `text=` names a source's two columns."""
     from likewise.jobs import compare as job
 
+    check_not_forked()
     if isinstance(pairs, list) and all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         frame = pl.DataFrame([column_of(name, [pair[side] for pair in pairs]) for side, name in enumerate("ab")])
         first, second = frame

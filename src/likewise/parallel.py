@@ -3,9 +3,10 @@
 import os
 import re
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
@@ -17,6 +18,20 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 
+class _Worker(threading.local):
+    ends: tuple[threading.Event, ...] = ()  # of this thread's pool, and of the pools whose tasks started it
+
+
+_worker = _Worker()
+
+
+def check_wanted() -> None:
+    """Stop a long task whose result nobody waits for any more, as after Ctrl-C."""
+    for end in _worker.ends:
+        if end.is_set():
+            raise CancelledError
+
+
 def thread_count(threads: int | None) -> int:
     """The number of threads asked for, or else the number of cores this process may use."""
     if threads is None:
@@ -24,6 +39,12 @@ def thread_count(threads: int | None) -> int:
     if not isinstance(threads, Integral) or threads < 1:
         raise LikewiseError(f"threads must be a whole number from 1 up, not {threads!r}.")
     return int(threads)
+
+
+def _result(future: Future[Result]) -> Result:
+    while not future.done():
+        wait([future], 0.2)  # once polars is loaded, Ctrl-C does not end a wait that has no timeout
+    return future.result()
 
 
 def in_order(
@@ -37,16 +58,18 @@ def in_order(
     if threads == 1 or (isinstance(tasks, Sized) and len(tasks) == 1):
         yield from map(work, tasks)
         return
-    pool = ThreadPoolExecutor(threads)
+    end = threading.Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "ends", (*_worker.ends, end)))
     under_way: deque[Future[Result]] = deque()
     try:
         for task in tasks:
             under_way.append(pool.submit(work, task))
             if len(under_way) >= ahead * threads:
-                yield under_way.popleft().result()
+                yield _result(under_way.popleft())
         while under_way:
-            yield under_way.popleft().result()
+            yield _result(under_way.popleft())
     finally:
+        end.set()
         pool.shutdown(cancel_futures=True)
 
 

@@ -60,7 +60,7 @@ MEASURE = group(
 )
 READING = group(
     "Reading",
-    encoding=(str, "NAME", "The file's encoding. Default: UTF-8, UTF-16 or Windows-1252, as detected."),
+    encoding=(str, "NAME", "The file's encoding. Default: detected."),
     delimiter=(str, "CHAR", "What separates cells: a character, tab or none. Default: detected."),
     sheet=(str, "NAME", "The sheet of an xlsx file, by name or by number from 1. Default: the first."),
 )

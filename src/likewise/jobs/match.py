@@ -64,6 +64,8 @@ class Matcher:
         true = Hits(pairs.rows, pairs.others, pairs.rows).keys()
         true = np.unique(true if pairs.ratings is None else true[pairs.ratings > 0])
         hits = self.one_to_one(None) if one_to_one else self.best(1)
+        if pairs.partial:
+            hits = hits.where(np.isin(hits.keys(), Hits(pairs.rows, pairs.others, pairs.rows).keys()))
         figures = precision_and_recall(hits.scores, np.isin(hits.keys(), true), len(true), 0)
         return figures.select(pl.lit(measure).alias("setting"), pl.all())
 

@@ -4,12 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from likewise.parallel import check_not_forked
 from likewise.settings import Settings
 from likewise.tables.sources import read_text
 
 
 def settings_of(options: dict[str, Any]) -> Settings:
     """The options, checked, with the words of a stop-word file in place of its name."""
+    check_not_forked()
     settings = Settings.of(options)
     name = settings.stop_words
     if not isinstance(name, str) or not (Path(name).suffix or Path(name).is_file() or len(Path(name).parts) > 1):

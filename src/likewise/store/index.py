@@ -19,6 +19,7 @@ from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
 from likewise.store.manifest import describe, template_of, tokenizer_of
 from likewise.tables.frames import as_text, stacked
+from likewise.tables.permissions import permitted_mode
 from likewise.tables.records import check_known
 from likewise.tables.writing import replacing
 
@@ -109,6 +110,7 @@ def save(corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Pa
             container.check_pages()
             in_place = True
     if in_place:  # under the file's own lock, so that no other process's change or journal goes astray
+        path.chmod(permitted_mode(path, sources))
         with transaction(path, "write") as container:
             _write_manifest(container, corpus, chunks.write_chunks(container, corpus))
         return

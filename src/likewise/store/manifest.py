@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import icu4py
 import numpy as np
 import polars as pl
 from scipy import sparse
@@ -22,6 +21,7 @@ from likewise.tables.roles import KINDS, Field, Roles, find_column, parse_field
 from likewise.text.counter import RULES_VERSION, TermCounter
 from likewise.text.counts import Counts
 from likewise.text.languages import language_of
+from likewise.text.words import ICU_VERSION
 
 # These belong to one run, not to the index.
 _OF_A_RUN = ("threads", "encoding", "delimiter", "sheet")
@@ -32,7 +32,7 @@ _PLACES = ("vectors", "model")
 def tokenizer_of(settings: Settings) -> str:
     """Names all that decides which terms a text has."""
     stop_words = hashlib.sha256("\n".join(sorted(TermCounter(settings).stop_words)).encode()).hexdigest()[:8]
-    return f"rules {RULES_VERSION}, ICU {icu4py.icu_version}, Unicode {unicodedata.unidata_version}, stop {stop_words}"
+    return f"rules {RULES_VERSION}, ICU {ICU_VERSION}, Unicode {unicodedata.unidata_version}, stop {stop_words}"
 
 
 def describe(container: Container, corpus: Corpus) -> dict[str, Any]:

@@ -63,7 +63,9 @@ def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
         "+".join(name for name in names if name in frame.columns)
         for names in (("title", "description", "summary", "text"), ("tags", "categories", "keywords"))
     )
-    return replace(settings, text=(text,), tags=(tags,) if tags else ())
+    # Code and links tell two pages apart, but say little about their subject.
+    texts = (text, "code_and_links:0.1") if "code_and_links" in frame.columns else (text,)
+    return replace(settings, text=texts, tags=(tags,) if tags else ())
 
 
 def name_words(name: str) -> list[str]:

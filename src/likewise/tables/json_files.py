@@ -76,7 +76,9 @@ def items_of(document: dict[Any, Any], where: str) -> list[Any]:
             raise LikewiseError(f"The columns of {where} differ in length.")
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if all(isinstance(value, dict) for value in values):
-        if values and all(list(value)[:1] == ["0"] for value in values):  # as pandas writes it: column, then row
+        if values and all(
+            value and all(str(key).isdecimal() for key in value) for value in values
+        ):  # as pandas writes it: column, then row
             return [{name: column.get(row) for name, column in document.items()} for row in values[0]]
         return [{"id": key, **value} for key, value in document.items()]
     if all(isinstance(value, str) for value in values) and not {"id", "text"} & set(document):

@@ -7,6 +7,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.markup import without_html
+from likewise.parallel import check_wanted
 
 __all__ = ["without_html", "without_matches"]
 
@@ -35,6 +36,7 @@ def _without(pattern: str, texts: list[str]) -> list[str]:
     kept, deadline = [], float("inf")
     try:
         for text in texts:
+            check_wanted()
             now = time.thread_time()
             deadline = min(deadline, now + _SPARE_SECONDS) + _SECONDS_A_CHARACTER * len(text)
             kept.append(compiled.sub(" ", text, timeout=max(deadline - now, 0)))

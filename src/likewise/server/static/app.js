@@ -35,7 +35,7 @@ function setUpControls() {
     const set = slider(name, view.colour(name), most, (value) => ({ weight: [...others(), `${name}:${value}`] }));
     return (state) => set(state.weight.find((spec) => nameOf(spec) === name)?.slice(name.length + 1) ?? weight);
   });
-  const example = fields.find((field) => field.kind === "number") ?? fields[0];
+  const example = fields.find((field) => field.kind === "number") ?? fields[0] ?? { kind: "text", columns };
   const test = { number: ">= 1990", tags: "has 'tag'", text: "contains 'word'" }[example.kind];
   byId("where").placeholder = `${columnName(example.columns[0])} ${test}`;
   byId("filter-hint").textContent = `${view.fields("tags").length ? "Or click a tag. " : ""}Columns: ${columns.join(", ")}`;
