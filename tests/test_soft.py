@@ -113,7 +113,7 @@ BINARY = [word.encode() + b" " + np.array(vector, "<f4").tobytes() for word, vec
         "3 2\r\n" + GLOVE.upper().replace("\n", " \r\n"),
         GLOVE + ". . . 0.0 -1\n",
         b"3 2\n" + b"\n".join(BINARY),
-        gzip.compress(b"3 2\n" + b"".join(BINARY)),
+        gzip.compress(b"3 2\n" + b"".join(BINARY), mtime=0),
     ],
 )
 def test_vector_files(write, content):

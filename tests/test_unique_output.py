@@ -153,7 +153,7 @@ def test_parquet(tmp_path_factory, rows):
             {
                 "text": [word for word, _ in rows],
                 " small ": pa.array(numbers, pa.uint8()),
-                "price": [Decimal(f"{number}.10") for number in numbers],
+                "price": pa.array([Decimal(f"{number}.10") for number in numbers], pa.decimal128(5, 2)),
                 "when": pa.array(numbers, pa.timestamp("ns", "Asia/Tokyo")),
                 "bytes": [bytes([number, 255]) for number in numbers],
                 "nested": [{"a": [number / 3]} for number in numbers],

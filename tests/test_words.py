@@ -3,14 +3,17 @@
 from collections import Counter
 from unittest import mock
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import likewise
 from likewise.settings import Settings
 from likewise.text import counter
+from likewise.text.merging import merged_columns
 from likewise.text.words import PRESET_WORDS, words
 
 PIECES = [*"abCZ019 .,'+#_-:;\"\n\t\0/", "é", "İ", "ß", "’", "我", "电影", "हैं", "😀", "\u00a0", "longerthan8", "x" * 8]
@@ -48,6 +51,16 @@ def test_the_counter_equals_the_plain_rules_in_turkish(texts):
 @given(texts=TEXTS)
 def test_both_counters_agree(options, texts):
     counted(texts, **options)
+
+
+@given(seed=st.integers(0, 1000), width=st.sampled_from([1, 63, 64, 4097, 9000]))
+def test_the_kernel_that_merges_columns_equals_a_product(seed, width):
+    rng = np.random.default_rng(seed)
+    counts = sparse.csr_array(rng.poisson(0.3, (7, 200)).astype(np.int32))
+    columns = rng.integers(width, size=200, dtype=np.int32)
+    expected = counts @ sparse.csr_array((np.ones(200), (np.arange(200), columns)), shape=(200, width))
+    merged = merged_columns(counts, columns, width)
+    assert merged.has_canonical_format and not (merged != expected).nnz
 
 
 def test_many_tasks_and_a_growing_table(monkeypatch):

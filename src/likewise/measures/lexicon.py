@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -26,6 +27,8 @@ from likewise.parallel import in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
 from likewise.text.languages import stems
+
+_MANY_ENTRIES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,11 @@ def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> 
 
     def merge(rows: slice) -> Sparse:
         block = row_view(matrix, rows)
+        # The kernel is not worth loading numba for, and it scans a bit for each 4,096 columns of each row.
+        if matrix.nnz > _MANY_ENTRIES and "numba" in sys.modules and block.nnz > block.shape[0] * (width >> 12):
+            from likewise.text.merging import merged_columns
+
+            return merged_columns(block, columns, width)
         moved = sparse_rows(block.data.copy(), columns.take(block.indices), block.indptr, width)
         moved = moved.tocsc() if block.nnz > width else moved  # two counting sorts beat sorting each row
         moved.sum_duplicates()

@@ -40,7 +40,9 @@ class Table(NamedTuple):
 
 def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
     """The distinct chunks, with ASCII letters in lower case, and each text as a sequence of them."""
-    data = np.frombuffer(pl.concat([texts, pl.Series(["\n" * 16])]).str.join("\n").cast(pl.Binary).item().lower(), "u1")
+    joined = pl.concat([texts, pl.Series(["\n" * 16])]).str.join("\n").cast(pl.Binary)
+    data = np.empty(joined.bin.size().item(), np.uint8)
+    _lower(np.frombuffer(joined.item(), np.uint8), data)
     words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # the eight bytes from each place on
     ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
     found = Sequences(np.empty(len(data) // 2, np.int32), np.zeros(len(ends) + 1, np.int64))
@@ -58,6 +60,13 @@ def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
         bits += 2
     chunks = pl.Series([table.spelled[:size].tobytes().decode()]).str.split("\n").explode()[:-1]
     return chunks, Sequences(found.numbers[: found.starts[-1]], found.starts)
+
+
+@kernel
+def _lower(given: Array, lowered: Array) -> None:
+    """As bytes.lower, but vectorized and without the GIL."""
+    for at in range(len(given)):
+        lowered[at] = given[at] | np.uint8(32) * (np.uint8(given[at] - ord("A")) < 26)
 
 
 @kernel
@@ -116,7 +125,8 @@ def _cut(
                 continue  # it went into the chunk before
             stop = begin + edges[np.uint64(edge + 1)]
             mark = data[stop]
-            if kinds[mark] == _PUNCTUATION and (kinds[data[stop + one]] != _SPACE or mark == ord("-")):
+            # One rare branch: whether punctuation follows a word is hard to predict.
+            if (kinds[mark] == _PUNCTUATION) & ((kinds[data[stop + one]] != _SPACE) | (mark == ord("-"))):
                 stop = _chunk_end(data, start, stop, kinds)
             # What stands before a number may be its sign.
             if kinds[data[start]] == _OTHER and start > begin:

@@ -66,7 +66,8 @@ class TermCounter:
             return self._count_plainly(texts)
         bounds = [0, *(np.flatnonzero(np.diff(ends // _BYTES_PER_TASK)) + 1).tolist(), len(texts)]
         parts = [texts[start:stop] for start, stop in pairwise(bounds)]
-        return Counts.stacked(list(in_order(self._count_by_chunks, parts, self._settings.threads)))
+        threads = self._settings.threads
+        return Counts.stacked(list(in_order(self._count_by_chunks, parts, threads)), threads)
 
     def _prepared(self, texts: pl.Series) -> pl.Series:
         """Do what needs capitals or the words around, since a chunk has neither."""
@@ -93,7 +94,7 @@ class TermCounter:
         own_words = not (self._settings.preset or self._chars)
         distinct, found = chunks.cut(self._prepared(texts), at_punctuation=own_words)
         # Most chunks are one word as they stand, and need no call to Python.
-        one_word = "^([a-z][a-z0-9]*|[0-9]+|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
+        one_word = r"^([a-z][a-z0-9]*|[0-9]+(\.[0-9]+|s|st|nd|rd|th)?|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
         plain = distinct.str.contains(one_word) & (not self._chars)
         plain &= ~distinct.is_in(list(self.stop_words))
         split = [self.terms_of(chunk) for chunk in distinct.filter(~plain).to_list()]

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.parallel import in_order
 
 
 def numbered(values: pl.Series) -> tuple[pl.Series, Array]:
@@ -38,7 +39,7 @@ class Counts:
         return cls(terms, matrix)
 
     @classmethod
-    def stacked(cls, parts: Sequence[Counts]) -> Counts:
+    def stacked(cls, parts: Sequence[Counts], threads: int | None = 1) -> Counts:
         """The rows of all the parts, over the union of their terms."""
         if len(parts) == 1:
             return parts[0]
@@ -46,12 +47,16 @@ class Counts:
         renamed = np.split(numbers, np.cumsum([len(part.terms) for part in parts]))
         ends = starts_of(np.array([part.matrix.nnz for part in parts]))
         columns = np.empty(ends[-1], np.int32)
-        for new, part, start, stop in zip(renamed, parts, ends, ends[1:], strict=False):
-            new.take(part.matrix.indices, out=columns[start:stop], mode="clip")  # the default mode would copy
+        values = np.empty_like(columns)
+
+        def fill(at: int) -> None:
+            own, matrix = slice(ends[at], ends[at + 1]), parts[at].matrix
+            renamed[at].take(matrix.indices, out=columns[own], mode="clip")  # the default mode would copy
+            values[own] = matrix.data
+
+        list(in_order(fill, range(len(parts)), threads))
         starts = starts_of(np.concatenate([np.diff(part.matrix.indptr) for part in parts]))
-        return cls(
-            terms, sparse_rows(np.concatenate([part.matrix.data for part in parts]), columns, starts, len(terms))
-        )
+        return cls(terms, sparse_rows(values, columns, starts, len(terms)))
 
     def take(self, positions: Array | slice) -> Counts:
         """The given rows, without the terms that none of them holds."""

@@ -29,7 +29,8 @@ def of_chunks(chunks: pl.Series, is_plain: Array, split: list[list[str]]) -> tup
 
 def substitute(texts: Sequences, pieces: Sequences) -> Sequences:
     """Replace each number n in `texts` by the n-th run of `pieces`."""
-    size = _total_length(texts.numbers, np.diff(pieces.starts))
+    size = _total_length(texts.numbers, np.diff(pieces.starts).astype(np.int32))
+    pieces = pieces._replace(starts=pieces.starts.astype(np.uint32))  # half the size, and no check for a negative index
     replaced = Sequences(np.empty(size, np.int32), np.zeros_like(texts.starts))
     _substitute(texts, pieces, replaced)
     return replaced
@@ -45,12 +46,13 @@ def _total_length(numbers: Array, lengths: Array) -> int:
 
 @kernel
 def _substitute(texts: Sequences, pieces: Sequences, replaced: Sequences) -> None:
-    count = 0
+    count, one = np.uint64(0), np.uint64(1)
     for text in range(len(texts.starts) - 1):
         for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
-            for at in range(pieces.starts[number], pieces.starts[number + 1]):
+            at, stop = np.uint64(pieces.starts[np.uint32(number)]), pieces.starts[np.uint32(number) + one]
+            while at < stop:
                 replaced.numbers[count] = pieces.numbers[at]
-                count += 1
+                count, at = count + one, at + one
         replaced.starts[text + 1] = count
 
 

@@ -97,7 +97,9 @@ def fold(text: str, language: str = "none") -> str:
         return text.lower()
     # Without the rules of Turkish, İ would become i with a second dot.
     text = _CASE_FOLD.normalize(_GLUED.sub(" ", text.replace("´", "'"))).replace("i\u0307", "i")
-    text = _ARABIC_AND_HEBREW.transliterate(text).translate(_VARIANTS)
+    if max(text, default="") > _LAST_CYRILLIC:
+        text = _ARABIC_AND_HEBREW.transliterate(text)
+    text = text.translate(_VARIANTS)
     return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
@@ -116,6 +118,8 @@ def _units_apart(text: str) -> str:
 
 def words(text: str, language: str = "none") -> list[str]:
     """The folded words of a text in any script. 1-12 gives 1 and 12, and also itself, to tell it from 12-1."""
+    if text.isalpha() and (word := fold(text, language)).isalpha() and max(word) <= _LAST_CYRILLIC:
+        return [word]
     found: list[str] = []
     for run in _JOINED_NUMBERS.sub(_apart, _units_apart(_standardized(text, language))).split():
         if (bare := run.strip(_ASCII_PUNCTUATION)).isascii() and bare.isalnum():
@@ -134,7 +138,7 @@ def words(text: str, language: str = "none") -> list[str]:
 
 def _unsigned_words(run: str) -> list[str]:
     found = []
-    for place, piece in enumerate(_INITIALS.split(run)):
+    for place, piece in enumerate(_INITIALS.split(run) if "." in run else [run]):
         if place % 2:
             found.append(piece)
             continue
