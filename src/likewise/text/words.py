@@ -76,6 +76,7 @@ _LONG_CODE = re.compile(
 )
 _ASCII_PUNCTUATION = "!\"&'()*,-./:;=?[]_{}"
 _SIGN = re.compile(f"[{_SYMBOLS}+#−]")
+_NUMBER_OR_SIGN = re.compile(rf"[\d{_SYMBOLS}+#-]")
 _PUNCTUATION = re.compile(rf"(?!(?<=\d)[-./:]\d)(?:[^\w\s{_SYMBOLS}+#−{_EMOJI}]|_)")
 _CHARACTER = re.compile(r"[-./:]\d|.")
 # Marie-Claire is as often written Marie Claire, while Wi-Fi is written WiFi.
@@ -84,8 +85,11 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d)(?:[-./:()]{2,}|[_,;'\"*^()\\|~=&—])(?=\
 
 # ICU would split u.s.a, and join end.next.
 _INITIALS = re.compile(r"(?<![a-z0-9])((?:[a-z]\.)+[a-z](?![^\W_]))")
-_BREAKS = re.compile(r"""[-/()_:;"]|(?<!\d)\.|\.(?!\d)""")
-_LAST_CYRILLIC = "\u052f"  # in the alphabets up to here, letters and digits in a row are one word
+_BREAKS = re.compile(r"""[-/()_:;"\x80-\x9f—]|(?<!\d)\.|\.(?!\d)""")
+_LAST_CYRILLIC = "\u052f"
+# What surely is one word, so that ICU need not be asked.
+_LETTER = f"[^\\W\\d_{chr(ord(_LAST_CYRILLIC) + 1)}-\U0010ffff]"
+_ONE_WORD = re.compile(rf"(?:{_LETTER}++(?:'{_LETTER}++)*+|[0-9]++(?:\.[0-9]++)*+)++")
 _LETTER_DIGIT_OR_EMOJI = re.compile(rf"[^\W_]|[{_EMOJI}]")
 
 
@@ -103,9 +107,8 @@ def fold(text: str, language: str = "none") -> str:
     return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
-def _standardized(text: str, language: str) -> str:
+def _standardized(text: str) -> str:
     """A folded text, with one spelling for each number and sign."""
-    text = fold(text, language)
     for needed, pattern, new in _COMPILED_STEPS:
         if needed in text:
             text = pattern.sub(new, text)
@@ -118,10 +121,11 @@ def _units_apart(text: str) -> str:
 
 def words(text: str, language: str = "none") -> list[str]:
     """The folded words of a text in any script. 1-12 gives 1 and 12, and also itself, to tell it from 12-1."""
-    if text.isalpha() and (word := fold(text, language)).isalpha() and max(word) <= _LAST_CYRILLIC:
-        return [word]
+    text = fold(text, language)
+    if not _NUMBER_OR_SIGN.search(text):
+        return _unsigned_words(text)
     found: list[str] = []
-    for run in _JOINED_NUMBERS.sub(_apart, _units_apart(_standardized(text, language))).split():
+    for run in _JOINED_NUMBERS.sub(_apart, _units_apart(_standardized(text))).split():
         if (bare := run.strip(_ASCII_PUNCTUATION)).isascii() and bare.isalnum():
             found.append(bare)
             continue
@@ -143,7 +147,7 @@ def _unsigned_words(run: str) -> list[str]:
             found.append(piece)
             continue
         for part in _BREAKS.sub(" ", piece).split():
-            if part.isalnum() and max(part) <= _LAST_CYRILLIC:
+            if _ONE_WORD.fullmatch(part):
                 found.append(part)
             else:
                 found += [word.rstrip("'") for word in segments(part) if _LETTER_DIGIT_OR_EMOJI.search(word)]
@@ -154,7 +158,7 @@ def bare_runs(text: str, language: str = "none", punctuation: str = "") -> list[
     """The runs between spaces, without accents, and with `punctuation` for each mark that has no meaning."""
     if text.isascii() and text.replace(" ", "").isalpha() and language != "turkish":
         return text.lower().split()
-    text = _LONG_CODE.sub(lambda code: re.sub(r"\D", "", code[0]), _standardized(text, language))
+    text = _LONG_CODE.sub(lambda code: re.sub(r"\D", "", code[0]), _standardized(fold(text, language)))
     text = _BETWEEN_DIGITS.sub("-", text if text.isascii() else _UNACCENT.transliterate(text))
     text = _BETWEEN_LONG_WORDS.sub(" ", text)
     # To `re`, a combining mark is no part of a word.
