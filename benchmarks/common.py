@@ -77,8 +77,8 @@ def minilm_vectors(texts):
     """gensim's KeyedVectors for the words of these texts, each embedded alone, less their mean."""
     from gensim import models, utils
 
-    from likewise.meaning.hub import DEFAULT_MODEL
-    from likewise.meaning.model import Model
+    from likewise.embeddings.hub import DEFAULT_MODEL
+    from likewise.embeddings.model import Model
 
     words = sorted({word for text in texts for word in utils.simple_preprocess(text)})
     rows = Model(DEFAULT_MODEL, THREADS).embed(words, "word")

@@ -7,8 +7,8 @@ from scipy import stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import likewise
-from likewise.meaning.hub import DEFAULT_MODEL
-from likewise.meaning.model import Model
+from likewise.embeddings.hub import DEFAULT_MODEL
+from likewise.embeddings.model import Model
 
 
 def lee(data):

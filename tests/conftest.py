@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, settings
 
 import likewise
 from likewise.cli.main import main
-from likewise.meaning.hub import DEFAULT_MODEL, model_folder
+from likewise.embeddings.hub import DEFAULT_MODEL, model_folder
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from likewise import LikewiseError
-from likewise.tables.numbers import read_numbers
+from likewise.values.numbers import read_numbers
 
 
 def read(*cells, name="x"):

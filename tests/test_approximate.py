@@ -13,9 +13,11 @@ from reference import best, dense, scores_of, zipf_rows
 import likewise
 from likewise import notices
 from likewise.arrays import scale_rows
-from likewise.engine import approximate, heavy_postings, join
+from likewise.engine.approximate import heavy_postings
+from likewise.engine.approximate import search as approximate
+from likewise.engine.approximate.screening import Screen
+from likewise.engine.exact import join
 from likewise.engine.rows import Rows
-from likewise.engine.screening import Screen
 
 
 @pytest.fixture(autouse=True)

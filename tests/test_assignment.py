@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import likewise
-from likewise.jobs.joiner import Joiner, LocalJoiner
+from likewise.jobs.pairs.joiner import Joiner, LocalJoiner
 
 
 def similar_names(rng, size):
@@ -20,7 +20,7 @@ def similar_names(rng, size):
 @pytest.mark.parametrize(("min_score", "rule"), [(None, None), (0.4, None), (None, "same"), (0.2, "different")])
 def test_the_total_is_the_best(seed, sizes, min_score, rule, monkeypatch):
     monkeypatch.setattr("likewise.jobs.match._CANDIDATES", [20, 2][seed % 2])
-    monkeypatch.setattr("likewise.engine.join._SIFTED_AT_ONCE", 100)
+    monkeypatch.setattr("likewise.engine.exact.join._SIFTED_AT_ONCE", 100)
     rng = np.random.default_rng(seed)
     left, right = (similar_names(rng, size) for size in sizes)
     options = {"text": "name", "measure": "chars"}
@@ -41,7 +41,7 @@ def test_the_search_that_a_cluster_uses_gives_the_same_pairs(monkeypatch):
     sides = [similar_names(rng, 300)["name"].to_list() for _ in range(2)]
     expected = likewise.match(*sides, one_to_one=True)
     monkeypatch.setattr(LocalJoiner, "pairs_above_prices", Joiner.pairs_above_prices)
-    monkeypatch.setattr("likewise.jobs.joiner._PAIRS_AT_ONCE", 5000)
+    monkeypatch.setattr("likewise.jobs.pairs.joiner._PAIRS_AT_ONCE", 5000)
     assert likewise.match(*sides, one_to_one=True).equals(expected)
 
 

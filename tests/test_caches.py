@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
-from likewise.meaning import cache
+from likewise.embeddings import cache
 
 TEXTS = [f"text {n}" for n in range(40)]
 

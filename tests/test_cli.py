@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 
 import likewise
-from likewise.tables import limits
+from likewise.values import limits
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "parquet"])

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 
 import likewise
 from likewise import Collection
-from likewise.cluster.workers import Workers
+from likewise.backends.cluster.workers import Workers
 
 
 @pytest.fixture(scope="module")

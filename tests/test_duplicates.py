@@ -11,8 +11,8 @@ from reference import best
 
 import likewise
 from likewise import Collection
-from likewise.jobs import joiner
-from likewise.tables import limits
+from likewise.jobs.pairs import joiner
+from likewise.values import limits
 
 ROWS = st.lists(
     st.fixed_dictionaries(

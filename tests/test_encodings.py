@@ -3,8 +3,8 @@
 import pytest
 
 import likewise
+from likewise.io.read.sources import read_table
 from likewise.settings import Settings
-from likewise.tables.sources import read_table
 
 NAMES = {
     "cp1251": ["Москва столица России", "Иванов Пётр Сергеевич", "Чайник электрический белый"],

@@ -11,8 +11,8 @@ from scipy import sparse
 
 import likewise
 from likewise.arrays import scale_rows, sparse_rows
-from likewise.engine import join, lanes, selection
-from likewise.engine.postings import PostingsWalk
+from likewise.engine.exact import join, lanes, selection
+from likewise.engine.exact.postings import PostingsWalk
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, Rows, all_scores
 

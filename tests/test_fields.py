@@ -7,7 +7,7 @@ from reference import assert_same, best
 
 import likewise
 from likewise import Collection
-from likewise.tables.tags import tag_lists
+from likewise.values.tags import tag_lists
 
 
 @pytest.mark.parametrize(

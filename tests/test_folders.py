@@ -3,8 +3,8 @@
 import pytest
 
 from likewise import LikewiseError
+from likewise.io.read.sources import read_table
 from likewise.settings import Settings
-from likewise.tables.sources import read_table
 
 FUTURE, PAST = "2999-01-01", "2001-01-01"
 HUGO = {"hugo.toml": 'title = "A"'}

@@ -11,8 +11,9 @@ import polars as pl
 import pytest
 
 import likewise
-from likewise.jobs import results
-from likewise.tables import frames, sources
+from likewise.io.read import sources
+from likewise.jobs.results import tables as results
+from likewise.values import frames
 
 ROWS = [
     {"id": "007", "title": "NA", "text": "café storm, at sea"},

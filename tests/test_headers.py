@@ -3,8 +3,8 @@
 import pytest
 import xlsxwriter
 
+from likewise.io.read.sources import read_table
 from likewise.settings import Settings
-from likewise.tables.sources import read_table
 
 
 @pytest.mark.parametrize(

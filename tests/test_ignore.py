@@ -9,7 +9,7 @@ import pytest
 
 import likewise
 from likewise.parallel import in_order
-from likewise.text import markup
+from likewise.text import ignoring as markup
 
 TEXTS = ["TICKET-1 printer jam", "ticket-2 printer jam", "broken screen"]
 

@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 import likewise
 from likewise import Collection
-from likewise.measures.extractor import Extractor
+from likewise.corpus.extractor import Extractor
 from likewise.store import chunks, index, manifest
 
 VECTORS = {"sea": [1, 0], "ocean": [1, 0.3], "road": [0, 1]}
@@ -185,7 +185,7 @@ def test_embeddings_are_saved(model, tmp_path):
     Collection(texts[:2], measure="semantic").save(tmp_path / "a")
     likewise.open(tmp_path / "a").add(texts[2:])
     expected = Collection(texts, measure="semantic").matrix()
-    with mock.patch("likewise.meaning.model.Model", None):
+    with mock.patch("likewise.embeddings.model.Model", None):
         assert (likewise.open(tmp_path / "a").matrix() == expected).all()
 
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likewise import Collection
-from likewise.markup import protected, without_html
+from likewise.io.read.sources import read_table
 from likewise.settings import Settings
-from likewise.tables.sources import read_table
+from likewise.values.markup import protected, without_html
 
 NAMED = [
     "Crash when <select> is empty",

@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
+from likewise.io.write.writing import replacing
 from likewise.store import container
-from likewise.tables.writing import replacing
 
 CSV = "id,text\n1,sea storm\n2,sea road\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and locks")

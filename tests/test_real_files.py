@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import likewise
 from likewise import Collection
+from likewise.io.read.sources import read_table
 from likewise.settings import Settings
-from likewise.tables.numbers import read_numbers
-from likewise.tables.sources import read_table
+from likewise.values.numbers import read_numbers
 
 ROWS = [
     ("007", "NA", 'Café storm, "at" sea\nagain; €5'),

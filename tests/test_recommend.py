@@ -10,7 +10,7 @@ from scipy import sparse
 
 import likewise
 from likewise import Collection
-from likewise.jobs import shared_taste
+from likewise.jobs.ranking import shared_taste
 
 
 def adds_up(table):

@@ -11,7 +11,7 @@ from reference import assert_same, best
 
 import likewise
 from likewise import Collection
-from likewise.meaning.model import Model
+from likewise.embeddings.model import Model
 
 TEXTS = ["The physician treated an illness", "A doctor cured the disease", "Stock markets fell sharply", ""]
 

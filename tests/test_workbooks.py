@@ -6,8 +6,8 @@ import zipfile
 import pytest
 import xlsxwriter
 
+from likewise.io.read.sources import read_table
 from likewise.settings import Settings
-from likewise.tables.sources import read_table
 
 SHOWN = [
     (501, "00000", "00501"),

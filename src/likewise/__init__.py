@@ -7,11 +7,11 @@ from likewise.errors import AmbiguousItemError, ItemNotFoundError, LikewiseError
 from likewise.parallel import watch_forks
 
 if TYPE_CHECKING:
-    from likewise.collection import Collection, open
+    from likewise.api.collection import Collection, open
+    from likewise.api.functions import compare, compare_pairs, match
+    from likewise.api.vectorizer import Vectorizer
     from likewise.engine.matrices import cosine, top_k
-    from likewise.measures.term_matrix import soft_cosine
-    from likewise.measures.vectorizer import Vectorizer
-    from likewise.pairwise import compare, compare_pairs, match
+    from likewise.fields.gensim import soft_cosine
 
 __all__ = [
     "AmbiguousItemError",
@@ -30,15 +30,15 @@ __all__ = [
 
 # Loaded on first use, so that `likewise --help` waits for neither NumPy nor numba.
 _HOMES = {
-    "Collection": "collection",
-    "compare": "pairwise",
-    "compare_pairs": "pairwise",
+    "Collection": "api.collection",
+    "compare": "api.functions",
+    "compare_pairs": "api.functions",
     "cosine": "engine.matrices",
-    "match": "pairwise",
-    "open": "collection",
-    "soft_cosine": "measures.term_matrix",
+    "match": "api.functions",
+    "open": "api.collection",
+    "soft_cosine": "fields.gensim",
     "top_k": "engine.matrices",
-    "Vectorizer": "measures.vectorizer",
+    "Vectorizer": "api.vectorizer",
 }
 
 watch_forks()

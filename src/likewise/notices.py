@@ -6,8 +6,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from likewise.errors import for_keywords
+
 # Warnings reach standard error unless the program sets up logging. The command shows info too.
 log = logging.getLogger("likewise")
+
+
+def _with_keywords(record: logging.LogRecord) -> bool:
+    """Name options as Python does. The command shows the `template` in its own terms."""
+    record.template = record.getMessage()
+    record.msg, record.args = for_keywords(record.getMessage()), ()
+    return True
+
+
+log.addFilter(_with_keywords)
 
 _SECONDS_BEFORE_BAR = 0.7
 _SECONDS_TO_WARM_UP, _LONG_SECONDS = 5, 60

@@ -66,9 +66,9 @@ class Settings:
         """Refuse options that the measure would ignore."""
         for name, measures in _ONLY_FOR.items():
             if getattr(self, name) is not None and self.measure not in measures:
-                raise LikewiseError(f"{flag(name)} has no effect without --measure {' or '.join(measures)}.")
+                raise LikewiseError(f"{flag(name)} has no effect without `--measure {' or '.join(measures)}`.")
         if self.vectors is not None and self.model:
-            raise LikewiseError("Give --vectors or --model, not both.")
+            raise LikewiseError("Give `--vectors` or `--model`, not both.")
 
     def given(self) -> dict[str, Any]:
         """The options that were given, by name."""
@@ -129,10 +129,10 @@ def check_cut(k: int | None, min_score: float | None) -> None:
 def recall_goal(approximate: bool, recall: float | None, cluster: Any = None) -> float | None:
     """The recall to reach, or None for an exact search."""
     if recall is not None and not approximate:
-        raise LikewiseError("--recall has no effect without --approximate.")
+        raise LikewiseError("`--recall` has no effect without `--approximate`.")
     if approximate and cluster is not None:
-        raise LikewiseError("A cluster searches exactly. Give --approximate or --cluster, not both.")
-    return within("--recall", 0.95 if recall is None else recall, 0.1, 1) if approximate else None
+        raise LikewiseError("A cluster searches exactly. Give `--approximate` or `--cluster`, not both.")
+    return within("`--recall`", 0.95 if recall is None else recall, 0.1, 1) if approximate else None
 
 
 def keep_column(keep: str | None) -> list[str]:
@@ -143,7 +143,7 @@ def keep_column(keep: str | None) -> list[str]:
 def check_scratch(scratch: str | None, cluster: Any) -> None:
     """Refuse a shared folder that nothing would use."""
     if scratch and cluster is None:
-        raise LikewiseError("--scratch has no effect without --cluster.")
+        raise LikewiseError("`--scratch` has no effect without `--cluster`.")
 
 
 def within(name: str, value: Any, least: float, most: float) -> float:
@@ -208,5 +208,5 @@ def _ngram_range(value: Any) -> tuple[int, int]:
         if 1 <= least <= most <= LONGEST_NGRAM:
             return least, most
     raise LikewiseError(
-        f"--ngrams takes a length such as 2 or a range such as 2-3, up to {LONGEST_NGRAM}; not {value!r}."
+        f"`--ngrams` takes a length such as 2 or a range such as 2-3, up to {LONGEST_NGRAM}; not {value!r}."
     )

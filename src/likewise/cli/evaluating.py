@@ -32,7 +32,7 @@ def evaluate(
         each = [given(options | {"measure": name}, COLLECTION, ONE_TO_ONE) for name in measures or [None]]
         output.write([likewise.match(source, right, pairs=pairs, **settings) for settings in each])
         return
-    from likewise.holding import is_saved
+    from likewise.backends.holding import is_saved
 
     # The options of one measure are checked against the collection's, so it gets the one that takes the most.
     # A saved index has its own measure, and the others are tried on its rows.

@@ -22,7 +22,7 @@ def compare(
     **options: Any,
 ) -> None:
     """How alike are these two texts?"""
-    from likewise.tables.sources import read_text
+    from likewise.io.read.sources import read_text
 
     texts = texts or []
     if len(texts) != (0 if pairs else 2):
@@ -64,10 +64,10 @@ def matrix(source: Source, **options: Any) -> None:
     import numpy as np
     import polars as pl
 
+    from likewise.io.write.heat_map import draw_heat_map
     from likewise.jobs.matrix import matrix_pieces
-    from likewise.tables import limits
-    from likewise.tables.frames import distinct_names
-    from likewise.tables.heat_map import draw_heat_map
+    from likewise.values import limits
+    from likewise.values.frames import distinct_names
 
     output, collection = Output(options, [source], also=(".npy", ".png")), load(source, options)
     ids = [str(each) for each in collection.ids]
@@ -95,7 +95,7 @@ def matrix(source: Source, **options: Any) -> None:
 def _check_ids_as_header(collection: "likewise.Collection", output: Output) -> None:
     import polars as pl
 
-    from likewise.tables.writing import check_ids
+    from likewise.io.write.writing import check_ids
 
     if output.form in ("csv", "tsv"):
         check_ids(pl.Series(map(str, collection.ids), dtype=pl.String))

@@ -66,7 +66,7 @@ def duplicates(
 
 
 def _write_unique(source: str, options: dict[str, Any], asked: dict[str, Any], output: Output) -> None:
-    from likewise.tables.copying import Original
+    from likewise.io.write.copying import Original
 
     original = Original(source, Settings.of(given(options, COLLECTION)))
     copy = original.copier(output.form if output.is_chosen or output.is_terminal else None, utf8=output.is_terminal)

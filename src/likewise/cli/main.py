@@ -13,7 +13,7 @@ import typer
 
 from likewise.cli import asking, evaluating, indexing, inspecting, linking, serving
 from likewise.cli.terminal import say, show_notices
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, for_command
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -78,7 +78,7 @@ def main(arguments: list[str] | None = None) -> None:
         finally:
             sys.stdout.flush()
     except LikewiseError as error:
-        say(f"Error: {error}")
+        say(f"Error: {for_command(error.template)}")
         sys.exit(2)
     except MemoryError:
         say("Error: out of memory. Lower -k, raise --min-score, or use fewer items.")

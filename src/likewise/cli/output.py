@@ -29,7 +29,7 @@ class Output:
     """Made before the work starts, so that a mistake in -o costs no wait."""
 
     def __init__(self, options: dict[str, Any], inputs: Sequence[str | None], also: Sequence[str] = ()) -> None:
-        from likewise.tables.writing import FORMAT_OF_SUFFIX
+        from likewise.io.write.writing import FORMAT_OF_SUFFIX
 
         name, form = options.get("output"), options.get("format")
         if form is not None and form.lower() not in _FORMATS:
@@ -60,7 +60,7 @@ class Output:
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
         """The bytes go to a file that appears whole or not at all, or to standard output."""
-        from likewise.tables.writing import replacing
+        from likewise.io.write.writing import replacing
 
         if self.path is None:
             yield _Harmless() if self.is_terminal else sys.stdout.buffer
@@ -74,7 +74,7 @@ class Output:
         """Write a table, whole or in batches. Keyed JSON has a list for each of `keys`, even an empty one."""
         import polars as pl
 
-        from likewise.tables.writing import write_frames, write_keyed
+        from likewise.io.write.writing import write_frames, write_keyed
 
         batches = [frames] if isinstance(frames, pl.DataFrame) else frames
         if self.form == "table":
@@ -93,8 +93,8 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
         raise LikewiseError(f"-o {path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise LikewiseError(f"-o {path}: there is no folder {str(path.parent)!r}. Make it first.")
-    from likewise.tables.membership import would_be_read
-    from likewise.tables.sources import table_files
+    from likewise.io.read.sources import table_files
+    from likewise.io.write.membership import would_be_read
 
     sources = [name for name in inputs if name]
     for name in [file for each in sources for file in table_files(each) or [each]] if path.exists() else []:

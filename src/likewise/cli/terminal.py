@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from likewise.errors import for_command
 from likewise.notices import log
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def say(message: str) -> None:
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say(for_command(vars(record)["template"]))
 
 
 def show_notices() -> None:

@@ -35,8 +35,8 @@ def top_k(
 
     With `approximate`, the search stops at a measured `recall` (0.95) of the true results. Scores stay exact.
     """
-    from likewise.engine.approximate import approximately_nearest
-    from likewise.engine.join import nearest
+    from likewise.engine.approximate.search import approximately_nearest
+    from likewise.engine.exact.join import nearest
 
     check_cut(k, min_score)
     threads = thread_count(threads)

@@ -4,7 +4,7 @@ import numpy as np
 
 from likewise.arrays import Array, starts_of
 from likewise.compiled import kernel
-from likewise.engine import simd
+from likewise.engine.exact import simd
 from likewise.engine.rows import Hits, Rows
 from likewise.parallel import in_order
 

@@ -9,23 +9,24 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
+from likewise.corpus.space import Space
+from likewise.corpus.vectors import Vectors
 from likewise.engine.matrices import cosine
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.explain import as_lists, explain, part_frame
-from likewise.measures.corpus import Corpus
-from likewise.measures.space import Space
-from likewise.measures.vectors import Vectors
+from likewise.jobs.results.explain import as_lists, explain, part_frame
 from likewise.notices import counted, log
+from likewise.records.inference import name_words
+from likewise.records.roles import Field, Roles
 from likewise.settings import Settings
-from likewise.tables.frames import as_text
-from likewise.tables.inference import name_words
-from likewise.tables.roles import Field, Roles, column_named, find_column
 from likewise.text.counter import cleaned
 from likewise.text.languages import function_words, language_of, stems
 from likewise.text.names import NAME_MARK, with_names_marked
 from likewise.text.words import fold
+from likewise.values.columns import column_named, find_column
+from likewise.values.frames import as_text
 
 # About the idf of "the" and "with" beside that of an ordinary word.
 _FUNCTION_WORD_WEIGHT = 0.1
@@ -116,5 +117,7 @@ def text_pairs(frame: pl.DataFrame, named: tuple[str, ...]) -> tuple[pl.Series, 
         if len(names) > 2:
             names = [name for name in names if as_text(frame[name]).str.contains(r"\s|[^\x00-\x7f]").any()]
     if len(names) != 2:
-        raise LikewiseError(f"Name the two columns to compare, as --text A --text B, from: {', '.join(frame.columns)}.")
+        raise LikewiseError(
+            f"Name the two columns to compare, as `--text A --text B`, from: {', '.join(frame.columns)}."
+        )
     return frame[names[0]], frame[names[1]]

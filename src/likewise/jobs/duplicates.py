@@ -7,18 +7,18 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
+from likewise.corpus.replacements import check_replacements
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError, check_switches
-from likewise.jobs.evidence import differences
-from likewise.jobs.groups import Groups, find_groups
-from likewise.jobs.joiner import Joiner
-from likewise.jobs.results import Wanted, pair_tables
-from likewise.jobs.thresholds import histogram
-from likewise.measures.corpus import Corpus
-from likewise.measures.replacements import check_replacements
+from likewise.jobs.pairs.evidence import differences
+from likewise.jobs.pairs.groups import Groups, find_groups
+from likewise.jobs.pairs.joiner import Joiner
+from likewise.jobs.pairs.thresholds import histogram
+from likewise.jobs.results.tables import Wanted, pair_tables
 from likewise.notices import counted, log
+from likewise.records.records import Records
 from likewise.settings import Settings
-from likewise.tables.records import Records
 
 _DEFAULT_MIN_SCORE = 0.8
 _WEAKEST_SHOWN, _DIFFERENCES_SHOWN = 5, 6
@@ -39,13 +39,15 @@ class Form(NamedTuple):
         if self.unique not in (True, False, None, "mask"):
             raise LikewiseError(f'unique must be True, False or "mask", not {self.unique!r}.')
         if bool(self.groups) + bool(self.unique) + bool(self.histogram) + (self.new is not None) > 1:
-            raise LikewiseError("Give at most one of --groups, --unique, --histogram and --new.")
+            raise LikewiseError("Give at most one of `--groups`, `--unique`, `--histogram` and `--new`.")
         if self.keep and not (self.groups or self.unique):
-            raise LikewiseError("--keep has no effect without --groups or --unique.")
+            raise LikewiseError("`--keep` has no effect without `--groups` or `--unique`.")
         if self.unique and min_score is None:
-            raise LikewiseError("--unique drops rows, so it needs --min-score. --histogram helps to choose one.")
+            raise LikewiseError("`--unique` drops rows, so it needs `--min-score`. `--histogram` helps to choose one.")
         if self.unique and settings.merge_by:
-            raise LikewiseError("--unique copies rows of the source, which --merge-by does not keep. Use --groups.")
+            raise LikewiseError(
+                "`--unique` copies rows of the source, which `--merge-by` does not keep. Use `--groups=True`."
+            )
 
 
 def duplicates(joiner: Joiner, form: Form, wanted: Wanted, is_new: Array | None) -> Iterator[pl.DataFrame]:

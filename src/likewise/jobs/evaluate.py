@@ -9,23 +9,23 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.engine.join import nearest_of_some
+from likewise.corpus.corpus import Corpus
+from likewise.engine.exact.join import nearest_of_some
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.joiner import LocalJoiner
-from likewise.jobs.ranking import Ranker, Steering
+from likewise.jobs.pairs.joiner import LocalJoiner
+from likewise.jobs.pairs.restrictions import Restrictions
+from likewise.jobs.pairs.thresholds import precision_and_recall
+from likewise.jobs.ranking.ranker import Ranker, Steering
 from likewise.jobs.recommend import Recommender
-from likewise.jobs.restrictions import Restrictions
-from likewise.jobs.results import Wanted
-from likewise.jobs.thresholds import precision_and_recall
-from likewise.measures.corpus import Corpus
+from likewise.jobs.results.tables import Wanted
 from likewise.notices import log
+from likewise.records.cells import cells_of
+from likewise.records.known_pairs import Pairs
+from likewise.records.ratings import Ratings
 from likewise.settings import Settings
-from likewise.tables.cells import cells_of
-from likewise.tables.frames import as_text
-from likewise.tables.pairs import Pairs
-from likewise.tables.ratings import Ratings
+from likewise.values.frames import as_text
 
 Figures = dict[str, float]
 
@@ -43,7 +43,7 @@ def variants(corpus: Corpus, measures: Sequence[str]) -> Iterator[tuple[str, Cor
     size = sum(cells_of(records.frame, f).str.len_bytes().sum() for f in records.roles.fields if f.kind == "text")
     names = asked or ["tfidf", "chars", "soft", "semantic"][: 4 if size else 1]
     if not asked and size and (size > _MODEL_CHARACTERS or not find_spec("onnxruntime")):
-        log.warning("To try the measures that need a model too, add --measure tfidf,soft,semantic.")
+        log.warning("To try the measures that need a model too, add `--measure tfidf,soft,semantic`.")
         names = names[:2]
     for name in names:
         try:

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from likewise.markup import without_html
-from likewise.measures.corpus import Corpus
+from likewise.corpus.corpus import Corpus
 from likewise.text.languages import language_of, stems
 from likewise.text.words import segments
+from likewise.values.markup import without_html
 
 
 def mark(corpus: Corpus, text: str, terms: Iterable[str]) -> list[str]:

@@ -7,18 +7,18 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
+from likewise.corpus.two_tables import half
 from likewise.engine.rows import Hits
 from likewise.errors import unknown
-from likewise.jobs.assignment import assign
-from likewise.jobs.joiner import Joiner
-from likewise.jobs.results import Wanted
-from likewise.jobs.thresholds import histogram, precision_and_recall
-from likewise.jobs.ties import Agreement
-from likewise.measures.two_tables import half
+from likewise.jobs.pairs.assignment import assign
+from likewise.jobs.pairs.joiner import Joiner
+from likewise.jobs.pairs.thresholds import histogram, precision_and_recall
+from likewise.jobs.pairs.ties import Agreement
+from likewise.jobs.results.tables import Wanted
 from likewise.notices import counted, log
-from likewise.tables.pairs import read_pairs
-from likewise.tables.records import Records
-from likewise.tables.roles import find_column
+from likewise.records.known_pairs import read_pairs
+from likewise.records.records import Records
+from likewise.values.columns import find_column
 
 # For an assignment each row, left and right, first puts up this many candidates.
 _CANDIDATES = 20

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import all_scores
 from likewise.errors import LikewiseError
-from likewise.measures.corpus import Corpus
 from likewise.notices import progress
 from likewise.parallel import in_order
-from likewise.tables import limits
+from likewise.values import limits
 
 _ROWS_PER_TASK = 32
 _ROWS_PER_PIECE = 512

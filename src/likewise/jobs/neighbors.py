@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from likewise.jobs.joiner import Joiner
-from likewise.jobs.results import Wanted, pair_tables
+from likewise.jobs.pairs.joiner import Joiner
+from likewise.jobs.results.tables import Wanted, pair_tables
 
 
 def neighbors(joiner: Joiner, where: str | None, wanted: Wanted) -> Iterator[pl.DataFrame]:
     """id, rank, other_id, score, in batches. Every item gets a list, drawn from those that pass `where`."""
     passing = None
     if where is not None:
-        from likewise.tables.filters import Filters
+        from likewise.records.filters import Filters
 
         passing = np.flatnonzero(Filters(joiner.records).passing(where))
     found = joiner.nearest(None, passing, wanted.k, wanted.min_score)

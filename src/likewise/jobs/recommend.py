@@ -8,15 +8,15 @@ import polars as pl
 from scipy import sparse
 
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
+from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Hits, Rows, all_products
-from likewise.jobs.explain import as_lists, part_frame, parts_of
-from likewise.jobs.ranking import Ranker, Steering
-from likewise.jobs.results import Wanted, ranked_list
-from likewise.jobs.shared_taste import SharedTaste
+from likewise.jobs.ranking.ranker import Ranker, Steering
+from likewise.jobs.ranking.shared_taste import SharedTaste
+from likewise.jobs.results.explain import as_lists, part_frame, parts_of
+from likewise.jobs.results.tables import Wanted, ranked_list
 from likewise.jobs.similar import DISLIKE_WEIGHT
-from likewise.measures.corpus import Corpus
 from likewise.notices import counted, log, progress
-from likewise.tables.ratings import Ratings
+from likewise.records.ratings import Ratings
 
 # In a blend, each side's best candidate counts this much. For an item that nobody has liked, content is all there is.
 _TASTE_SHARE, _CONTENT_SHARE, _CONTENT_ALONE = 0.7, 0.3, 0.6

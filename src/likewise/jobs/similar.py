@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.explain import as_lists, parts_of
-from likewise.jobs.ranking import Ranker, Steering
-from likewise.jobs.results import Wanted, ranked_list
-from likewise.measures.corpus import Corpus
+from likewise.jobs.ranking.ranker import Ranker, Steering
+from likewise.jobs.results.explain import as_lists, parts_of
+from likewise.jobs.results.tables import Wanted, ranked_list
 from likewise.notices import log
 
 # All the dislikes together count half as much as all the likes, so that they steer a list without emptying it.
@@ -25,11 +25,11 @@ def similar(
 ) -> pl.DataFrame:
     """rank, id, score: the mean score with the liked items and queries, less half the mean with the disliked."""
     if not to and not queries:
-        raise LikewiseError("Say what to look for: an item with --to, or words with --query.")
+        raise LikewiseError("Say what to look for: an item with `--to`, or words with `--query`.")
     ranker = Ranker(corpus, steering, wanted)
     liked, disliked = _found(corpus, to, "Like"), _found(corpus, unlike, "Unlike")
     if both := set(liked) & set(disliked):
-        raise LikewiseError(f"{corpus.finder.label(both.pop())} is given both as --to and as --unlike.")
+        raise LikewiseError(f"{corpus.finder.label(both.pop())} is given both as `--to` and as `--unlike`.")
     like_weight = 1 / (len(liked) + len(queries))
     seeds = [(corpus.vectors.take(np.array([at])), like_weight, corpus.records.name(at)) for at in liked]
     seeds += [(corpus.space.encode(corpus.features_of([text]), 1), like_weight, _quoted(text)) for text in queries]

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Sparse, row_of_each_entry, unit_rows, with_values
+from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError, unknown
-from likewise.measures.corpus import Corpus
-from likewise.measures.weighting import term_frequency
-from likewise.tables import limits
-from likewise.tables.frames import distinct_names
+from likewise.fields.weighting import term_frequency
+from likewise.values import limits
+from likewise.values.frames import distinct_names
 
 FIGURES = ("count", "tf", "idf", "weight", "unit")
 
@@ -25,7 +25,7 @@ def figures(corpus: Corpus, field: str) -> dict[str, Sparse]:
 
 def _fields(corpus: Corpus) -> list[str]:
     if not corpus.space.lexicons:
-        raise LikewiseError("Only text and tags have words. Name a column with --text.")
+        raise LikewiseError("Only text and tags have words. Name a column with `--text`.")
     return list(corpus.space.lexicons)
 
 
@@ -53,7 +53,7 @@ def wide_weights(corpus: Corpus, figure: str) -> pl.DataFrame:
     cells = len(corpus) * sum(map(len, corpus.space.lexicons.values()))
     if cells > limits.GRID_CELLS:
         raise LikewiseError(
-            f"The grid would have {cells:,} cells, past the limit of {limits.GRID_CELLS:,}. Drop --wide."
+            f"The grid would have {cells:,} cells, past the limit of {limits.GRID_CELLS:,}. Drop `--wide`."
         )
     leading = ["field", "term"] if len(fields) > 1 else ["term"]
     names = distinct_names([*leading, *corpus.records.spelled_ids])[len(leading) :]

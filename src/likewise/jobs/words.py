@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import unit_rows
+from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Rows, all_scores, best_positions
 from likewise.errors import LikewiseError, did_you_mean
-from likewise.jobs.results import Wanted
+from likewise.fields.lexicon import places_in
+from likewise.fields.soft import SoftWords
+from likewise.jobs.results.tables import Wanted
 from likewise.jobs.weights import figures
-from likewise.measures.corpus import Corpus
-from likewise.measures.lexicon import places_in
-from likewise.measures.soft import SoftWords
 from likewise.text.languages import stems
 
 
@@ -21,12 +21,12 @@ def words(corpus: Corpus, to: str, wanted: Wanted) -> pl.DataFrame:
     """
     field = next((field.name for field in corpus.records.roles.fields if field.kind == "text"), None)
     if field is None or corpus.settings.measure == "chars":
-        raise LikewiseError("This needs words: a --text column, and a measure other than chars.")
+        raise LikewiseError("This needs words: a `--text` column, and a measure other than chars.")
     lexicon, asked = corpus.space.lexicons[field], corpus.features_of([to])
     terms = asked.counts[field].terms
     word = terms.filter(terms.str.count_matches(" ") == terms.str.count_matches(" ").max())
     if len(word) > 1:
-        raise LikewiseError(f"{to!r} is several words. Give one, or set --ngrams to count phrases.")
+        raise LikewiseError(f"{to!r} is several words. Give one, or set `--ngrams` to count phrases.")
     found, lacking = places_in(lexicon.keys, stems(word, lexicon.language))
     soft = corpus.space.soft.get(field)
     near = [frame for frame in (asked.near, corpus.features.near) if frame is not None]
@@ -41,7 +41,7 @@ def words(corpus: Corpus, to: str, wanted: Wanted) -> pl.DataFrame:
         rows = Rows.of(unit_rows(figures(corpus, field)["weight"].T.tocsr()))
         if not rows.lengths[found[0]]:
             raise LikewiseError(
-                f"The vector of {to!r} is all zero: every item holds it, so its idf is 0. Try --idf none."
+                f"The vector of {to!r} is all zero: every item holds it, so its idf is 0. Try `--idf none`."
             )
         scores = all_scores(rows.take(found), rows)[0]
     scores[found[found < len(scores)]] = 0

@@ -20,7 +20,7 @@ from likewise import AmbiguousItemError, Collection, ItemNotFoundError, Likewise
 from likewise.server import messages
 from likewise.server.guard import Access, Guard
 from likewise.server.live import LiveCollection
-from likewise.tables.frames import writable
+from likewise.values.frames import writable
 
 _STATIC = Path(__file__).parent / "static"
 # On Windows, Python takes these from the registry, where other programs change them.

@@ -42,8 +42,8 @@ class Access:
     def __post_init__(self) -> None:
         if not (_is_loopback(self.address) or self.token or self.public):
             raise LikewiseError(
-                f"--host {self.address} lets other machines read the collection. "
-                "Set LIKEWISE_TOKEN or --token, or give --public if that is meant."
+                f"`--host {self.address}` lets other machines read the collection. "
+                "Set LIKEWISE_TOKEN or `--token`, or give `--public` if that is meant."
             )
 
     def admits_host(self, header: str) -> bool:

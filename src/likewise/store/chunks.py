@@ -10,13 +10,13 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, sparse_rows, starts_of
-from likewise.measures.corpus import Corpus
-from likewise.measures.features import Features
+from likewise.corpus.corpus import Corpus
+from likewise.fields.features import Features
+from likewise.records.records import Records
 from likewise.store.container import Container
-from likewise.tables.frames import as_text
-from likewise.tables.limits import ITEM_CHARACTERS
-from likewise.tables.records import Records
 from likewise.text.counts import Counts
+from likewise.values.frames import as_text
+from likewise.values.limits import ITEM_CHARACTERS
 
 # The manifest's entry for a chunk: the digests of its blobs, by what they hold.
 Entry = dict[str, Any]

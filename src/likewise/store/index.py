@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from likewise.corpus.corpus import Corpus, check_numbers, columns_to_keep
+from likewise.corpus.replacements import check_replacements
 from likewise.errors import LikewiseError
-from likewise.measures.corpus import Corpus, check_numbers, columns_to_keep
-from likewise.measures.features import Features
-from likewise.measures.replacements import check_replacements
+from likewise.fields.features import Features
+from likewise.io.write.permissions import permitted_mode
+from likewise.io.write.writing import replacing
 from likewise.notices import log
+from likewise.records.records import check_known
 from likewise.settings import Settings
 from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
 from likewise.store.manifest import describe, template_of, tokenizer_of
-from likewise.tables.frames import as_text, stacked
-from likewise.tables.permissions import permitted_mode
-from likewise.tables.records import check_known
-from likewise.tables.writing import replacing
+from likewise.values.frames import as_text, stacked
 
 # New items join the last chunk while it has fewer than this, so that many small changes leave few chunks.
 _SMALL_CHUNK = 1000
@@ -102,7 +102,7 @@ def _write_manifest(container: Container, head: Corpus, entries: list[chunks.Ent
 def save(corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Path] = ()) -> None:
     """Write a new index, which nobody can read who cannot read its `sources`."""
     if path.exists() and not overwrite:
-        raise LikewiseError(f"{path} exists. To replace it, give --force, or in Python force=True.")
+        raise LikewiseError(f"{path} exists. To replace it, give `--force=True`.")
     corpus.check()
     in_place = False
     if path.is_file():

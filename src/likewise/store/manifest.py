@@ -10,18 +10,19 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError
-from likewise.measures.corpus import Corpus
-from likewise.measures.features import NEAR_WORDS, Features
+from likewise.fields.features import NEAR_WORDS, Features
+from likewise.records.records import Records
+from likewise.records.roles import KINDS, Field, Roles, parse_field
 from likewise.settings import Settings, flag
 from likewise.store.chunks import packed, unpacked
 from likewise.store.container import Container
-from likewise.tables.records import Records
-from likewise.tables.roles import KINDS, Field, Roles, find_column, parse_field
 from likewise.text.counter import RULES_VERSION, TermCounter
 from likewise.text.counts import Counts
 from likewise.text.languages import language_of
 from likewise.text.words import ICU_VERSION
+from likewise.values.columns import find_column
 
 # These belong to one run, not to the index.
 _OF_A_RUN = ("threads", "encoding", "delimiter", "sheet")

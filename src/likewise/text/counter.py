@@ -10,10 +10,11 @@ import polars as pl
 from likewise.parallel import in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts
+from likewise.text.ignoring import without_matches
 from likewise.text.languages import language_of, stop_list
-from likewise.text.markup import without_html, without_matches
 from likewise.text.names import NAME_MARK, with_names_marked
 from likewise.text.words import PRESET_WORDS, bare_runs, character_grams, words
+from likewise.values.markup import without_html
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 2
@@ -89,10 +90,10 @@ class TermCounter:
         return Counts.of_terms(pl.Series(terms, dtype=pl.String), np.array(sizes, np.int64))
 
     def _count_by_chunks(self, texts: pl.Series) -> Counts:
-        from likewise.text import chunks, sequences
+        from likewise.text import scanning, sequences
 
         own_words = not (self._settings.preset or self._chars)
-        distinct, found = chunks.cut(self._prepared(texts), at_punctuation=own_words)
+        distinct, found = scanning.cut(self._prepared(texts), at_punctuation=own_words)
         # Most chunks are one word as they stand, and need no call to Python.
         one_word = r"^([a-z][a-z0-9]*|[0-9]+(\.[0-9]+|s|st|nd|rd|th)?|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
         plain = distinct.str.contains(one_word) & (not self._chars)

@@ -98,5 +98,5 @@ def stop_list(name: str) -> list[str]:
     language = language_named(name)
     listed = function_words(language)
     if not listed and language != "none":
-        raise LikewiseError(f"There is no stop list for {language}. Give --stop-words a file with one word a line.")
+        raise LikewiseError(f"There is no stop list for {language}. Give `--stop-words` a file with one word a line.")
     return listed

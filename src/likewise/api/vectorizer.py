@@ -1,0 +1,157 @@
+"""likewise's weights, for use in a scikit-learn pipeline."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.api.arguments import settings_of
+from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, sparse_rows
+from likewise.errors import LikewiseError, unknown
+from likewise.fields.lexicon import Lexicon
+from likewise.io.read.objects import frame_from_object
+from likewise.parallel import check_not_forked
+from likewise.settings import Settings
+from likewise.text.counter import TermCounter
+from likewise.text.counts import Counts, numbered
+from likewise.text.languages import language_of, stems
+from likewise.text.words import fold
+from likewise.values.frames import as_text
+
+_SETTINGS = ("preset", "tf", "idf", "language", "ngrams", "stop_words", "min_df", "ignore", "threads")
+_NORMS = ("l2", "l1", None)
+
+
+class Vectorizer:
+    """Texts to TF-IDF rows. The options are those of `Collection`, and:
+
+    norm: 'l2', 'l1' or None.
+    vocabulary: the words to keep, in the order of the columns. They are not stemmed unless `language` is given.
+    """
+
+    def __init__(
+        self,
+        *,
+        preset: str | None = None,
+        tf: str | None = None,
+        idf: str | None = None,
+        norm: str | None = "l2",
+        vocabulary: Iterable[str] | Mapping[str, int] | None = None,
+        language: str | None = None,
+        ngrams: int | str | tuple[int, int] | None = None,
+        stop_words: str | Iterable[str] | None = None,
+        min_df: int | None = None,
+        ignore: str | Iterable[str] | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.preset, self.tf, self.idf, self.norm, self.vocabulary = preset, tf, idf, norm, vocabulary
+        self.language, self.ngrams, self.stop_words, self.min_df = language, ngrams, stop_words, min_df
+        self.ignore, self.threads = ignore, threads
+
+    def fit(self, texts: Iterable[str], y: Any = None) -> Vectorizer:
+        """Learn the terms and their frequencies."""
+        self._fit(texts)
+        return self
+
+    def fit_transform(self, texts: Iterable[str], y: Any = None) -> Sparse:
+        """`fit`, then `transform`, reading the texts once."""
+        return self._rows(self._fit(texts))
+
+    def transform(self, texts: Iterable[str]) -> Sparse:
+        """A row for each text. Without a preset or vocabulary, unseen words add to its length, as in a query."""
+        lexicon = self._fitted()
+        return self._rows(lexicon.align(_count(texts, lexicon.settings)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The word that each column stands for."""
+        labels = self._fitted().labels
+        return np.array((labels if self._order is None else labels.gather(self._order)).to_list(), object)
+
+    @property
+    def idf_(self) -> Array:
+        """The idf of each column."""
+        if not self.__sklearn_is_fitted__():
+            raise AttributeError("idf_ is known only after fit.")
+        return self._lexicon.idf if self._order is None else self._lexicon.idf[self._order]
+
+    def _fit(self, texts: Iterable[str]) -> Counts:
+        if self.norm not in _NORMS:
+            raise unknown("norm", self.norm, map(str, _NORMS))
+        settings = settings_of({name: getattr(self, name) for name in _SETTINGS})
+        counts = _count(texts, settings)
+        self._order: Array | None = None
+        if self.vocabulary is None:
+            whole, aligned = Lexicon.fit(counts, language_of(settings), settings)
+            self._lexicon = whole.without_rare()
+            return aligned if len(whole) == len(self._lexicon) else self._lexicon.align(counts)
+        words = self.vocabulary
+        given = pl.Series(
+            sorted(words, key=words.__getitem__) if isinstance(words, Mapping) else list(words), dtype=pl.String
+        )
+        language = language_of(settings) if self.language else "none"
+        folded = pl.Series([word.lower() if self.preset else fold(word, language) for word in given], dtype=pl.String)
+        keys, self._order = numbered(stems(folded, language))
+        if len(keys) < len(given):
+            repeated = given.filter(pl.Series(self._order).is_duplicated()).to_list()
+            raise LikewiseError(f"The vocabulary has words that are one term: {', '.join(repeated[:6])}. Keep one.")
+        labels = given.gather(np.argsort(self._order))
+        lexicon = Lexicon(keys, labels, np.zeros(len(keys)), len(counts), len(counts), language, settings)
+        aligned = lexicon.align(counts)
+        self._lexicon = replace(lexicon, df=np.bincount(aligned.matrix.indices, minlength=len(keys))[: len(keys)])
+        return aligned
+
+    def _rows(self, aligned: Counts) -> Sparse:
+        if self._order is not None:
+            aligned = Counts(self._lexicon.labels, aligned.matrix[:, : len(self._order)])
+        rows = self._lexicon.weigh(aligned, unit=self.norm == "l2")
+        if self.norm == "l1":
+            rows = scale_rows(rows, reciprocal(row_sums(rows, rows.data)))
+        if self._order is not None:
+            rows = rows[:, self._order].sorted_indices()
+        rows = rows if rows.shape[1] == len(self._lexicon) else rows[:, : len(self._lexicon)]
+        return sparse_rows(rows.data, rows.indices, rows.indptr, rows.shape[1])
+
+    def _fitted(self) -> Lexicon:
+        if not self.__sklearn_is_fitted__():
+            raise LikewiseError("This Vectorizer has seen no texts yet. Call fit first.")
+        return self._lexicon
+
+    # The rest is what scikit-learn asks of a step in a pipeline.
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The options."""
+        return {name: getattr(self, name) for name in (*_SETTINGS, "norm", "vocabulary")}
+
+    def set_params(self, **options: Any) -> Vectorizer:
+        """Change options, for the next `fit`."""
+        for name, value in options.items():
+            if name not in self.get_params():
+                raise unknown("option", name, self.get_params())
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_lexicon")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        return Tags(None, TargetTags(False), TransformerTags(), input_tags=InputTags(string=True, two_d_array=False))
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)
+        return f"Vectorizer({', '.join(given)})"
+
+
+def _count(texts: Iterable[str], settings: Settings) -> Counts:
+    check_not_forked()
+    if isinstance(texts, str):
+        raise LikewiseError("Give a list of texts, not one string: [text].")
+    frame = frame_from_object(texts.reset_index(drop=True) if hasattr(texts, "reset_index") else texts)
+    if frame.width != 1:
+        raise LikewiseError(f"Give one column of texts, not {frame.width}.")
+    return TermCounter(settings).count(as_text(frame.to_series()))

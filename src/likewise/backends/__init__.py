@@ -1,0 +1,1 @@
+"""Where the items are: in memory, in a saved index, or on a cluster."""

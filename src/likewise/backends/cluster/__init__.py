@@ -1,0 +1,1 @@
+"""Jobs on Dask workers, which exchange files through a shared folder."""

@@ -1,0 +1,144 @@
+"""The client's side: it hands out tasks, and holds only ids, shown columns and each field's terms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise, product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, starts_of
+from likewise.backends.cluster import tasks
+from likewise.backends.cluster.workers import Workers
+from likewise.corpus.corpus import notice_empty
+from likewise.corpus.space import Space, number_columns
+from likewise.corpus.survey import Survey
+from likewise.engine.rows import Hits
+from likewise.jobs.pairs.joiner import Joiner
+from likewise.jobs.pairs.restrictions import Allowed, Restrictions
+from likewise.jobs.results.explain import NO_REASONS
+from likewise.records.records import Records
+from likewise.settings import Settings
+
+# With this many blocks, no task holds more than half. A block of this many entries takes about 200 MB.
+_FEWEST_BLOCKS, _BLOCK_ENTRIES = 4, 16_000_000
+
+
+class ClusterJoiner(Joiner):
+    """Items are cut into blocks, and each pair of blocks is a task."""
+
+    def __init__(
+        self,
+        workers: Workers,
+        parts: Sequence[tasks.Part],
+        records: Records,
+        settings: Settings,
+        restrictions: Restrictions,
+    ) -> None:
+        self.records, self._workers = records, workers
+        self.allowed = Allowed(restrictions, records)
+        surveys = {name: Survey.merged([part.surveys[name] for part in parts]) for name in parts[0].surveys}
+        space, numbers = Space.of(records, surveys, settings), number_columns(records)
+        entries = sum(
+            int(found.lexicon.df.sum()) * (6 if settings.measure == "soft" else 1) for found in surveys.values()
+        )
+        entries += len(records) * sum(dense for _, dense in space.shapes.values())
+        blocks = max(_FEWEST_BLOCKS, math.ceil(2 * math.sqrt(workers.count)), math.ceil(entries / _BLOCK_ENTRIES))
+        self._bounds = np.unique(np.linspace(0, len(records), blocks + 1).astype(np.int64))
+        starts = starts_of(np.array([len(part.frame) for part in parts])).tolist()
+        self._blocks = []
+        for start, stop in pairwise(self._bounds.tolist()):
+            overlaps = [
+                (part.path, max(start, a) - a, min(stop, b) - a)
+                for part, (a, b) in zip(parts, pairwise(starts), strict=True)
+            ]
+            own = {name: (values[start:stop], cells[start:stop]) for name, (values, cells) in numbers.items()}
+            self._blocks.append(
+                tasks.Block(tuple(piece for piece in overlaps if piece[1] < piece[2]), own, workers.new_path())
+            )
+        self._space = workers.shared(space)
+        empty = workers.gather(
+            "Weighing", [workers.submit(tasks.weigh_block, block, self._space, in_turn=True) for block in self._blocks]
+        )
+        notice_empty(records, np.concatenate([[], *map(np.add, empty, self._bounds)]).astype(np.int64))
+
+    def _sides(self, items: Array | None) -> list[tasks.Side]:
+        sides = []
+        for block, (start, stop) in zip(self._blocks, pairwise(self._bounds.tolist()), strict=True):
+            chosen = None if items is None else items[(items >= start) & (items < stop)] - start
+            if chosen is None or len(chosen):
+                sides.append(tasks.Side(block.path, start, chosen, self.allowed.take(slice(start, stop))))
+        return sides
+
+    def _join(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, each_pair_once: bool
+    ) -> Iterator[Hits]:
+        workers, lefts = self._workers, self._sides(left)
+        # For each left side: the file of each of its tiles, and the task that writes it.
+        written: dict[int, dict[Path, Any]] = {side.start: {} for side in lefts}
+
+        def tile_of(own: tasks.Side, other: tasks.Side) -> tasks.Tile:
+            return tasks.Tile(own, other, k, min_score, workers.threads, workers.new_path())
+
+        def one_way(own: tasks.Side, other: tasks.Side) -> Any:
+            tile = tile_of(own, other)
+            task = written[own.start][tile.out] = workers.submit(tasks.join_tile, tile, each_pair_once)
+            return task
+
+        if left is None and right is None and not each_pair_once:
+            within = {side.start: one_way(side, side) for side in lefts}
+            for own, other in combinations(lefts, 2):
+                tile, back = tile_of(own, other), workers.new_path()
+                task = workers.submit(tasks.join_both_ways, tile, back, within[own.start], within[other.start])
+                written[own.start][tile.out] = written[other.start][back] = task
+        else:
+            for own, other in product(lefts, self._sides(right)):
+                if own.start <= other.start or not each_pair_once:
+                    one_way(own, other)
+        merges = [
+            workers.submit(tasks.merge_tiles, list(files), k, each_pair_once, workers.new_path(), *files.values())
+            for files in written.values()
+        ]
+        yield from map(tasks.load_hits, workers.gather("Comparing", merges))
+
+    def _nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]:
+        return self._join(left, right, k, min_score, each_pair_once=False)
+
+    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
+        chosen = None if among is None else np.sort(among)
+        found = self._join(chosen, chosen, None, min_score, each_pair_once=True)
+        if among is None or (np.diff(among) > 0).all():
+            return found
+        places = np.empty(len(self.records), np.int32)
+        places[among] = np.arange(len(among))
+        return iter([Hits.joined(list(found)).renumbered(places, places).as_pairs().renumbered(among, among)])
+
+    def _fingerprints(self) -> Array:
+        futures = [self._workers.submit(tasks.fingerprint_block, side) for side in self._sides(None)]
+        return np.concatenate([np.empty((0, 3)), *self._workers.gather("Finding copies", futures)])
+
+    def explain(self, hits: Hits) -> pl.Series:
+        """See `Joiner`."""
+        own, other = (np.searchsorted(self._bounds, side, "right") - 1 for side in (hits.rows, hits.others))
+        tiles = own * len(self._blocks) + other
+        local = Hits(hits.rows - self._bounds[own], hits.others - self._bounds[other], hits.scores)
+        futures = [
+            self._workers.submit(
+                tasks.explain_tile,
+                self._blocks[a],
+                self._blocks[b],
+                self._space,
+                local.where(tiles == tile),
+                in_turn=True,
+            )
+            for tile in np.unique(tiles)
+            for a, b in [divmod(tile, len(self._blocks))]
+        ]
+        reasons = pl.concat([NO_REASONS, *self._workers.gather("Explaining", futures)])
+        return reasons.gather(np.argsort(np.argsort(tiles, kind="stable")))

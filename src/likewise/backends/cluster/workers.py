@@ -1,0 +1,116 @@
+"""The connection to Dask, and the folder that is shared with its workers."""
+
+import os
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from likewise.errors import LikewiseError, missing_extra
+from likewise.notices import log, progress
+
+_SECONDS_TO_CONNECT = 10
+_FUTURE = Ellipsis  # marks the arguments that are results of other tasks
+
+
+def _call(task: Callable[..., Any], arguments: Sequence[Any], *results: Any) -> Any:
+    ready = iter(results)
+    return task(*(next(ready) if argument is _FUTURE else argument for argument in arguments))
+
+
+def _itself(value: Any) -> Any:
+    return value
+
+
+class Workers:
+    """`cluster` is a Dask client, or a scheduler's address. The folder is removed with this object."""
+
+    def __init__(self, cluster: Any, scratch: str | None, threads: int | None) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise missing_extra("cluster", "A cluster") from None
+        try:
+            self._client = (
+                Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+                if isinstance(cluster, str)
+                else cluster
+            )
+            if isinstance(cluster, str):
+                weakref.finalize(self, self._client.close)
+            self._client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
+        except (OSError, ValueError):
+            raise LikewiseError(f"No Dask scheduler with a worker answers at {cluster}. See docs/cluster.md.") from None
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="likewise-", dir=scratch)).resolve()
+        except OSError as error:
+            raise LikewiseError(f"`--scratch {scratch}` cannot be written: {error.strerror}.") from None
+        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        seeing = self._client.run(os.access, self.folder, os.W_OK)
+        if not all(seeing.values()):
+            raise LikewiseError(
+                f"Some workers cannot write to {self.folder}. Give `--scratch` a folder that all share."
+            )
+        # Dask runs a task on each of a worker's threads, so by default each task takes one.
+        self.count, self.threads = len(seeing), threads or 1
+        self._turns = cycle(seeing)
+
+    def new_path(self) -> Path:
+        """A name in the shared folder that no task has used."""
+        return self.folder / uuid4().hex
+
+    def shared(self, value: Any) -> Any:
+        """A stand-in for a value that many tasks need. Unlike scattered data, it outlives a worker."""
+        return self.submit(_itself, value)
+
+    def submit(self, task: Callable[..., Any], *arguments: Any, in_turn: bool = False) -> Any:
+        """Start a task. One that takes a shared value must go `in_turn`, or Dask gives all such to one worker."""
+        place = {"workers": [next(self._turns)], "allow_other_workers": True} if in_turn else {}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Dask would take named tuples apart in search of futures, so it sees only the futures.
+            known = [_FUTURE if hasattr(argument, "key") else argument for argument in arguments]
+            futures = [argument for argument in arguments if hasattr(argument, "key")]
+            return self._client.submit(
+                partial(_call, task, known), *futures, key=f"{task.__name__}-{uuid4().hex}", **place
+            )
+
+    def gather(self, label: str, futures: Sequence[Any]) -> list[Any]:
+        """Wait for the results. An error on a worker is raised here."""
+        from distributed import CancelledError, KilledWorker
+
+        results = []
+        try:
+            with progress(label, len(futures)) as report:
+                for future in futures:
+                    self._wait_for(future)
+                    results.append(future.result())
+                    report(len(results))
+        except KilledWorker:
+            raise LikewiseError(
+                "One task has killed several workers. Give each more memory, or fewer threads."
+            ) from None
+        except CancelledError:
+            raise LikewiseError("The scheduler has gone away, or has cancelled the job. Run it again.") from None
+        return results
+
+    def _wait_for(self, future: Any) -> None:
+        """Workers may come back, as on a cluster that scales itself, so with none left the job waits."""
+        said = False
+        while not future.done():
+            with suppress(TimeoutError, OSError):
+                future.exception(timeout=_SECONDS_TO_CONNECT)
+            if not (future.done() or said) and (said := self._has_no_workers()):
+                log.warning("No worker is left. The job goes on as soon as one joins.")
+
+    def _has_no_workers(self) -> bool:
+        with suppress(OSError):  # if the scheduler is gone, the tasks are about to be cancelled
+            return not self._client.nthreads()
+        return False

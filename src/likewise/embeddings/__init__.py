@@ -1,0 +1,1 @@
+"""Vectors of words and texts, from a model or a file."""

@@ -1,0 +1,168 @@
+"""Embed texts with a sentence model in ONNX form."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from likewise.arrays import Array, unit_dense
+from likewise.embeddings.cache import cached, fingerprint
+from likewise.embeddings.hub import graph_in, model_folder
+from likewise.errors import LikewiseError, missing_extra
+from likewise.notices import counted, log, progress
+from likewise.parallel import thread_count
+
+_TOKENS_PER_BATCH = 2048
+_TEXTS_PER_SAVE = 2048
+# Sentence models are trained on short texts. This is the piece length for those that state none.
+_PIECE_TOKENS = 256
+# From (texts, tokens, width) to (texts, width). Lengths do not matter, since results are brought to length 1.
+_POOLING: dict[str, Callable[[Array], Array]] = {
+    "cls": lambda tokens: tokens[:, 0],
+    "max": lambda tokens: tokens.max(axis=1),
+    "mean": lambda tokens: tokens.mean(axis=1),
+    "weightedmean": lambda tokens: np.arange(1, tokens.shape[1] + 1, dtype=np.float32) @ tokens,
+    "lasttoken": lambda tokens: tokens[:, -1],
+}
+
+
+class Model:
+    """Nothing is loaded until a text is missing from the cache."""
+
+    def __init__(self, name: str, threads: int | None) -> None:
+        self.name, self._threads = name, threads
+        self._folder = model_folder(name)
+        self._graph = graph_in(self._folder) or self._folder
+
+    @cached_property
+    def identity(self) -> str:
+        """The same for two models just if they give the same embeddings."""
+        files = [
+            self._graph,
+            *sorted(self._graph.parent.glob(self._graph.name + "?*")),
+            self._folder / "tokenizer.json",
+        ]
+        return f"{fingerprint(*files)}-{'+'.join(self._pooling)}-{self._piece_tokens}"
+
+    def embed(self, texts: Sequence[str], noun: str = "text") -> Array:
+        """A float32 row of length 1 for each text. A long text is the mean of its pieces."""
+        found = cached(self.identity, texts or [""], lambda missing: self._embed_all(missing, noun))
+        return np.frombuffer(b"".join(found), np.float32).reshape(len(found), -1)[: len(texts)].copy()
+
+    def whole_words(self) -> list[str]:
+        """The tokenizer's own whole words, commonest first."""
+        vocabulary = self._tokenizer.get_vocab()
+        tokens = sorted(vocabulary, key=vocabulary.get)
+        # SentencePiece and byte-level BPE mark the tokens that begin a word. WordPiece marks the others, with ##.
+        marked = [token[1:] for token in tokens if token[:1] in ("▁", "Ġ")]
+        starts = marked if len(marked) > len(tokens) / 10 else tokens
+        return [token for token in starts if token.isalpha() and len(token) > 1]
+
+    def can_spell(self, words: list[str]) -> list[str]:
+        """The words that the tokenizer has no need of its unknown token for."""
+        unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
+        encodings = self._tokenizer.encode_batch(words, add_special_tokens=False)
+        return [word for word, encoding in zip(words, encodings, strict=True) if unknown.isdisjoint(encoding.ids)]
+
+    def _embed_all(self, texts: list[str], noun: str) -> Iterator[list[tuple[str, bytes]]]:
+        if len(texts) > 500:
+            log.warning("Embedding %s with %s. The results are cached.", counted(len(texts), noun), self.name)
+        texts = sorted(texts, key=len)
+        with progress("Embedding", sum(map(len, texts))) as report:
+            done = 0.0
+            for start in range(0, len(texts), _TEXTS_PER_SAVE):
+                some = texts[start : start + _TEXTS_PER_SAVE]
+                batches = list(self._batches(some))
+                sums: dict[int, Any] = defaultdict(float)
+                step = sum(map(len, some)) / len(batches)
+                for owners, tokens in batches:
+                    for owner, row in zip(owners, self._run(tokens), strict=True):
+                        sums[owner] += row * tokens.shape[1]
+                    report(done := done + step)
+                rows = unit_dense(np.array([sums[at] for at in range(len(some))], np.float32))
+                yield [(text, row.tobytes()) for text, row in zip(some, rows, strict=True)]
+
+    def _batches(self, texts: list[str]) -> Iterator[tuple[Sequence[int], Array]]:
+        """Pieces of one length go together. With no padding, a result does not depend on its batch."""
+        bare, framed = (list(self._tokenizer.encode("a", add_special_tokens=flag).ids) for flag in (False, True))
+        before, after = framed[: framed.index(bare[0])], framed[framed.index(bare[0]) + len(bare) :]
+        room = self._piece_tokens - len(before) - len(after)
+        by_length: dict[int, list[tuple[int, list[int]]]] = defaultdict(list)
+        for owner, encoding in enumerate(self._tokenizer.encode_batch(texts, add_special_tokens=False)):
+            ids = list(encoding.ids)
+            count = max(1, -(-len(ids) // room))
+            for number in range(count):
+                piece = before + ids[number * len(ids) // count : (number + 1) * len(ids) // count] + after or bare
+                by_length[len(piece)].append((owner, piece))
+        for length, pieces in by_length.items():
+            size = max(1, _TOKENS_PER_BATCH // length)
+            for start in range(0, len(pieces), size):
+                owners, tokens = zip(*pieces[start : start + size], strict=True)
+                yield owners, np.array(tokens, np.int64)
+
+    def _run(self, tokens: Array) -> Array:
+        session = self._session
+        offered = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
+        outputs = [output.name for output in session.get_outputs()]
+        chosen = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
+        try:
+            (found,) = session.run([chosen], {slot.name: offered[slot.name] for slot in session.get_inputs()})
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise LikewiseError(f"{self.name} does not run as a sentence model: {error}") from None
+        if found.ndim == 3:
+            if any(module.get("type", "").endswith("Dense") for module in self._json("modules.json") or ()):
+                raise LikewiseError(f"{self.name} has a Dense layer that its ONNX file lacks. Export it whole.")
+            found = np.hstack([_POOLING[mode](found) for mode in self._pooling])
+        return unit_dense(found)
+
+    def _json(self, name: str) -> Any:
+        path = self._folder / name
+        try:
+            return json.loads(path.read_bytes()) if path.is_file() else {}
+        except ValueError as error:
+            raise LikewiseError(f"{path} is not valid JSON: {error}.") from None
+
+    @cached_property
+    def _pooling(self) -> list[str]:
+        modules = [module["path"] for module in self._json("modules.json") if module["type"].endswith("Pooling")]
+        config = self._json(str(Path(modules[0] if modules else "1_Pooling", "config.json")))
+        flags = [key.removeprefix("pooling_mode_") for key, on in config.items() if on is True]
+        named = np.atleast_1d(config.get("pooling_mode", flags)).tolist()
+        return [mode for mode in _POOLING if any(name.split("_")[0] == mode for name in named)] or ["mean"]
+
+    @cached_property
+    def _piece_tokens(self) -> int:
+        stated = self._json("sentence_bert_config.json").get("max_seq_length")
+        return int(stated or min(_PIECE_TOKENS, self._json("config.json").get("max_position_embeddings", 512) - 2))
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        try:
+            from tokenizers import Tokenizer
+        except ImportError:
+            raise missing_extra("semantic", "A model") from None
+        try:
+            tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        except Exception as error:  # tokenizers raises the bare class
+            raise LikewiseError(f"The tokenizer of {self.name} cannot be read: {error}") from None
+        tokenizer.padding = tokenizer.truncation = None
+        return tokenizer.compile()
+
+    @cached_property
+    def _session(self) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or else it reports usage
+        try:
+            import onnxruntime
+        except ImportError:
+            raise missing_extra("semantic", "A model") from None
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = thread_count(self._threads)
+        try:
+            return onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:
+            raise LikewiseError(f"{self._graph} cannot be loaded: {error}") from None

@@ -1,0 +1,1 @@
+"""The approximate search, which measures its own recall."""

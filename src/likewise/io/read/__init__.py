@@ -1,0 +1,1 @@
+"""Read a file, a folder or a Python object as batches of rows."""

@@ -1,0 +1,93 @@
+"""Read a folder of text, Markdown and HTML files: an item for each file."""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from likewise.errors import LikewiseError
+from likewise.io.read.front_matter import Fields, columns_of, split_front_matter
+from likewise.io.read.pages import HTML, MARKDOWN, read_page
+from likewise.io.read.sites import Sites
+from likewise.io.read.streams import encoding_of
+from likewise.notices import counted, log, progress
+from likewise.values import limits
+from likewise.values.frames import frame_of, in_batches
+
+_PAGES = (*MARKDOWN, *HTML)
+_SUFFIXES = (*_PAGES, ".txt", ".text", ".rst", "")
+
+
+def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
+    """The columns id (the relative path), folder and text; and title, code_and_links and front matter, if any."""
+    files = sorted(
+        (path.relative_to(folder).as_posix(), path)
+        for path in folder.rglob("*")
+        if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+    )
+    sites = Sites(folder, lambda path: split_front_matter(_read(path, encoding) or "", path)[0])
+    others: list[str] = []
+    drafts: list[str] = []
+
+    def items() -> Iterator[dict[str, Any]]:
+        with progress("Reading files", len(files)) as report:
+            for done, (name, path) in enumerate(files):
+                report(done)
+                text = _read(path, encoding) if path.suffix.lower() in _SUFFIXES else None
+                if text is None:
+                    others.append(name)
+                    continue
+                fields, text = split_front_matter(text, path) if path.suffix.lower() in _PAGES else ({}, text)
+                if sites.publishes(name, fields):
+                    yield _item(name, fields, text, path.suffix.lower())
+                else:
+                    drafts.append(name)
+
+    for batch in in_batches(items(), lambda item: len(item["text"]) + len(item.get("code_and_links", ""))):
+        if not batch and drafts:
+            raise LikewiseError(f"The folder {folder} holds only drafts and other unpublished pages.")
+        if not batch:
+            raise LikewiseError(f"The folder {folder} holds no text, Markdown or HTML files. Name a file in it.")
+        yield frame_of(batch, str(folder))
+    if others:
+        others.sort(key=lambda name: Path(name).suffix.lower() not in _SUFFIXES)
+        count = counted(len(others), "file")
+        log.warning("Skipped %s in %s, such as %s: not text, Markdown or HTML.", count, folder, others[0])
+    if drafts:
+        log.warning("Skipped %s (not published), such as %s.", counted(len(drafts), "draft"), drafts[0])
+
+
+def _read(path: Path, encoding: str | None) -> str | None:
+    """None for a binary file: one with a zero byte that is no part of a character."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(min(path.stat().st_size, 4 * limits.ITEM_CHARACTERS + 1))
+        if len(content) > 4 * limits.ITEM_CHARACTERS and b"\0" not in content:
+            raise limits.item_too_large(str(path))
+        text = content.decode(chosen := encoding or encoding_of(content))
+    except OSError as error:
+        raise LikewiseError(f"{path} cannot be read: {error.strerror}.") from None
+    except LookupError:
+        raise LikewiseError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+    except UnicodeError:
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if b"\0" in content and not is_utf16 and path.suffix.lower() not in _PAGES:
+            return None
+        raise LikewiseError(f"{path} is not {chosen} text. Save it as UTF-8, or set `--encoding` to its own.") from None
+    if "\0" in text and path.suffix.lower() not in _PAGES:
+        return None
+    if len(text) > limits.ITEM_CHARACTERS:
+        raise limits.item_too_large(str(path))
+    return text.removeprefix("\ufeff")
+
+
+def _item(name: str, fields: Fields, text: str, suffix: str) -> dict[str, Any]:
+    columns = columns_of(fields)
+    if suffix in _PAGES:
+        title, text, code_and_links = read_page(text, suffix in MARKDOWN)
+        columns["title"] = str(columns.get("title") or title) or None
+        if code_and_links:
+            columns["code_and_links"] = code_and_links
+    return {"id": name} | columns | {"id": name, "folder": name.rpartition("/")[0], "text": text}

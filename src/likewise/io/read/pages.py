@@ -1,0 +1,80 @@
+"""Split a Markdown or HTML page into its title, its prose, and its code and links."""
+
+import html
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+import polars as pl
+from markdown_it import MarkdownIt
+
+from likewise.values.markup import protected, without_html
+
+MARKDOWN, HTML = (".md", ".markdown", ".mdx"), (".html", ".htm")
+# Hugo's, Jekyll's and Zola's: a highlighted block with its code, and else just the tag.
+_SHORTCODES = r"(?s)\{(?:%-?|\{[<%])\s*highlight\b.*?(?:end|/\s*)highlight\s*(?:-?%|[>%]\})\}|\{\{.*?\}\}|\{%.*?%\}"
+_ADDRESS = re.compile(r"""(?i)<[a-z][^<>]*?\s(?:href|src)\s*=\s*("[^"]*"|'[^']*'|[^\s<>]+)""")
+_URL = re.compile(r"https?://\S+")
+_MARKDOWN_PARSER = MarkdownIt("commonmark").enable("table")
+
+
+class Page(NamedTuple):
+    """Each part is a cell, from which `without_html` takes nothing more."""
+
+    title: str
+    text: str
+    code_and_links: str
+
+
+def read_page(source: str, is_markdown: bool) -> Page:
+    """The parts of a page that has no front matter. Menus are left out."""
+    heading, code = "", []
+    if "{{" in source or "{%" in source:
+        whole = pl.Series([source]).str  # Polars takes linear time where a shortcode is never closed
+        code, source = whole.extract_all(_SHORTCODES).item().to_list(), whole.replace_all(_SHORTCODES, " ").item()
+    if is_markdown:
+        heading, source, more = _from_markdown(source)
+        code += more
+    titles, source = _cut("title", source)
+    _, source = _cut("nav", source)
+    code += [html.unescape(address.strip("\"'")) for address in _ADDRESS.findall(source)]
+    scripts, source = _cut("script", source)
+    styles, source = _cut("style", source)
+    blocks, source = _cut("pre", source)
+    title = next(filter(None, [*titles, heading, *_cut("h1", source)[0]]), "")
+    title, text, *blocks = _apply(without_html, [title, source, *(f"<pre>{block}</pre>" for block in blocks)])
+    code += [*blocks, *scripts, *styles, *_URL.findall(text)]
+    return Page(*_apply(protected, [" ".join(part.split()) for part in (title, _URL.sub("", text), " ".join(code))]))
+
+
+def _apply(change: Callable[[pl.Series], pl.Series], texts: list[str]) -> list[str]:
+    """A call to Polars costs as much as reading a page, so texts with no tag or entity are spared it."""
+    return change(pl.Series(texts)).to_list() if any("<" in text or "&" in text for text in texts) else texts
+
+
+def _cut(name: str, source: str) -> tuple[list[str], str]:
+    """What the elements of this name hold, and the HTML without them."""
+    parts = re.split(rf"(?i)<{name}(?:\s[^<>]*)?>([^<]*(?:<(?!/?{name}[\s>])[^<]*)*)</{name}\s*>", source)
+    return parts[1::2], " ".join(parts[::2])
+
+
+def _from_markdown(source: str) -> tuple[str, str, list[str]]:
+    """The first heading and the prose, as HTML with only the author's own tags; then the code and links."""
+    heading, start = "", 0
+    prose: list[str] = []
+    code: list[str] = []
+    for block in _MARKDOWN_PARSER.parse(source):
+        for token in block.children or [block]:
+            code += [str(token.attrs[name]) for name in ("href", "src") if name in token.attrs]
+            if token.type in ("fence", "code_block", "image"):
+                code += [token.info, token.content]
+            elif token.type in ("html_block", "html_inline"):
+                prose.append(token.content)
+            else:
+                prose.append("\n" if token.type.endswith("break") else html.escape(token.content, quote=False))
+        if block.type == "heading_open":
+            start = len(prose)
+        elif block.tag == "h1" and not heading:
+            heading = "".join(prose[start:]).strip()
+        prose.append("\n")
+    return heading, "".join(prose), code

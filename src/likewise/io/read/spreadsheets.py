@@ -1,0 +1,92 @@
+"""Read a sheet of an xlsx workbook."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from typing import NamedTuple
+from xml.etree.ElementTree import ParseError
+
+import fastexcel
+import polars as pl
+
+from likewise.errors import LikewiseError, unknown
+from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, single_header
+from likewise.io.read.number_formats import spelled
+from likewise.io.read.sheet_cells import sheet_cells
+from likewise.io.read.streams import Opened
+from likewise.notices import log
+from likewise.settings import Settings
+from likewise.values import limits
+from likewise.values.columns import find_column
+
+_FAULTS = (fastexcel.FastExcelError, ParseError, KeyError, StopIteration, pl.exceptions.PolarsError)
+
+
+class Sheet(NamedTuple):
+    """A sheet's rows that hold anything, as text, with their numbers in the workbook."""
+
+    name: str
+    rows: list[Row]
+    names: list[str]  # of all the workbook's sheets
+
+
+def read_sheet(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame]:
+    """The table in a workbook. Cells become text."""
+    name, rows, names = load_sheet(opened.stream.read(), opened.name, settings.sheet)
+    if not settings.sheet and len(names) > 1:
+        log.warning("Reading the sheet %r of %s. `--sheet` picks from: %s.", name, opened.name, ", ".join(names))
+    expected = expected_names(settings)
+    header = find_header(rows, expected) or single_header(rows, expected) or rows[0]
+    return frames_under(header, rows, opened.name)
+
+
+def load_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
+    """The sheet that --sheet names or numbers from 1, or else the first that holds anything."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.check_unpacked(where, sum(member.file_size for member in archive.infolist()), len(content))
+        try:
+            book = fastexcel.read_excel(content)
+            for name in _candidates(book.sheet_names, asked):
+                if rows := _rows(book, name, sheet_cells(archive, name), where):
+                    return Sheet(name, rows, book.sheet_names)
+        except _FAULTS as error:
+            raise LikewiseError(f"{where} is not a sound xlsx file: {str(error).partition(chr(10))[0]}") from None
+    raise LikewiseError(f"{where} is empty{f' in the sheet {asked}' if asked else ''}.")
+
+
+def _rows(book: fastexcel.ExcelReader, name: str, cells: pl.DataFrame, where: str) -> list[Row]:
+    if cells.is_empty():
+        return []
+    height, width = cells.select(pl.col("row", "column").max() + 1).row(0)
+    limits.check_sheet(f"The sheet {name!r} of {where}", height, width, len(cells))
+    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+    numbers = cells.drop_nulls("number").partition_by("column", as_dict=True)
+    columns = [
+        _with_numbers(texts, numbers.get((info.absolute_index,), cells.clear()))
+        for texts, info in zip(sheet.to_polars(), sheet.selected_columns, strict=True)
+    ]
+    if not columns:
+        return []
+    table = pl.DataFrame(columns).fill_null("")
+    is_filled = table.select(pl.any_horizontal(pl.all().str.strip_chars() != "")).to_series()
+    rows = zip(is_filled.arg_true() + 1, map(list, table.filter(is_filled).iter_rows()), strict=True)
+    return [row for row in rows if filled(row[1])]
+
+
+def _with_numbers(texts: pl.Series, cells: pl.DataFrame) -> pl.Series:
+    """Correct fastexcel's text of a column's numbers: it has no formats, nine decimals, and a time in each date."""
+    for (code,), alike in cells.filter(pl.col("row") < len(texts)).partition_by("format", as_dict=True).items():
+        rows, numbers = alike["row"], alike["number"]
+        plain = texts.gather(rows).str.strip_suffix(" 00:00:00")
+        rounded = (plain.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+        texts.scatter(rows, spelled(numbers, code or "").fill_null(numbers.cast(pl.String).zip_with(rounded, plain)))
+    return texts
+
+
+def _candidates(names: list[str], asked: str | None) -> list[str]:
+    if asked is None:
+        return names
+    found = find_column(asked, names) or dict(enumerate(names, 1)).get(int(asked) if asked.isdecimal() else 0)
+    if found is None:
+        raise unknown("sheet", asked, names)
+    return [found]

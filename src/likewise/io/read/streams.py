@@ -1,0 +1,176 @@
+"""Open a file, plain or compressed, as bytes or as lines of text."""
+
+import io
+import re
+import string
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
+
+import chardet
+from isal import igzip, igzip_lib
+
+from likewise.errors import LikewiseError, did_you_mean
+from likewise.notices import log
+from likewise.values import limits
+
+_ZIPPED_BY_NATURE = (".xlsx", ".xlsm", ".ods", ".docx", ".numbers")
+_HEAD_BYTES, _SIP_BYTES = 32 << 20, 64 << 10
+# chardet takes some Western text for these, but then with little confidence, or with no word in that alphabet.
+_OTHER_LATIN, _OTHER_ALPHABETS = ("cp1250", "cp1254"), ("cp1251", "cp1253", "cp1255", "cp1256")
+_LEAST_CONFIDENCE = 0.075
+# Without this list, chardet reads some Western European files as DOS or Baltic code pages.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "gb18030", "cp949", "big5"),
+    *_OTHER_LATIN,
+    *_OTHER_ALPHABETS,
+)
+_READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
+
+
+class Opened(NamedTuple):
+    """A file's content. `suffix` is that of the content: '.csv' for 'films.csv.gz'."""
+
+    name: str
+    suffix: str
+    stream: "io.BufferedReader[Any]"
+    head: bytes  # its first megabytes, which the stream has yet to give
+    path: Path | None  # if the content lies there as it is
+
+
+class _Sips(io.RawIOBase):
+    """Gives a few bytes at a time, so that `tell` says how many have been unpacked, and not how many read ahead."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self._size = file, 0
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._file.readinto(memoryview(buffer)[:_SIP_BYTES])
+        self._size += size
+        return size
+
+    def tell(self) -> int:
+        return self._size
+
+
+class _Unpacking(io.RawIOBase):
+    """Fills each read whole, and refuses a file that grows past the limit."""
+
+    def __init__(self, name: str, content: Any, packed: IO[bytes] | None) -> None:
+        self._name, self._content, self._packed, self._size = name, content, packed, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._content.readinto(buffer)
+        self._size += size
+        if self._packed:
+            limits.check_unpacked(self._name, self._size, self._packed.tell())
+        return size
+
+
+def existing(path: str | Path) -> Path:
+    """The path, if there is something at it."""
+    if not str(path):
+        raise LikewiseError("The name of a file is empty.")
+    path = Path(path).expanduser()
+    try:
+        if path.exists():
+            return path
+        beside = [str(other) for other in path.parent.iterdir()][:5000] if path.parent.is_dir() else []
+    except (OSError, ValueError):
+        beside = []
+    raise LikewiseError(f"There is no file {str(path)[:200]!r}.{did_you_mean(str(path), beside)}")
+
+
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[Opened]:
+    """Open a path, or standard input for '-'. Faults met while reading become errors that name the file."""
+    name = "standard input" if str(path) == "-" else str(path)
+    inner = PurePosixPath(Path(path).name.lower())
+    try:
+        with ExitStack() as stack:
+            file: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(existing(path).open("rb"))
+            content, magic = file, file.peek(4)[:4]
+            is_gzip, is_zip = magic[:2] == b"\x1f\x8b", magic == b"PK\x03\x04" and inner.suffix not in _ZIPPED_BY_NATURE
+            if is_gzip:
+                file = _Sips(file)
+                content = stack.enter_context(igzip.open(file))
+            elif is_zip:
+                file = file if file.seekable() else io.BytesIO(file.read())
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                member = _only_member(name, archive)
+                content, inner = stack.enter_context(archive.open(member)), PurePosixPath(member.filename.lower())
+            suffix = PurePosixPath(inner.stem).suffix if inner.suffix == ".gz" else inner.suffix
+            unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
+            stream = io.BufferedReader(unpacking, _HEAD_BYTES)
+            plain = not (is_gzip or is_zip or str(path) == "-") and existing(path).is_file()
+            yield Opened(name, suffix, stream, stream.peek(), existing(path).absolute() if plain else None)
+    except _READ_ERRORS as error:
+        raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and not any(part.startswith((".", "__MACOSX")) for part in Path(member.filename).parts)
+    ]
+    if len(members) != 1:
+        listed = ", ".join(member.filename for member in members[:8])
+        raise LikewiseError(f"{name} holds {len(members)} files ({listed}). Unzip it, and name a file or the folder.")
+    if members[0].flag_bits & 1 or members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise LikewiseError(f"{name} has a password or an unusual compression. Unzip it first.")
+    return members[0]
+
+
+def encoding_of(head: bytes) -> str:
+    """The encoding of a text that begins with these bytes."""
+    # chardet judges by the first kilobytes, so it starts just before the first byte that is not plain ASCII.
+    sample = head[max(len(head) - len(head.lstrip(string.printable.encode())) - 200, 0) :]
+    found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS, compat_names=False)
+    name = found["encoding"] or "ascii"
+    if name.startswith("utf"):
+        return name
+    if name == "ascii" or _is_damaged_utf8(sample):
+        return "utf-8"
+    if name in _OTHER_LATIN and found["confidence"] < _LEAST_CONFIDENCE:
+        return "cp1252"
+    return "cp1252" if name in _OTHER_ALPHABETS and not re.search(rb"[\xc0-\xff]{3}", sample) else name
+
+
+def _is_damaged_utf8(content: bytes) -> bool:
+    """chardet rules out UTF-8 for one stray byte, and any other encoding would garble the rest of the text."""
+    text = content.decode(errors="ignore")
+    return len(text) - len(text.encode("ascii", "ignore")) >= len(content) - len(text.encode())
+
+
+def text_lines(opened: Opened, encoding: str | None, longest: int = limits.ITEM_CHARACTERS) -> Iterator[str]:
+    """The lines, with their line ends, and without a byte-order mark."""
+    chosen = encoding or encoding_of(opened.head)
+    if not encoding and not chosen.startswith("utf"):
+        log.warning("Reading %s with `--encoding %s`.", opened.name, chosen)
+    number = 0
+    try:
+        text = io.TextIOWrapper(opened.stream, chosen, newline="")
+        while line := text.readline(longest + 1):
+            number += 1
+            if len(line) > longest:
+                raise limits.item_too_large(f"Line {number} of {opened.name}")
+            if "\0" in line[:200] and number == 1:
+                raise LikewiseError(f"{opened.name} is not text. If it is, name its encoding with `--encoding`.")
+            yield line.removeprefix("\ufeff") if number == 1 else line
+    except LookupError:
+        raise LikewiseError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):  # the decoder reads ahead, so count the lines that it had passed
+            number += len(re.findall(r"\r\n?|\n", error.object[: error.start].decode(error.encoding, "ignore")))
+        raise LikewiseError(
+            f"Line {number + 1} of {opened.name} is not {chosen} text. "
+            "Correct that line, or if the whole file has another encoding, name it with `--encoding`."
+        ) from None

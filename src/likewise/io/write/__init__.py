@@ -1,0 +1,1 @@
+"""Write results, and copy rows of a source."""

@@ -1,0 +1,1 @@
+"""Parts of the jobs that compare many items with each other."""

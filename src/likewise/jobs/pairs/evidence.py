@@ -1,0 +1,59 @@
+"""What two rows must agree in before one of them is dropped."""
+
+import numpy as np
+import polars as pl
+
+from likewise.records.records import Records
+from likewise.settings import Settings
+from likewise.values.frames import as_text
+
+
+def must_agree(records: Records, settings: Settings, min_score: float) -> list[str]:
+    """The columns that the score does not vouch for. There are none if the user chose what to compare.
+
+    A near number is not the same number. And a joined field scores 1 even if its columns have swapped values.
+    """
+    if settings.text or settings.tags or settings.number:
+        return []
+    scored = {
+        column
+        for field in records.roles.fields
+        if field.kind != "number" and (min_score < 1 or len(field.columns) == 1)
+        for column in field.columns
+    }
+    return [
+        column.name
+        for column in records.frame
+        if column.name not in (*scored, records.roles.id) and not _only_locates(column, records)
+    ]
+
+
+def _only_locates(column: pl.Series, records: Records) -> bool:
+    """Whether a column says only where a row is: its number in the first column, or the folder in its id."""
+    cells = as_text(column)
+    if column.name == "folder":
+        return bool(pl.select(pl.lit(records.spelled_ids).str.starts_with(pl.lit(cells)).all()).item())
+    counts = (pl.Series(np.arange(len(cells)) + start).cast(pl.String) for start in (0, 1))
+    return not records.roles.id and column.name == records.frame.columns[0] and any(map(cells.equals, counts))
+
+
+def as_read(column: pl.Series) -> pl.Series:
+    """The cells as text, without differences of letter case, Unicode form or spacing."""
+    cells = as_text(column).fill_null("").str.normalize("NFKC").str.to_lowercase()
+    return cells.str.replace_all(r"\s+", " ").str.strip_chars()
+
+
+def differences(records: Records, row: int, other: int) -> list[str]:
+    """For each column but the id in which two rows differ: its name and both values, from where they part."""
+    lines = []
+    for column in records.frame[[int(row), int(other)]]:
+        if column.name != records.roles.id and as_read(column).n_unique() > 1:
+            first, second = (" ".join(cell.split()) for cell in as_text(column).fill_null(""))
+            same = next((at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), len(second))
+            start = 0 if max(len(first), len(second)) <= 50 else first.rfind(" ", 0, max(same - 10, 0)) + 1
+            lines.append(f"{column.name}: {_excerpt(first, start)} / {_excerpt(second, start)}")
+    return lines
+
+
+def _excerpt(text: str, start: int) -> str:
+    return "…" * bool(start) + text[start : start + 50] + "…" * (len(text) > start + 50) if text else "(empty)"

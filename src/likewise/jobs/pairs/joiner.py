@@ -1,0 +1,155 @@
+"""What the jobs that compare many items need of the engine, whether it runs here or on a cluster."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
+from likewise.engine.approximate.search import approximately_nearest
+from likewise.engine.exact.join import Prices, nearest, pairs_above, pairs_above_prices, search_of
+from likewise.engine.rows import Hits
+from likewise.errors import LikewiseError
+from likewise.jobs.pairs.restrictions import Allowed, Restrictions
+from likewise.jobs.results.explain import explain
+from likewise.records.records import Records
+from likewise.values import limits
+
+_SAMPLED_PAIRS = 5_000_000
+_PAIRS_AT_ONCE = 50_000_000
+_TIES_PER_ITEM = 500  # fewer cost less than it does to visit each pair from both sides
+
+
+class Joiner(ABC):
+    """Joins sets of items, each given as sorted positions in `records`, or as None for all.
+
+    Hits have those positions too, and come in batches by row. An item never pairs with itself.
+    """
+
+    records: Records
+    allowed: Allowed
+
+    def nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]:
+        """Each left item's k best right items, in order."""
+        self.check_size(left, right, k, min_score)
+        return self._nearest(left, self._without_surplus(right, k) if k else right, k, min_score)
+
+    def pairs(self, min_score: float) -> Iterator[Hits]:
+        """Each pair that reaches `min_score`, once, in source order."""
+        self.check_size(None, None, None, min_score, each_pair_once=True)
+        return self._pairs(min_score, None)
+
+    def pairs_among(self, items: Array, min_score: float) -> Iterator[Hits]:
+        """As `pairs`, for these items and in their order."""
+        self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
+        return self._pairs(min_score, items)
+
+    def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
+        """The pairs that `prices` keeps, by row. Neither side may be empty."""
+        kept: list[Hits] = []
+        runs = min(len(left), 1 + len(left) * len(right) // _PAIRS_AT_ONCE)
+        for some in np.array_split(left[np.argsort(prices.asked[left])], runs):
+            least = max(min_score or 0, prices.asked[some].min() + prices.asked[right].min() - 1e-9)
+            kept += map(prices.sift, self._nearest(np.sort(some), right, None, least))
+        hits = Hits.joined(kept)
+        return hits.where(np.argsort(hits.rows, kind="stable"))
+
+    @cached_property
+    def twins(self) -> Array:
+        """For each item, the first with the same vector and restrictions. An empty item has no twin but itself."""
+        prints = self._fingerprints()
+        keys = pl.DataFrame({f"key{n}": key for n, key in enumerate([*prints.T, *self.allowed.values])})
+        first = keys.with_row_index().select(pl.col("index").first().over(keys.columns)).to_series().to_numpy()
+        return np.where(np.isnan(prints[:, 0]), np.arange(len(first)), first)
+
+    def _without_surplus(self, right: Array | None, k: int) -> Array | None:
+        """Twins tie, and each tie must be rescored. But none after the first k + 1 can be among anyone's k best."""
+        items = np.arange(len(self.records)) if right is None else right
+        twins = self.twins[items]
+        if np.square(np.bincount(twins), dtype=np.float64).sum() <= _TIES_PER_ITEM * len(items):
+            return right
+        place = pl.DataFrame({"twin": twins}).select(pl.int_range(pl.len()).over("twin")).to_series().to_numpy()
+        return np.asarray(items[place <= k])
+
+    @abstractmethod
+    def _fingerprints(self) -> Array: ...
+
+    @abstractmethod
+    def explain(self, hits: Hits) -> pl.Series:
+        """The parts of each pair's score."""
+
+    @abstractmethod
+    def _nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]: ...
+
+    @abstractmethod
+    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]: ...
+
+    def check_size(
+        self,
+        left: Array | None,
+        right: Array | None,
+        k: int | None,
+        min_score: float | None,
+        each_pair_once: bool = False,
+    ) -> None:
+        """Refuse a join whose result would pass the limit, judging by a sample of its left items."""
+        size, other_size = (len(self.records if side is None else side) for side in (left, right))
+        most = min(k or other_size, other_size)
+        if most <= limits.RESULTS_PER_ITEM or size * most <= limits.RESULT_ROWS:
+            return
+        sample = np.unique(np.random.default_rng(0).integers(size, size=max(16, min(256, _SAMPLED_PAIRS // most))))
+        found = sum(
+            len(hits.rows)
+            for hits in self._nearest(sample if left is None else np.sort(left[sample]), right, k, min_score)
+        )
+        estimate = found * size / len(sample) / (1 + each_pair_once)
+        if estimate > limits.RESULT_ROWS:
+            cure = "Raise `--min-score`" + (
+                ", or lower `-k`." if k else "; for many copies of one row, use `--groups=True`."
+            )
+            rounded = float(f"{estimate:.2g}")
+            raise LikewiseError(
+                f"There would be about {rounded:,.0f} pairs; the limit is {limits.RESULT_ROWS:,}. {cure}"
+            )
+
+
+class LocalJoiner(Joiner):
+    """With a `recall`, `nearest` is approximate."""
+
+    def __init__(self, corpus: Corpus, restrictions: Restrictions, recall: float | None = None) -> None:
+        self.records, self._corpus, self._recall = corpus.records, corpus, recall
+        self.allowed, self._threads = Allowed(restrictions, corpus.records), corpus.settings.threads
+        self._rows = self.allowed.apart(corpus.vectors.rows)
+
+    def explain(self, hits: Hits) -> pl.Series:
+        """See `Joiner`."""
+        return explain(self._corpus.vectors, self._corpus.vectors, hits)
+
+    def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
+        """See `Joiner`. Here the engine itself skips the pairs that score too little."""
+        search = search_of(self._rows.take(left), self._rows.take(right), min_score, self.allowed.rule(left, right))
+        return pairs_above_prices(search, left, right, prices, self._threads)
+
+    def _fingerprints(self) -> Array:
+        return self._rows.fingerprints()
+
+    def _nearest(
+        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
+    ) -> Iterator[Hits]:
+        own, others = (self._rows if side is None else self._rows.take(side) for side in (left, right))
+        find = partial(approximately_nearest, recall=self._recall) if self._recall else nearest
+        mirrored, rule = left is None and right is None, self.allowed.rule(left, right)
+        hits = find(own, None if mirrored else others, k=k, min_score=min_score, rule=rule, threads=self._threads)
+        yield hits.renumbered(left, right)
+
+    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
+        rows, rule = self._rows if among is None else self._rows.take(among), self.allowed.rule(among, among)
+        found = pairs_above(rows, min_score=min_score, rule=rule, threads=self._threads)
+        return (hits.renumbered(among, among) for hits in found)

@@ -1,0 +1,1 @@
+"""Parts of the jobs that rank items for one request."""

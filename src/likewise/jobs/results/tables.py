@@ -1,0 +1,56 @@
+"""Turn positions and scores into the tables that users see."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
+from likewise.engine.rows import Hits
+from likewise.errors import LikewiseError, check_switches
+from likewise.records.records import Records
+from likewise.settings import check_cut
+
+_ROWS_AT_ONCE = 250_000
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Which results come back, and with which columns."""
+
+    k: int | None = 10
+    min_score: float | None = None
+    why: bool = False
+    show: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        check_switches(why=self.why)
+        check_cut(self.k, self.min_score)
+        if self.min_score is not None and self.min_score >= 2:
+            raise LikewiseError(f"Scores run from 0 to 1, so none reaches {self.min_score:g}. For 80%, give 0.8.")
+
+
+def ranked_list(corpus: Corpus, positions: Array, scores: Array, show: Sequence[str]) -> pl.DataFrame:
+    """rank, id, score, for one list of items."""
+    rank = pl.Series("rank", np.arange(1, len(positions) + 1))
+    return pl.DataFrame([rank, *corpus.records.describe(positions, show), pl.Series("score", scores)])
+
+
+def pair_tables(
+    records: Records, batches: Iterable[Hits], explain: Callable[[Hits], pl.Series], wanted: Wanted, ranked: bool
+) -> Iterator[pl.DataFrame]:
+    """id, rank, other_id, score, a few rows at a time. The first table is empty, so that there always is one."""
+    for batch in chain([Hits.joined([])], batches):
+        ranks = batch.ranks()
+        for start in range(0, max(len(ranks), 1), _ROWS_AT_ONCE):
+            hits = Hits(*(array[start : start + _ROWS_AT_ONCE] for array in batch))
+            rank = [pl.Series("rank", ranks[start : start + _ROWS_AT_ONCE])] if ranked else []
+            sides = [
+                *records.describe(hits.rows, wanted.show),
+                *rank,
+                *records.describe(hits.others, wanted.show, "other_"),
+            ]
+            yield pl.DataFrame([*sides, pl.Series("score", hits.scores), *([explain(hits)] if wanted.why else [])])

@@ -1,1 +1,0 @@
-"""From words and texts to embeddings, by a model or from a file of word vectors."""

@@ -1,1 +1,0 @@
-"""From records to vectors whose dot product is their score."""

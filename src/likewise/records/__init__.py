@@ -1,0 +1,1 @@
+"""Rows with ids and roles, and ways to look them up."""

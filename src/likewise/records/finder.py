@@ -1,0 +1,165 @@
+"""Find items by id or title, as people type them."""
+
+import re
+from contextlib import suppress
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.errors import AmbiguousItemError, ItemNotFoundError
+from likewise.records.inference import name_words
+from likewise.records.records import Records
+from likewise.text.words import bare_runs, fold
+from likewise.values.frames import as_text
+
+_YEAR_AT_END = re.compile(r"(.*\S)\s*\((\d{4})\)\s*", re.DOTALL)
+_ARTICLE_AT_END = re.compile(r"([^(]*), (the|an?|l[ae]s?|l'|el|los|il|der|die|das)( \(.*\))?")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[-./:](?=\d)")
+_LISTED = 10
+
+
+def split_year(title: str) -> tuple[str, int | None]:
+    """'Heat (1995)' is ('Heat', 1995)."""
+    match = _YEAR_AT_END.fullmatch(title) if title.rstrip().endswith(")") else None
+    return (match[1], int(match[2])) if match else (title, None)
+
+
+def title_key(title: str) -> str:
+    """One spelling for titles that differ in case, accents, mere punctuation or the place of their article."""
+    key = fold(title.strip())
+    if ", " in key and (moved := _ARTICLE_AT_END.fullmatch(key)):
+        key = f"{moved[2]}{'' if moved[2] == 'l' + chr(39) else ' '}{moved[1]}"
+    return " ".join(bare_runs(key.replace("'", "").replace("&", " and "), punctuation=" ")) or key
+
+
+def years_of(frame: pl.DataFrame, title: str | None) -> Array:
+    """Each row's year, or NaN: from a year column, a date column or the end of its title."""
+    sources = [
+        as_text(column).str.extract(r"\b(\d{4})\b")
+        for word in ("year", "date")
+        for column in frame
+        if word in name_words(column.name)
+    ]
+    if title:
+        sources.append(as_text(frame[title]).str.extract(r"\((\d{4})\)\s*$"))
+    years = np.full(len(frame), np.nan)
+    for source in sources:
+        years = np.where(np.isnan(years), source.cast(pl.Float64, strict=False).to_numpy(), years)
+    return years
+
+
+class Finder:
+    """Looks up names among one set of records."""
+
+    def __init__(self, records: Records) -> None:
+        self._records = records
+
+    @cached_property
+    def keys(self) -> pl.Series:
+        """Each item's `title_key`, without a year; null for an item with no title."""
+        if self._records.titles is None:
+            return pl.Series([], dtype=pl.String).clear(len(self._records))
+        titles = self._records.titles.to_list()
+        return pl.Series([title_key(split_year(title)[0]) if title else None for title in titles], dtype=pl.String)
+
+    @cached_property
+    def years(self) -> Array:
+        """Each item's year, or NaN."""
+        return years_of(self._records.frame, self._records.roles.title)
+
+    @cached_property
+    def _by_id(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self._records.spelled_ids.to_list())}
+
+    @cached_property
+    def _by_title(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, key in enumerate(() if self._records.titles is None else self.keys.to_list()):
+            positions.setdefault(key, []).append(position)
+        # '3 10 to Yuma' finds '3:10 to Yuma', unless another title is written so.
+        spaced: dict[str, list[int]] = {}
+        for key in filter(_BETWEEN_DIGITS.search, filter(None, positions)):
+            spaced.setdefault(_BETWEEN_DIGITS.sub(" ", key), []).extend(positions[key])
+        return spaced | positions
+
+    def named(self, name: Any) -> list[int]:
+        """The items with exactly this id or title. What is not a string can only be an id."""
+        if not isinstance(name, str):
+            if self._records.ids.dtype.is_temporal() or self._records.ids.dtype.is_float():
+                with suppress(TypeError, ValueError, pl.exceptions.PolarsError):
+                    return (self._records.ids == pl.Series([name]).cast(self._records.ids.dtype)).arg_true().to_list()
+            return self._with_id(str(name).removesuffix(".0") if isinstance(name, float) else str(name))
+        for prefix, look_up in (("id:", self._with_id), ("title:", self._with_title)):
+            if name.startswith(prefix) and (found := look_up(name.removeprefix(prefix))):
+                return list(found)
+        return sorted({*self._with_id(name), *self._with_title(name)}) or self._with_id_in_any_case(name)
+
+    def one(self, name: Any) -> int:
+        """The position of the one item with this name."""
+        found = self.named(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            listed = "".join(f"\n  {self.label(position)}" for position in found[:_LISTED])
+            more = f"\n  and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
+            cure = f"id:{self._records.spelled_ids[found[0]]}"
+            raise AmbiguousItemError(
+                f"{name!r} could be any of these:{listed}{more}\nChoose one as {cure}, title:TITLE or 'TITLE (YEAR)'."
+            )
+        near = " or ".join(map(self.label, self.near(str(name).removeprefix("id:").removeprefix("title:"), 3)))
+        hint = f"Did you mean {near}?" if near else "To search by words, use `--query`."
+        raise ItemNotFoundError(f"No item has the id or title {name!r}. {hint}")
+
+    def best(self, name: Any, limit: int) -> list[int]:
+        """The items with this name, and then those near it."""
+        found = self.named(name)
+        return list(dict.fromkeys(found + (self.near(str(name), limit) if len(found) < limit else [])))[:limit]
+
+    def near(self, name: str, limit: int) -> list[int]:
+        """Items whose title begins with the name, then holds it; failing those, is spelled like it, or whose id is."""
+        key = title_key(split_year(name)[0])
+        holding = self.keys.str.contains(key, literal=True).arg_true()
+        keys = self.keys.gather(holding)
+        bare = keys.str.strip_prefix("the ")
+        begins = keys.str.starts_with(key) | bare.str.starts_with(key)
+        order = np.lexsort((bare.str.len_chars().to_numpy(), ~begins.to_numpy().astype(bool)))
+        if len(holding):
+            return holding.gather(order[:limit]).to_list()
+        for names, typed in ((self.keys, key), (self._records.spelled_ids, name)):
+            # difflib is slow, so it sees only the names that share most letter pairs with what was typed.
+            pairs = list({typed[at : at + 2] for at in range(min(len(typed), 60))}) or [typed]
+            shared = names.str.extract_many(pairs, overlapping=True).list.n_unique().fill_null(0).to_numpy()
+            lengths = names.str.len_chars().fill_null(0).to_numpy()
+            likely = names.gather(np.argsort(-(shared / (lengths + len(typed) + 1)))[:300]).drop_nulls().to_list()
+            close = get_close_matches(typed[:200], dict.fromkeys(likely), limit, 0.7)
+            if close:
+                return [position for spelling in close for position in (names == spelling).arg_true()][:limit]
+        return []
+
+    def label(self, position: int) -> str:
+        """'Heat (1995) [id:42]'."""
+        identity = f"id:{self._records.spelled_ids[position]}"
+        title = None if self._records.titles is None else self._records.titles[position]
+        if not title:
+            return identity
+        title = " ".join(title.split())
+        has_year = np.isfinite(self.years[position]) and split_year(title)[1] is None
+        return f"{title} ({self.years[position]:.0f}) [{identity}]" if has_year else f"{title} [{identity}]"
+
+    def _with_id(self, name: str) -> list[int]:
+        position = self._by_id.get(name)
+        return [] if position is None else [position]
+
+    def _with_id_in_any_case(self, name: str) -> list[int]:
+        return (self._records.spelled_ids.str.to_lowercase() == name.strip().lower()).arg_true().to_list()
+
+    def _with_title(self, name: str) -> list[int]:
+        title, year = split_year(name)
+        found = self._by_title.get(title_key(title), [])
+        if year is None:
+            return found
+        return [at for at in found if self.years[at] == year] or [at for at in found if np.isnan(self.years[at])]

@@ -1,0 +1,178 @@
+"""Read who liked what: one person's export, a plain list of titles, or many people's ratings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.errors import LikewiseError, did_you_mean
+from likewise.io.read.sources import is_path, name_of, read_table
+from likewise.notices import log
+from likewise.records.finder import Finder
+from likewise.records.rated_items import ITEM_NAMES, first_column, join_items
+from likewise.records.records import Records
+from likewise.settings import Settings
+from likewise.values.columns import column_key
+from likewise.values.frames import as_text, column_of
+from likewise.values.numbers import read_numbers
+
+_USER_NAMES = (
+    "user",
+    "userid",
+    "username",
+    "customer",
+    "customerid",
+    "reviewer",
+    "reviewerid",
+    "rater",
+    "viewer",
+    "member",
+    "person",
+)
+_RATING_NAMES = ("yourrating", "myrating", "myscore", "rating", "stars", "score")
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """One entry for each user and item that they rated, in the order of the file or of its timestamps.
+
+    A liking runs from -1 at the bottom of the scale to 1 at its top. With 0, the item is only known to be seen.
+    """
+
+    users: pl.Series
+    user_of: Array
+    item_of: Array
+    liking: Array
+    timed: bool = False
+
+    def where(self, chosen: Array) -> Ratings:
+        """Some of the entries."""
+        return replace(self, user_of=self.user_of[chosen], item_of=self.item_of[chosen], liking=self.liking[chosen])
+
+    def user_named(self, name: Any) -> int:
+        """A user's number."""
+        spelled = as_text(self.users)
+        if (found := spelled.index_of(str(name))) is None:
+            raise LikewiseError(
+                f"There is no user {str(name)!r} in the ratings.{did_you_mean(str(name), spelled[:9999])}"
+            )
+        return found
+
+
+def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, scale: Any) -> Ratings:
+    """Read the ratings, and find their items among the records."""
+    if isinstance(source, Mapping) and all(np.isscalar(value) for value in source.values()):
+        source = {"item": list(source), "rating": list(source.values())}
+    frame = read_table(source, Settings(text=(*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")))
+    if frame.width == 1 and not on and first_column(frame, ITEM_NAMES) is None:
+        # A plain list. Read as a table, its first entry became the header.
+        first = [frame.columns[0]] if is_path(source) and frame.columns != ["text"] else []
+        frame = column_of("item", first + frame.to_series().to_list()).to_frame()
+    if frame.is_empty():
+        raise LikewiseError(f"There are no ratings in {name_of(source)}.")
+    user, rating = first_column(frame, _USER_NAMES), first_column(frame, _RATING_NAMES)
+    if user is None and first_column(frame, ("title",)) is not None:
+        user = first_column(frame, ("name",))
+    if user is not None and user.null_count():
+        raise LikewiseError(f"Row {user.is_null().arg_max() + 1} of the ratings has no {user.name}.")  # type: ignore[operator]
+    if rating is None and frame.width > 1 + (user is not None):
+        log.warning("No column is named 'rating', so every row of %s counts as a like.", name_of(source))
+    liking = np.ones(len(frame)) if rating is None else _likings(rating, frame.columns, scale)
+    if rating is None and (shelf := first_column(frame, ("exclusiveshelf",))) is not None:
+        liking[(as_text(shelf) == "to-read").fill_null(False).to_numpy()] = np.nan
+    pairs = join_items(frame, records, finder, on)
+    time = first_column(frame, ("timestamp",))
+    everyone = pl.repeat("you", len(frame), eager=True) if user is None else _tidied(user)
+    entries = pairs.with_columns(
+        user=everyone.gather(pairs["row"]),
+        liking=pl.Series(np.where(pairs["sure"], liking[pairs["row"]], np.nan), nan_to_null=True),
+        time=0 if time is None else read_numbers(time).values[pairs["row"]],
+    )
+    rated = entries.drop_nulls("liking")
+    if user is None and (repeats := len(rated) - rated["item"].n_unique()):
+        log.warning(
+            "No column is named 'user', so these are one person's ratings: %s replaced earlier ones.", f"{repeats:,}"
+        )
+    users = everyone.unique(maintain_order=True).alias("user")
+    # The last rating counts. A row with no rating, such as a rewatch, replaces none.
+    entries = entries.sort(pl.col("liking").is_not_null(), "time", "row").unique(["user", "item"], keep="last")
+    entries = entries.sort("time", "row", "item").with_columns(pl.col("liking").fill_null(0))
+    user_of = entries["user"].replace_strict(users, np.arange(len(users))).to_numpy()
+    return Ratings(users, user_of, entries["item"].to_numpy(), entries["liking"].to_numpy(), time is not None)
+
+
+def _tidied(users: pl.Series) -> pl.Series:
+    if users.dtype != pl.String:
+        return users
+    users = users.str.normalize("NFC").str.strip_chars()
+    distinct = users.unique(maintain_order=True)
+    if len(alike := distinct.filter(distinct.str.to_lowercase().is_duplicated())):
+        log.warning("Users such as %r differ from another only in letter case. They count as two people.", alike[0])
+    return users
+
+
+def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
+    """NaN where a row has no rating."""
+    values = read_numbers(column).values
+    given = None if scale is None else _given_scale(scale)
+    exported = _exported_scale(column.name, values)
+    if exported and (given or exported)[0] > 0:
+        values = np.where(values == 0, np.nan, values)
+    known = values[np.isfinite(values)]
+    if given:
+        low, high = given
+    elif found := exported or (_usual_scale(known, names) if len(known) else None):
+        low, high = found
+        log.warning(
+            "Taking the ratings to run from %g to %g, so those under %g push away.", low, high, (low + high) / 2
+        )
+    else:
+        log.warning("The ratings do not differ, so each counts as a like. If they are not, set `--scale`.")
+        return np.where(np.isnan(values) & bool(len(known)), np.nan, 1)
+    if len(outside := known[(known < low) | (known > high)]):
+        raise LikewiseError(
+            f"The rating {outside[0]:g} is outside the scale {low:g} to {high:g}. Set `--scale LOW-HIGH`."
+        )
+    return np.asarray((2 * values - low - high) / (high - low))
+
+
+def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:
+    """The scale of an export that writes 0 for no rating: Goodreads' or MyAnimeList's."""
+    top = 10 if name == "my_score" else 5 if column_key(name) == "my_rating" else None
+    known = values[np.isfinite(values)]
+    if top is None or not len(known) or known.min() < 0 or known.max() > top:
+        return None
+    return (0.5 if (known % 1).any() else 1), top
+
+
+def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
+    low, high = values.min(), values.max()
+    if "Your Rating" in names:
+        return 1, 10
+    if "Letterboxd URI" in names or ({"Name", "Year", "Rating"} <= set(names) and high <= 5):
+        return 0.5, 5
+    if low == high:
+        return None
+    if low < 0:
+        return -max(-low, high), max(-low, high)
+    if high > 10 and np.median(values) <= 10:
+        raise LikewiseError(
+            f"Most ratings are 10 or less, but one is {high:g}. Correct that row, or set `--scale LOW-HIGH`."
+        )
+    top = next((top for top in (1, 5, 10) if high <= top), 100)
+    return 0 if low < 0.5 or top in (1, 100) else 0.5 if (values % 1).any() and (top == 5 or low < 1) else 1, top
+
+
+def _given_scale(scale: Any) -> tuple[float, float]:
+    number = r"(-?[0-9]+(?:\.[0-9]+)?)"
+    spelled = ":".join(map(str, scale)) if isinstance(scale, tuple | list) else str(scale)
+    match = re.fullmatch(rf"\s*(?:{number}\s*(?:[-:,]|\.\.|to)\s*)?{number}\s*", spelled)
+    if not match or float(match[1] or 0) >= float(match[2]):
+        raise LikewiseError(f"`--scale` takes the lowest and the highest rating, such as 1-10; not {scale!r}.")
+    return float(match[1] or 0), float(match[2])

@@ -1,0 +1,144 @@
+"""The items of a collection, as rows with ids."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.errors import ItemNotFoundError, LikewiseError, did_you_mean
+from likewise.records.roles import Roles
+from likewise.values.columns import column_named
+from likewise.values.frames import as_text, stacked
+from likewise.values.numbers import Numbers, read_numbers
+
+_RESULT_COLUMNS = ("rank", "score", "margin", "mutual", "why", "user", "group", "keep")
+
+
+@dataclass(frozen=True)
+class Records:
+    """The source's columns, and each row's id in the source's own type."""
+
+    frame: pl.DataFrame
+    ids: pl.Series
+    roles: Roles
+    # No generated id is ever issued twice, even after its item is removed.
+    next_id: int = 0
+    # The columns that were emptied to save memory.
+    dropped: frozenset[str] = frozenset()
+    # Where the rows of two tables are stacked: each row's id in its own table, and which table that is.
+    origins: pl.Series | None = None
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, roles: Roles, next_id: int = 0) -> Records:
+        """Check the ids, or number the rows from `next_id` if there are none."""
+        if roles.id is None:
+            return cls(frame, pl.int_range(next_id, next_id + len(frame), eager=True), roles, next_id + len(frame))
+        ids = frame[roles.id]
+        spelled = as_text(ids)
+        if len(empty := (spelled.fill_null("").str.strip_chars() == "").arg_true()):
+            raise LikewiseError(f"Row {empty[0] + 1} has no id in the column {roles.id!r}. Fill it, or set `--id`.")
+        if len(repeated := spelled.is_duplicated().arg_true()):
+            first, second = (spelled == spelled[repeated[0]]).arg_true()[:2]
+            raise LikewiseError(
+                f"The id {spelled[first]!r} is repeated in the column {roles.id!r}, in rows {first + 1} and "
+                f"{second + 1}. Set `--id` to a column of distinct values, or to none for positions; "
+                f"or join such rows with `--merge-by {roles.id}`."
+            )
+        numbers = spelled.filter(spelled.str.len_bytes() < 19).cast(pl.Int64, strict=False).drop_nulls().to_numpy()
+        return cls(frame, ids, roles, max(next_id, int(numbers.max(initial=-1)) + 1))
+
+    def followed_by(self, more: Records) -> Records:
+        """These rows and then those. Ids take the earlier type if that changes none of them, and else become text."""
+        ids = more.ids
+        if as_text(ids.cast(self.ids.dtype, strict=False)).equals(more.spelled_ids):
+            ids = ids.cast(self.ids.dtype)
+        ids = stacked([self.ids.to_frame("id"), ids.to_frame("id")])["id"]
+        frame = stacked([self.frame, more.frame])
+        frame = frame.with_columns(ids.alias(self.roles.id)) if self.roles.id else frame
+        return Records(frame, ids, self.roles, max(self.next_id, more.next_id), self.dropped)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def narrowed(self, names: Iterable[str]) -> Records:
+        """With only the ids and these columns, and the roles that need no others."""
+        kept = {self.roles.id, *(self.column(name).name for name in names)}
+        fields = tuple(field for field in self.roles.fields if kept.issuperset(field.columns))
+        roles = Roles(self.roles.id, self.roles.title if self.roles.title in kept else None, fields)
+        frame = self.frame.drop(name for name in self.frame.columns if name not in kept)
+        return replace(self, frame=frame, roles=roles)
+
+    def take(self, positions: Array) -> Records:
+        """The rows at the given positions."""
+        return replace(self, frame=self.frame[positions], ids=self.ids.gather(positions))
+
+    @cached_property
+    def spelled_ids(self) -> pl.Series:
+        """The ids as a user would type them."""
+        return as_text(self.ids)
+
+    @cached_property
+    def titles(self) -> pl.Series | None:
+        """What people call the items, if the table says."""
+        return as_text(self.frame[self.roles.title]) if self.roles.title else None
+
+    def column(self, name: str) -> pl.Series:
+        """A column by the name that a user gave."""
+        found = column_named(name, self.frame.columns)
+        if found in self.dropped:
+            raise LikewiseError(f"The column {found!r} was not kept. Add it to keep= when you make the Collection.")
+        return self.frame[found]
+
+    def numbers(self, name: str) -> Numbers:
+        """A column as numbers or dates."""
+        column = self.column(name)
+        if column.name not in self._numbers:
+            self._numbers[column.name] = read_numbers(column)
+        return self._numbers[column.name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, Numbers]:
+        return {}
+
+    def standing(self, name: str) -> Array:
+        """For each item, the share of items whose number is no larger; 0 if it has none."""
+        values = pl.Series(self.numbers(name).values, nan_to_null=True)
+        return (values.rank("max") / max(values.count(), 1)).fill_null(0).to_numpy()
+
+    def name(self, position: int) -> str:
+        """An item's title, or else its id."""
+        return str((self.titles is not None and self.titles[position]) or self.spelled_ids[position])
+
+    @property
+    def frame_with_ids(self) -> pl.DataFrame:
+        """The rows as a source that would give the same ids."""
+        return self.frame if self.roles.id else self.frame.with_columns(self.ids.alias("id"))
+
+    def glimpse(self, position: int) -> str:
+        """An item's id, and the start of its title or else of what is compared."""
+        at, columns = int(position), (self.roles.title, *(n for f in self.roles.fields[:1] for n in f.columns))
+        cells = (self.frame[name][at] for name in columns if name)
+        text = " ".join(str(next(filter(None, cells), ""))[:300].split())
+        return f"[{self.spelled_ids[at]}] {text if len(text) <= 70 else text[:69] + '…'}"
+
+    def describe(self, positions: Array, show: Iterable[str] = (), prefix: str = "") -> list[pl.Series]:
+        """The id, the title and the shown columns of some items, named for a result."""
+        columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}
+        for column in map(self.column, show):
+            if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
+                others = [f"other_{name}" for name in ("id", "title", *self.frame.columns)]
+                taken = column.name in (*columns, *others, *_RESULT_COLUMNS)
+                columns[f"shown_{column.name}" if taken else column.name] = column
+        chosen = pl.Series(positions)
+        return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]
+
+
+def check_known(ids: pl.Series, known: pl.Series) -> None:
+    """Refuse ids, as text, that no item has."""
+    if len(strangers := ids.filter(~ids.is_in(known.implode()).fill_null(False))):
+        hint = did_you_mean(str(strangers[0]), known[:20_000])
+        raise ItemNotFoundError(f"No item has the id {strangers[0]!r}, so nothing was changed.{hint}")

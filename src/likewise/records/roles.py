@@ -1,0 +1,88 @@
+"""Which column is the id, which the title, and which are compared."""
+
+from __future__ import annotations
+
+import math
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from likewise.errors import LikewiseError
+from likewise.values.columns import column_named, find_column
+
+KINDS = ("text", "tags", "number")
+
+
+@dataclass(frozen=True)
+class Field:
+    """One thing to compare, read from one column or several. None leaves a figure to the data."""
+
+    kind: str
+    columns: tuple[str, ...]
+    weight: float | None = None
+    scale: float | None = None
+
+    @property
+    def name(self) -> str:
+        """What results and `weights=` call it."""
+        return "+".join(self.columns)
+
+    @property
+    def spec(self) -> str:
+        """The value of the option that gives this field."""
+        figures = ["" if figure is None else f"{figure:.15g}" for figure in (self.weight, self.scale)]
+        return ":".join([self.name, *figures]).rstrip(":")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """With no id column, ids are positions from 0."""
+
+    id: str | None
+    title: str | None
+    fields: tuple[Field, ...]
+
+    @classmethod
+    def of_joined(cls, fields: Mapping[str, Field]) -> Roles:
+        """For a table that has each field's columns joined into one, under the name given here."""
+        return cls(None, None, tuple(replace(field, columns=(name,)) for name, field in fields.items()))
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that has a role."""
+        named = [self.id, self.title, *(column for field in self.fields for column in field.columns)]
+        return [name for name in dict.fromkeys(named) if name is not None]
+
+    def as_options(self) -> str:
+        """The options that give these roles."""
+        pairs = [("id", self.id), ("title", self.title), *((field.kind, field.spec) for field in self.fields)]
+        return " ".join(f"--{option} {shlex.quote(value)}" for option, value in pairs if value)
+
+
+def parse_field(kind: str, spec: str, columns: Sequence[str]) -> Field:
+    """Read COL, COL:WEIGHT, A+B, or for numbers COL:WEIGHT:SCALE. A column's own name may hold ':' or '+'."""
+    names = spec
+    figures: list[str] = []
+    while ":" in names and not find_column(names, columns) and len(figures) < 1 + (kind == "number"):
+        names, last = names.rsplit(":", 1)
+        figures.insert(0, last)
+    parts = [names] if find_column(names, columns) else names.split("+")
+    found = tuple(column_named(part, columns) for part in parts)
+    if kind == "number" and len(found) > 1:
+        raise LikewiseError(f"`--number` takes one column at a time, not {names!r}.")
+    field = Field(kind, found, *(_figure(figure, spec) for figure in figures))
+    if field.scale == 0:
+        raise LikewiseError(f"The scale in {spec!r} must be above 0.")
+    return field
+
+
+def _figure(figure: str, spec: str) -> float | None:
+    if not figure:
+        return None
+    try:
+        value = float(figure)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise LikewiseError(f"In {spec!r}, what follows the colon must be a number from 0 up.")
+    return value

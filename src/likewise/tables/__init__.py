@@ -1,1 +1,0 @@
-"""From files and Python objects to records, and from results to files."""

@@ -1,0 +1,26 @@
+"""Find a column by the name that a user typed."""
+
+from collections.abc import Sequence
+
+from likewise.errors import unknown
+
+
+def column_key(name: str) -> str:
+    """One spelling for column names that differ in case or spacing."""
+    return "_".join(name.casefold().replace("_", " ").split())
+
+
+def find_column(name: str, columns: Sequence[str]) -> str | None:
+    """The column of that name, or else the only one that differs from it just in case or spacing."""
+    if name in columns:
+        return name
+    alike = [column for column in columns if column_key(column) == column_key(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def column_named(name: str, columns: Sequence[str]) -> str:
+    """Like `find_column`, but raises an error if there is none."""
+    found = find_column(name, columns)
+    if found is None:
+        raise unknown("column", name, columns)
+    return found
