@@ -11,8 +11,9 @@ import polars as pl
 import pytest
 
 import likewise
-from likewise.io.read import sources
+from likewise.io.read.sources import read_files
 from likewise.jobs.results import tables as results
+from likewise.settings import Settings
 from likewise.values import frames
 
 ROWS = [
@@ -92,7 +93,7 @@ def test_damaged_files_are_named(run, write, name, content, words):
 
 
 def test_parquet_goes_in_and_out_in_batches(run, films_csv, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "_PARQUET_ROWS", 70)
+    monkeypatch.setattr("likewise.io.read.parquet._BATCH_ROWS", 70)
     monkeypatch.setattr(results, "_ROWS_AT_ONCE", 400)
     source, options = tmp_path / "year=1" / "films [1].parquet", ("--text", "synopsis", "--why")
     source.parent.mkdir()
@@ -114,3 +115,11 @@ def test_bytes_are_kept_or_refused(run, tmp_path):
         assert run(*command, name, "--format", "table").status == 0
         run(*command, name, "-o", tmp_path / "out.parquet")
         assert pl.read_parquet(tmp_path / "out.parquet")[name].to_list() == columns[name]
+
+
+def test_the_format_and_not_the_name_says_whether_a_file_may_lack_a_column(write):
+    as_json, as_csv = write("part.data", '{"Text": "a"}\n{"Text": "b"}\n'), write("from.json.csv", "text\na\n")
+    (batch,) = read_files([str(as_json)], Settings(), columns=["text", "year"])
+    assert batch.rows() == [("a", None), ("b", None)]
+    with pytest.raises(likewise.LikewiseError, match="no column 'year'"):
+        list(read_files([str(as_csv)], Settings(), columns=["text", "year"]))

@@ -173,7 +173,7 @@ def test_numbers_and_dates(cells, expected):
         (["01/02/2024", "03/04/2024"], "'01/02/2024' .* ambiguous"),
         (["13/01/2024", "01/13/2024"], "cannot all be read one way"),
         (["1.234", "950"], "'1.234' .* ambiguous"),
-        (["1,5", "1.5"], "no one way"),
+        (["1,5", "1.5"], "mixes number formats"),
         (["1h 30m"], "'1h 30m'"),
         (["red"], "no numbers"),
     ],

@@ -108,7 +108,7 @@ def test_ratings_never_join_the_wrong_items(run, write):
         source = write("films.csv", "id,movielens_id,text\n" + rows(*ids))
         assert run("recommend", source, "--ratings", ratings).refused("--on movieId=movielens_id")
     assert run("recommend", source, "--ratings", ratings, "--on", "movieId=movielens_id").column("id") == ["1", "60"]
-    assert run("recommend", write("plain.txt", "a\nb\nc\nd"), "--ratings", ratings).refused("positions", "--on")
+    assert run("recommend", write("plain.txt", "a\nb\nc\nd"), "--ratings", ratings).refused("row numbers", "--on")
 
 
 @pytest.mark.parametrize(

@@ -220,5 +220,7 @@ def test_from_standard_input_to_standard_output():
 
 
 def test_a_form_that_only_its_own_source_has(run, write, tmp_path):
-    for name in ("b.xlsx", "b.txt"):
-        assert run("duplicates", write("a.csv", "text\nsea\n"), *UNIQUE, "-o", tmp_path / name).refused(name[1:])
+    asked = ("duplicates", write("a.csv", "text\nsea\n"), *UNIQUE, "-o")
+    assert run(*asked, tmp_path / "b.txt").refused(".txt")
+    assert run(*asked, tmp_path / "b.xlsx").status == 0
+    assert list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values) == [("text",), ("sea",)]

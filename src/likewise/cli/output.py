@@ -10,11 +10,12 @@ from typing import IO, TYPE_CHECKING, Any
 
 from likewise.cli.terminal import harmless, print_table
 from likewise.errors import LikewiseError, unknown
+from likewise.io.formats import WRITABLE, call
 
 if TYPE_CHECKING:
     import polars as pl
 
-_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "keyed")
+_FORMATS = ("table", *(name for name, each in WRITABLE.items() if each.is_text), "keyed")
 _OPTIONS_THAT_NAME_FILES = ("stop_words", "vectors")
 
 
@@ -26,11 +27,9 @@ class _Harmless(io.BytesIO):
 
 
 class Output:
-    """Made before the work starts, so that a mistake in -o costs no wait."""
+    """Where a result goes. Create it before the work starts, so that a mistake in -o is reported at once."""
 
     def __init__(self, options: dict[str, Any], inputs: Sequence[str | None], also: Sequence[str] = ()) -> None:
-        from likewise.io.write.writing import FORMAT_OF_SUFFIX
-
         name, form = options.get("output"), options.get("format")
         if form is not None and form.lower() not in _FORMATS:
             raise unknown("--format", form, _FORMATS)
@@ -46,7 +45,8 @@ class Output:
                 raise LikewiseError(
                     f"-o {name} names a saved index, which no result may overwrite. Choose another name."
                 )
-            forms = FORMAT_OF_SUFFIX | {suffix: suffix[1:] for suffix in also}
+            forms = {suffix: each.name for each in WRITABLE.values() for suffix in each.suffixes}
+            forms |= {suffix: suffix[1:] for suffix in also}
             by_suffix = forms.get(self.path.suffix.lower())
             if form is None and by_suffix is None:
                 raise LikewiseError(f"-o {name} has no known extension. End it in one of: {', '.join(forms)}.")
@@ -56,6 +56,11 @@ class Output:
                 raise LikewiseError(f"--format {form} does not go with -o {name}. Leave --format out.")
             self.form = self.form if form else by_suffix or self.form
             check_target(self.path, self._inputs)
+
+    def check_rows(self, count: int) -> None:
+        """Refuse a result too long for the format. Call it before the work, where the count is known."""
+        if self.form in WRITABLE:
+            WRITABLE[self.form].check_rows(count)
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
@@ -74,7 +79,7 @@ class Output:
         """Write a table, whole or in batches. Keyed JSON has a list for each of `keys`, even an empty one."""
         import polars as pl
 
-        from likewise.io.write.writing import write_frames, write_keyed
+        from likewise.io.write.writing import write_keyed
 
         batches = [frames] if isinstance(frames, pl.DataFrame) else frames
         if self.form == "table":
@@ -84,7 +89,7 @@ class Output:
                 write_keyed(pl.concat(batches), keys, stream)
         else:
             with self.stream() as stream:
-                write_frames(batches, stream, self.form, guard)
+                call(WRITABLE[self.form].writer, batches, stream, guard)
 
 
 def check_target(path: Path, inputs: Iterable[str | None]) -> None:
@@ -93,8 +98,7 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
         raise LikewiseError(f"-o {path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise LikewiseError(f"-o {path}: there is no folder {str(path.parent)!r}. Make it first.")
-    from likewise.io.read.sources import table_files
-    from likewise.io.write.membership import would_be_read
+    from likewise.io.read.folders import table_files, would_be_read
 
     sources = [name for name in inputs if name]
     for name in [file for each in sources for file in table_files(each) or [each]] if path.exists() else []:

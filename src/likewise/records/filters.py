@@ -62,7 +62,7 @@ def _text(token: Token) -> str:
     return token[1:-1].replace(quote * 2, quote) if quote in "'\"`" else str(token)
 
 
-class _Holders:
+class _InvertedIndex:
     """For each value of a column, in lower case, the rows that hold it."""
 
     def __init__(self, lists: pl.Series) -> None:
@@ -86,9 +86,9 @@ class Filters(Transformer[Token, Array]):
     def __init__(self, records: Records) -> None:
         super().__init__(visit_tokens=False)
         self._records = records
-        self._tags = cache(lambda name: _Holders(tag_lists(records.column(name))))
+        self._tags = cache(lambda name: _InvertedIndex(tag_lists(records.column(name))))
         self._cells = cache(
-            lambda name: _Holders(as_text(records.column(name)).reshape((len(records), 1)).arr.to_list())
+            lambda name: _InvertedIndex(as_text(records.column(name)).reshape((len(records), 1)).arr.to_list())
         )
         self._filled = cache(lambda name: ~as_text(records.column(name)).fill_null("").str.contains(r"^\s*(\[\])?\s*$"))
 

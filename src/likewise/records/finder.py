@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -29,7 +28,7 @@ def split_year(title: str) -> tuple[str, int | None]:
 
 
 def title_key(title: str) -> str:
-    """One spelling for titles that differ in case, accents, mere punctuation or the place of their article."""
+    """One spelling for titles that differ in case, accents, punctuation or the place of their article."""
     key = fold(title.strip())
     if ", " in key and (moved := _ARTICLE_AT_END.fullmatch(key)):
         key = f"{moved[2]}{'' if moved[2] == 'l' + chr(39) else ' '}{moved[1]}"
@@ -106,9 +105,9 @@ class Finder:
         if found:
             listed = "".join(f"\n  {self.label(position)}" for position in found[:_LISTED])
             more = f"\n  and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
-            cure = f"id:{self._records.spelled_ids[found[0]]}"
+            first = f"id:{self._records.spelled_ids[found[0]]}"
             raise AmbiguousItemError(
-                f"{name!r} could be any of these:{listed}{more}\nChoose one as {cure}, title:TITLE or 'TITLE (YEAR)'."
+                f"{name!r} could be any of these:{listed}{more}\nChoose one as {first}, title:TITLE or 'TITLE (YEAR)'."
             )
         near = " or ".join(map(self.label, self.near(str(name).removeprefix("id:").removeprefix("title:"), 3)))
         hint = f"Did you mean {near}?" if near else "To search by words, use `--query`."
@@ -120,7 +119,9 @@ class Finder:
         return list(dict.fromkeys(found + (self.near(str(name), limit) if len(found) < limit else [])))[:limit]
 
     def near(self, name: str, limit: int) -> list[int]:
-        """Items whose title begins with the name, then holds it; failing those, is spelled like it, or whose id is."""
+        """Items whose title contains the name, prefixes first. If there are none, those with a similar title or id."""
+        from rapidfuzz import fuzz, process
+
         key = title_key(split_year(name)[0])
         holding = self.keys.str.contains(key, literal=True).arg_true()
         keys = self.keys.gather(holding)
@@ -130,14 +131,9 @@ class Finder:
         if len(holding):
             return holding.gather(order[:limit]).to_list()
         for names, typed in ((self.keys, key), (self._records.spelled_ids, name)):
-            # difflib is slow, so it sees only the names that share most letter pairs with what was typed.
-            pairs = list({typed[at : at + 2] for at in range(min(len(typed), 60))}) or [typed]
-            shared = names.str.extract_many(pairs, overlapping=True).list.n_unique().fill_null(0).to_numpy()
-            lengths = names.str.len_chars().fill_null(0).to_numpy()
-            likely = names.gather(np.argsort(-(shared / (lengths + len(typed) + 1)))[:300]).drop_nulls().to_list()
-            close = get_close_matches(typed[:200], dict.fromkeys(likely), limit, 0.7)
-            if close:
-                return [position for spelling in close for position in (names == spelling).arg_true()][:limit]
+            spellings = names.drop_nulls().unique(maintain_order=True).to_list()
+            if close := process.extract(typed[:200], spellings, scorer=fuzz.ratio, limit=limit, score_cutoff=70):
+                return [position for spelling, _, _ in close for position in (names == spelling).arg_true()][:limit]
         return []
 
     def label(self, position: int) -> str:

@@ -63,8 +63,8 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
     if not used.any():
         raise LikewiseError(f"No row of {name_of(source)} has two ids{'' if label is None else ' and a label'}.")
     for side, at in enumerate(chosen):
-        if len(strangers := np.flatnonzero(used & (places[side][at] < 0))):
-            row = int(strangers[0])
+        if len(unknown := np.flatnonzero(used & (places[side][at] < 0))):
+            row = int(unknown[0])
             raise LikewiseError(
                 f"In row {row + 1} of {name_of(source)}, {columns[at].name} {columns[at][row]!r} is no item's id."
             )

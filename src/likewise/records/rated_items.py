@@ -34,7 +34,10 @@ def join_items(frame: pl.DataFrame, records: Records, finder: Finder, on: str | 
         by_title = target.name == records.roles.title
         pairs, how = _by_title(frame, key, finder) if by_title else _by_key(key, target), f"{key.name} = {target.name}"
     elif key is None and title is None:
-        key = frame[find_column(records.roles.id or "", frame.columns) or _no_item_column(frame)]
+        if (name := find_column(records.roles.id or "", frame.columns)) is None:
+            listed = ", ".join(frame.columns)
+            raise LikewiseError(f"Which of {listed} names the item? Say it with `--on RATINGS_COLUMN=SOURCE_COLUMN`.")
+        key = frame[name]
         pairs, how = _by_key(key, records.ids), f"{key.name} = {records.roles.id}"
     else:
         pairs, how = _guess(frame, key, title, records, finder)
@@ -43,7 +46,7 @@ def join_items(frame: pl.DataFrame, records: Records, finder: Finder, on: str | 
     if not found or (not on and found < len(frame) / 2):
         raise LikewiseError(
             f"Joining by {how} finds an item for only {rate}, so it may be the wrong join. Name it with "
-            f"`--on RATINGS_COLUMN=SOURCE_COLUMN`, also if it is right.{_better_key(key, records, found)}"
+            f"`--on RATINGS_COLUMN=SOURCE_COLUMN`, even if it is right.{_better_key(key, records, found)}"
         )
     shown = title if title is not None else key
     assert shown is not None
@@ -62,22 +65,14 @@ def join_items(frame: pl.DataFrame, records: Records, finder: Finder, on: str | 
     return pairs
 
 
-def _no_item_column(frame: pl.DataFrame) -> str:
-    raise LikewiseError(
-        f"Which of {', '.join(frame.columns)} names the item? Say it with `--on RATINGS_COLUMN=SOURCE_COLUMN`."
-    )
-
-
 def _guess(
     frame: pl.DataFrame, key: pl.Series | None, title: pl.Series | None, records: Records, finder: Finder
 ) -> tuple[pl.DataFrame, str]:
     names = title if title is not None else key
     assert names is not None
-    by_title = (
-        _by_title(frame, names, finder),
-        f"{names.name} = {records.roles.title or 'title'}, with the year if known",
-    )
-    if key is None or (frame.width == 1 and by_title[0]["row"].n_unique() == len(frame)):
+    titled = _by_title(frame, names, finder)
+    by_title = titled, f"{names.name} = {records.roles.title or 'title'}, with the year if known"
+    if key is None or (frame.width == 1 and titled["row"].n_unique() == len(frame)):
         return by_title
     is_imdb = bool(as_text(key).str.contains(_IMDB_ID).any())
     is_numeric = bool(as_text(key).str.contains(r"^\d+$").all())
@@ -86,25 +81,25 @@ def _guess(
     )
     if target is None and (name := find_column(key.name, records.frame.columns) or records.roles.id):
         target = records.frame[name]
-    # Row numbers coincide with any other small ids. They count only under the same name, or a name that says nothing.
+    # Row numbers coincide with any other small ids. They count only if the name is the same, or generic, as 'id' is.
     numbered = target is None or as_text(target).equals(pl.int_range(1, len(records) + 1, eager=True).cast(pl.String))
     foreign = target is None or (
         target.name.lower() != key.name.lower() and name_words(key.name)[0] not in ("item", "id")
     )
     if is_numeric and numbered and foreign and title is None:
         raise LikewiseError(
-            f"The source's ids are mere positions, so {key.name!r} would join the wrong items. "
+            f"The source's ids are only row numbers, so {key.name!r} would join the wrong items. "
             f"Name the columns that agree with `--on {key.name}=SOURCE_COLUMN`.{_better_key(key, records, 0, target)}"
         )
     if target is None:
         return by_title
     pairs, how = _by_key(key, target), f"{key.name} = {target.name}"
     if is_imdb and len(pairs):  # such ids never coincide, and titles can find what they miss
-        rest = by_title[0].join(pairs, on="row", how="anti")
+        rest = titled.join(pairs, on="row", how="anti")
         rest = rest.filter(target.gather(rest["item"]).is_null())
         return pl.concat([pairs, rest]).sort("row"), how + (", or else by title" if len(rest) else "")
-    if (title is not None and records.titles is not None) or (not is_numeric and len(by_title[0]) > len(pairs)):
-        agree = len(pairs.join(by_title[0], on=["row", "item"], how="semi"))
+    if (title is not None and records.titles is not None) or (not is_numeric and len(titled) > len(pairs)):
+        agree = len(pairs.join(titled, on=["row", "item"], how="semi"))
         return (pairs, how) if agree > len(pairs) / 2 else by_title
     if foreign and (better := _better_key(key, records, len(pairs))):
         raise LikewiseError(f"Joining by {how} may be wrong, for another column fits better.{better}")

@@ -59,9 +59,8 @@ class Ratings:
         """A user's number."""
         spelled = as_text(self.users)
         if (found := spelled.index_of(str(name))) is None:
-            raise LikewiseError(
-                f"There is no user {str(name)!r} in the ratings.{did_you_mean(str(name), spelled[:9999])}"
-            )
+            hint = did_you_mean(str(name), spelled[:9999])
+            raise LikewiseError(f"There is no user {str(name)!r} in the ratings.{hint}")
         return found
 
 
@@ -130,7 +129,7 @@ def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
     elif found := exported or (_usual_scale(known, names) if len(known) else None):
         low, high = found
         log.warning(
-            "Taking the ratings to run from %g to %g, so those under %g push away.", low, high, (low + high) / 2
+            "Taking the ratings to run from %g to %g, so those under %g are dislikes.", low, high, (low + high) / 2
         )
     else:
         log.warning("The ratings do not differ, so each counts as a like. If they are not, set `--scale`.")
@@ -166,7 +165,9 @@ def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
             f"Most ratings are 10 or less, but one is {high:g}. Correct that row, or set `--scale LOW-HIGH`."
         )
     top = next((top for top in (1, 5, 10) if high <= top), 100)
-    return 0 if low < 0.5 or top in (1, 100) else 0.5 if (values % 1).any() and (top == 5 or low < 1) else 1, top
+    if low < 0.5 or top in (1, 100):
+        return 0, top
+    return 0.5 if (values % 1).any() and (top == 5 or low < 1) else 1, top
 
 
 def _given_scale(scale: Any) -> tuple[float, float]:

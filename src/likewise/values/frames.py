@@ -143,14 +143,14 @@ def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat([frame.with_columns(map(fitted, frame)) for frame in frames], how="diagonal_relaxed")
 
 
-def conformed(frame: pl.DataFrame, columns: Sequence[str], where: str) -> pl.DataFrame:
-    """A batch of one of a source's files, with the first file's spelling of the columns. JSON may leave some out."""
+def conformed(frame: pl.DataFrame, columns: Sequence[str], where: str, strict: bool = True) -> pl.DataFrame:
+    """A batch with the given spelling of the columns. Unless `strict`, it may lack some, which are added empty."""
     spelled = {name.casefold(): name for name in columns if name not in frame.columns}
     frame = frame.rename(
         {own: spelled.pop(own.casefold()) for own in frame.columns if own.casefold() in spelled and own not in columns}
     )
     absent = [name for name in columns if name not in frame.columns]
-    if absent and len(frame) and (".json" not in where.lower() or len(absent) == len(columns)):
+    if absent and len(frame) and (strict or len(absent) == len(columns)):
         raise LikewiseError(f"{where} has no column {absent[0]!r}, which the source's first file has.")
     return frame.with_columns(pl.Series(name, [], pl.String).clear(len(frame)) for name in absent)
 

@@ -1,4 +1,4 @@
-"""How much likewise takes before it refuses. docs/formats.md lists these."""
+"""Limits on the size of input and results. docs/formats.md lists these."""
 
 from likewise.errors import LikewiseError
 

@@ -25,7 +25,7 @@ _TAG = rf'(?:</?{_NAME}{_REST}|<[a-z]+ [a-z:-]+="[^"]*"{_REST})'
 _BREAK = r"<[bB][rR] ?/?>"
 _ENTITY = r"&(?:[A-Za-z][A-Za-z0-9]{1,30}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});"
 
-# What prose about tags does not hold: an end tag or a break that touches text, an address, a paragraph's first word.
+# Signs of real HTML: an end tag or a break that touches text, an address, a paragraph's first word.
 _SURELY_HTML = (
     rf"""(?i)[^ \t\r\n`'"(/]</{_NAME}>|[^ `'"(]{_BREAK}|{_BREAK}[^ `'"),.]|<!doctype html[^<>]*>\s*<"""
     r"|<(?:a|img) [^<>]*(?:href|src) ?=|<(?:p|li)(?: [^<>]*=[^<>]*)?>(?:[a-z0-9<]|\s*(?-i:[A-Z]))"
@@ -58,7 +58,7 @@ def without_html(texts: pl.Series) -> pl.Series:
 
 
 def protected(texts: pl.Series) -> pl.Series:
-    """Plain texts in a form that `without_html` gives back as they are now. Only those that need it are escaped."""
+    """Escape the plain texts that `without_html` would otherwise change."""
     return _changed(texts, without_html(texts) != texts, lambda text: html.escape(text, quote=False))
 
 
@@ -78,7 +78,7 @@ def _changed(texts: pl.Series, chosen: pl.Series, change: Callable[[str], str]) 
 
 
 def _with_named_tags_escaped(text: str) -> str:
-    """Plain text names all its tags. HTML names those that stand in a sentence, and lack the partner they need."""
+    """Escape tags that are only mentioned: all in plain text, and in HTML the unpaired ones inside a sentence."""
     if re.search(r"`|> (?:tag|element)|</", text):
         text = re.sub(f"(?i){_QUOTED}", lambda quoted: quoted[0].replace("<", "&lt;"), text)
     tags = {tag: re.split(r"[\s>]|/>", tag[0][1:].lower(), maxsplit=1)[0] for tag in re.finditer(f"(?i){_TAG}", text)}

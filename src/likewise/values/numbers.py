@@ -35,7 +35,7 @@ class Numbers(NamedTuple):
 
 
 def read_numbers(column: pl.Series, quiet: bool = False) -> Numbers:
-    """The whole column decides between 1,5 and 1,500, or day and month. What it leaves open is refused."""
+    """The whole column decides between 1,5 and 1,500, or day and month. Ambiguous columns are refused."""
     if column.dtype in (pl.Date, pl.Datetime):
         return Numbers(column.cast(pl.Datetime("us")).dt.epoch("s").cast(pl.Float64).to_numpy() / 86400, True)
     if column.dtype.is_numeric() or column.dtype == pl.Boolean:
@@ -124,7 +124,7 @@ def _decimal_mark(digits: list[str], name: str) -> str:
     misfits = {mark: next((d for d in digits if not form.fullmatch(d)), None) for mark, form in _FORMS.items()}
     if misfits["."] and misfits[","]:
         examples = " and ".join(map(repr, dict.fromkeys(misfits.values())))
-        raise LikewiseError(f"The column {name!r} has no one way to write numbers: {examples}. Spell them alike.")
+        raise LikewiseError(f"The column {name!r} mixes number formats: {examples}. Use one format.")
     if misfits["."] or misfits[","]:
         return "," if misfits["."] else "."
     # Every mark has three digits after it. A point is then taken for decimals, and a comma for thousands.

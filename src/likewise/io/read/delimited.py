@@ -1,4 +1,4 @@
-"""Read CSV and its kin.
+"""Read CSV and other delimited text.
 
 The csv module parses, because it tells each row's line and pads no short row. Sniffers guess from counts of
 characters, which a title line or a column of sentences upsets. So each separator is tried, and judged by
@@ -16,6 +16,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.read.headers import Row, as_header, filled, first_row, frames_under, known, single_header
+from likewise.io.read.streams import Content
 from likewise.values import limits
 
 _SEPARATORS = ",\t;|"
@@ -98,20 +99,22 @@ def _as_table(sample: list[str], separator: str, expected: frozenset[str]) -> La
 def _sample_rows(sample: list[str], dialect: Dialect) -> list[Row]:
     rows = []
     try:
-        for row in _rows(sample, dialect, "the sample"):
+        for row in parse_rows(sample, dialect, "the sample"):
             rows.append(row)
     except LikewiseError:
         pass  # the wrong separator, or the sample ends inside quotes
     return rows
 
 
-def read_delimited(lines: Iterable[str], layout: Layout, where: str) -> Iterator[pl.DataFrame]:
+def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table, in batches."""
+    layout, where = content.layout, content.opened.name
     nulls = ("",) if layout.dialect.quoted else ("", "\\N")
-    return frames_under(layout.header, _rows(lines, layout.dialect, where), where, nulls)
+    return frames_under(layout.header, parse_rows(content.lines, layout.dialect, where), where, nulls)
 
 
-def _rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
+def parse_rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
+    """Each row's cells, with the number of its first line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ITEM_CHARACTERS))
     source = iter(lines)
     taken: list[str] = []
@@ -136,8 +139,8 @@ def _rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
                 number += len(taken)
                 taken.clear()
             return
-        except csv.Error as error:
-            if "field limit" in str(error):
+        except csv.Error:
+            if sum(map(len, taken)) > limits.ITEM_CHARACTERS:
                 raise limits.item_too_large(f"A cell from line {number} of {where}") from None
             if dialect.separator not in ("\t", _NONE):
                 raise LikewiseError(

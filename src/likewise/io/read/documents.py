@@ -8,16 +8,15 @@ from typing import Any
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.formats import MARKDOWN
+from likewise.io.read.folders import is_document
 from likewise.io.read.front_matter import Fields, columns_of, split_front_matter
-from likewise.io.read.pages import HTML, MARKDOWN, read_page
+from likewise.io.read.pages import PAGE_SUFFIXES, read_page
 from likewise.io.read.sites import Sites
-from likewise.io.read.streams import encoding_of
+from likewise.io.read.streams import HIDDEN, encoding_of
 from likewise.notices import counted, log, progress
 from likewise.values import limits
 from likewise.values.frames import frame_of, in_batches
-
-_PAGES = (*MARKDOWN, *HTML)
-_SUFFIXES = (*_PAGES, ".txt", ".text", ".rst", "")
 
 
 def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
@@ -25,7 +24,7 @@ def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
     files = sorted(
         (path.relative_to(folder).as_posix(), path)
         for path in folder.rglob("*")
-        if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        if path.is_file() and not any(part.startswith(HIDDEN) for part in path.relative_to(folder).parts)
     )
     sites = Sites(folder, lambda path: split_front_matter(_read(path, encoding) or "", path)[0])
     others: list[str] = []
@@ -35,11 +34,11 @@ def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
         with progress("Reading files", len(files)) as report:
             for done, (name, path) in enumerate(files):
                 report(done)
-                text = _read(path, encoding) if path.suffix.lower() in _SUFFIXES else None
+                text = _read(path, encoding) if is_document(path) else None
                 if text is None:
                     others.append(name)
                     continue
-                fields, text = split_front_matter(text, path) if path.suffix.lower() in _PAGES else ({}, text)
+                fields, text = split_front_matter(text, path) if path.suffix.lower() in PAGE_SUFFIXES else ({}, text)
                 if sites.publishes(name, fields):
                     yield _item(name, fields, text, path.suffix.lower())
                 else:
@@ -52,7 +51,7 @@ def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
             raise LikewiseError(f"The folder {folder} holds no text, Markdown or HTML files. Name a file in it.")
         yield frame_of(batch, str(folder))
     if others:
-        others.sort(key=lambda name: Path(name).suffix.lower() not in _SUFFIXES)
+        others.sort(key=lambda name: not is_document(Path(name)))
         count = counted(len(others), "file")
         log.warning("Skipped %s in %s, such as %s: not text, Markdown or HTML.", count, folder, others[0])
     if drafts:
@@ -73,10 +72,10 @@ def _read(path: Path, encoding: str | None) -> str | None:
         raise LikewiseError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
     except UnicodeError:
         is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        if b"\0" in content and not is_utf16 and path.suffix.lower() not in _PAGES:
+        if b"\0" in content and not is_utf16 and path.suffix.lower() not in PAGE_SUFFIXES:
             return None
         raise LikewiseError(f"{path} is not {chosen} text. Save it as UTF-8, or set `--encoding` to its own.") from None
-    if "\0" in text and path.suffix.lower() not in _PAGES:
+    if "\0" in text and path.suffix.lower() not in PAGE_SUFFIXES:
         return None
     if len(text) > limits.ITEM_CHARACTERS:
         raise limits.item_too_large(str(path))
@@ -85,8 +84,8 @@ def _read(path: Path, encoding: str | None) -> str | None:
 
 def _item(name: str, fields: Fields, text: str, suffix: str) -> dict[str, Any]:
     columns = columns_of(fields)
-    if suffix in _PAGES:
-        title, text, code_and_links = read_page(text, suffix in MARKDOWN)
+    if suffix in PAGE_SUFFIXES:
+        title, text, code_and_links = read_page(text, suffix in MARKDOWN.suffixes)
         columns["title"] = str(columns.get("title") or title) or None
         if code_and_links:
             columns["code_and_links"] = code_and_links

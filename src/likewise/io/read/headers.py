@@ -85,9 +85,9 @@ def _form(cell: str) -> str:
 
 
 def first_row(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
-    """The first row that names two columns, unless a wider one below has a better claim. None for a single column.
+    """The first row that names two columns, or a wider one below it. None for a single column.
 
-    What lies above the header is a title or a note. A better claim is more expected names, or a gap above.
+    The wider row wins if it has more expected names, or a gap above. Rows above the header are titles or notes.
     """
     header: Row | None = None
     previous = below = 0

@@ -1,12 +1,13 @@
 """Read JSON and JSON Lines."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.streams import Content
 from likewise.values import limits
 from likewise.values.frames import frame_of, in_batches, too_deep
 
@@ -42,17 +43,18 @@ def holds_json_lines(sample: list[str]) -> bool:
         return False
 
 
-def read_json_lines(lines: Iterable[str], where: str) -> Iterator[pl.DataFrame]:
+def read_json_lines(content: Content) -> Iterator[pl.DataFrame]:
     """An item from each line that is not blank."""
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if not line.isspace())
+    where = content.opened.name
+    numbered = ((number, line) for number, line in enumerate(content.lines, 1) if not line.isspace())
     for batch in in_batches(numbered, lambda pair: len(pair[1])):
         yield frame_of([_parsed(line, where, number) for number, line in batch], where)
 
 
-def read_json(lines: Iterable[str], where: str) -> Iterator[pl.DataFrame]:
+def read_json(content: Content) -> Iterator[pl.DataFrame]:
     """A list of items, an object around one such list, an object of columns, or an object of items by id."""
-    parts, size = [], 0
-    for line in lines:
+    where, parts, size = content.opened.name, [], 0
+    for line in content.lines:
         parts.append(line)
         if (size := size + len(line)) > limits.JSON_CHARACTERS:
             raise LikewiseError(f"{where} is past the limit of {limits.JSON_CHARACTERS:,} characters. Use JSON Lines.")
@@ -76,9 +78,8 @@ def items_of(document: dict[Any, Any], where: str) -> list[Any]:
             raise LikewiseError(f"The columns of {where} differ in length.")
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     if all(isinstance(value, dict) for value in values):
-        if values and all(
-            value and all(str(key).isdecimal() for key in value) for value in values
-        ):  # as pandas writes it: column, then row
+        # pandas writes {column: {row number: value}}.
+        if values and all(value and all(str(key).isdecimal() for key in value) for value in values):
             return [{name: column.get(row) for name, column in document.items()} for row in values[0]]
         return [{"id": key, **value} for key, value in document.items()]
     if all(isinstance(value, str) for value in values) and not {"id", "text"} & set(document):

@@ -1,4 +1,4 @@
-"""Take in, and hand back, the tables of other libraries, without importing any of them unasked."""
+"""Convert from and to the tables of other libraries, which are imported only when needed."""
 
 import sys
 from collections.abc import Iterable, Mapping

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import polars as pl
 from markdown_it import MarkdownIt
 
+from likewise.io.formats import HTML, MARKDOWN
 from likewise.values.markup import protected, without_html
 
-MARKDOWN, HTML = (".md", ".markdown", ".mdx"), (".html", ".htm")
+PAGE_SUFFIXES = (*MARKDOWN.suffixes, *HTML.suffixes)
 # Hugo's, Jekyll's and Zola's: a highlighted block with its code, and else just the tag.
 _SHORTCODES = r"(?s)\{(?:%-?|\{[<%])\s*highlight\b.*?(?:end|/\s*)highlight\s*(?:-?%|[>%]\})\}|\{\{.*?\}\}|\{%.*?%\}"
 _ADDRESS = re.compile(r"""(?i)<[a-z][^<>]*?\s(?:href|src)\s*=\s*("[^"]*"|'[^']*'|[^\s<>]+)""")
@@ -19,7 +20,7 @@ _MARKDOWN_PARSER = MarkdownIt("commonmark").enable("table")
 
 
 class Page(NamedTuple):
-    """Each part is a cell, from which `without_html` takes nothing more."""
+    """The parts of a page, escaped so that `without_html` removes nothing more."""
 
     title: str
     text: str

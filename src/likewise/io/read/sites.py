@@ -1,7 +1,7 @@
 """Tell which files of a folder Hugo, Jekyll or Zola would not publish.
 
-What a page says of itself, such as `draft`, holds in any folder. What follows from a plain `date` or from a file's
-place holds only in a site, so that a folder of notes loses nothing.
+Front matter such as `draft` applies in any folder. Rules about a plain `date` or a file's location apply only
+in a site, so that a folder of notes loses nothing.
 """
 
 import datetime
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from likewise.io.read.front_matter import Fields, lowered, parsed
-from likewise.io.read.pages import HTML, MARKDOWN
+from likewise.io.read.pages import PAGE_SUFFIXES
 
 _CONFIGS = [
     f"{folder}{name}.{suffix}"
@@ -33,7 +33,7 @@ _INDEX = re.compile(r"(_?index)(?:\.[a-z]{2,3}(?:-\w+)?)?")  # with a language, 
 
 @dataclass(frozen=True)
 class _Place:
-    """What holds for the files of one folder."""
+    """The rules for the files of one folder."""
 
     generator: str | None = None
     root: Path = Path()  # where the site's paths start
@@ -58,7 +58,7 @@ class Sites:
         is_resource = place.bundle and (path.parent != place.bundle or _index_name(path) != "index")
         if place.hidden or is_resource or (place.generator == "jekyll" and _is_excluded(path, place)):
             return False
-        if "_drafts" in name.split("/") and path.suffix.lower() in (*MARKDOWN, *HTML):
+        if "_drafts" in name.split("/") and path.suffix.lower() in PAGE_SUFFIXES:
             return False
         return not self._holds_back(path, fields, place)
 
@@ -150,7 +150,7 @@ def _read_config(path: Path) -> Fields:
 
 def _index_name(path: Path) -> str | None:
     match = _INDEX.fullmatch(path.stem.lower())
-    return match[1] if match and path.suffix.lower() in (*MARKDOWN, *HTML) and path.is_file() else None
+    return match[1] if match and path.suffix.lower() in PAGE_SUFFIXES and path.is_file() else None
 
 
 def _build_options(fields: Fields) -> Fields:

@@ -13,9 +13,8 @@ from likewise.errors import LikewiseError, unknown
 from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, single_header
 from likewise.io.read.number_formats import spelled
 from likewise.io.read.sheet_cells import sheet_cells
-from likewise.io.read.streams import Opened
+from likewise.io.read.streams import Content
 from likewise.notices import log
-from likewise.settings import Settings
 from likewise.values import limits
 from likewise.values.columns import find_column
 
@@ -30,8 +29,9 @@ class Sheet(NamedTuple):
     names: list[str]  # of all the workbook's sheets
 
 
-def read_sheet(opened: Opened, settings: Settings) -> Iterator[pl.DataFrame]:
+def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table in a workbook. Cells become text."""
+    opened, settings = content.opened, content.settings
     name, rows, names = load_sheet(opened.stream.read(), opened.name, settings.sheet)
     if not settings.sheet and len(names) > 1:
         log.warning("Reading the sheet %r of %s. `--sheet` picks from: %s.", name, opened.name, ", ".join(names))

@@ -6,7 +6,7 @@ import string
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
@@ -15,11 +15,13 @@ import chardet
 from isal import igzip, igzip_lib
 
 from likewise.errors import LikewiseError, did_you_mean
+from likewise.io.formats import Format, format_of
 from likewise.notices import log
+from likewise.settings import Settings
 from likewise.values import limits
 
-_ZIPPED_BY_NATURE = (".xlsx", ".xlsm", ".ods", ".docx", ".numbers")
-_HEAD_BYTES, _SIP_BYTES = 32 << 20, 64 << 10
+HIDDEN = (".", "__MACOSX")  # how the names of files and folders to ignore begin
+_HEAD_BYTES, _SMALL_READ_BYTES = 32 << 20, 64 << 10
 # chardet takes some Western text for these, but then with little confidence, or with no word in that alphabet.
 _OTHER_LATIN, _OTHER_ALPHABETS = ("cp1250", "cp1254"), ("cp1251", "cp1253", "cp1255", "cp1256")
 _LEAST_CONFIDENCE = 0.075
@@ -38,18 +40,28 @@ class Opened(NamedTuple):
     name: str
     suffix: str
     stream: "io.BufferedReader[Any]"
-    head: bytes  # its first megabytes, which the stream has yet to give
-    path: Path | None  # if the content lies there as it is
+    head: bytes  # the first megabytes; the stream still starts at 0
+    path: Path | None  # None for a pipe or a compressed file
 
 
-class _Sips(io.RawIOBase):
-    """Gives a few bytes at a time, so that `tell` says how many have been unpacked, and not how many read ahead."""
+class Content(NamedTuple):
+    """What a reader is given. CSV, JSON and plain text come as `lines`, and CSV with its `delimited.Layout`."""
+
+    format: Format
+    opened: Opened
+    settings: Settings
+    lines: Iterable[str] = ()
+    layout: Any = None
+
+
+class _SmallReads(io.RawIOBase):
+    """Limits read-ahead, so that `tell` is close to the number of compressed bytes used so far."""
 
     def __init__(self, file: Any) -> None:
         self._file, self._size = file, 0
 
     def readinto(self, buffer: Any) -> int:
-        size: int = self._file.readinto(memoryview(buffer)[:_SIP_BYTES])
+        size: int = self._file.readinto(memoryview(buffer)[:_SMALL_READ_BYTES])
         self._size += size
         return size
 
@@ -75,7 +87,7 @@ class _Unpacking(io.RawIOBase):
 
 
 def existing(path: str | Path) -> Path:
-    """The path, if there is something at it."""
+    """The path. Raises if it does not exist."""
     if not str(path):
         raise LikewiseError("The name of a file is empty.")
     path = Path(path).expanduser()
@@ -90,16 +102,17 @@ def existing(path: str | Path) -> Path:
 
 @contextmanager
 def open_bytes(path: str | Path) -> Iterator[Opened]:
-    """Open a path, or standard input for '-'. Faults met while reading become errors that name the file."""
+    """Open a path, or standard input for '-'. Errors in reading it name the file."""
     name = "standard input" if str(path) == "-" else str(path)
     inner = PurePosixPath(Path(path).name.lower())
     try:
         with ExitStack() as stack:
             file: Any = sys.stdin.buffer if str(path) == "-" else stack.enter_context(existing(path).open("rb"))
             content, magic = file, file.peek(4)[:4]
-            is_gzip, is_zip = magic[:2] == b"\x1f\x8b", magic == b"PK\x03\x04" and inner.suffix not in _ZIPPED_BY_NATURE
+            is_gzip = magic[:2] == b"\x1f\x8b"
+            is_zip = magic == b"PK\x03\x04" and not format_of(inner.suffix).is_zip
             if is_gzip:
-                file = _Sips(file)
+                file = _SmallReads(file)
                 content = stack.enter_context(igzip.open(file))
             elif is_zip:
                 file = file if file.seekable() else io.BytesIO(file.read())
@@ -119,7 +132,7 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     members = [
         member
         for member in archive.infolist()
-        if not member.is_dir() and not any(part.startswith((".", "__MACOSX")) for part in Path(member.filename).parts)
+        if not member.is_dir() and not any(part.startswith(HIDDEN) for part in Path(member.filename).parts)
     ]
     if len(members) != 1:
         listed = ", ".join(member.filename for member in members[:8])

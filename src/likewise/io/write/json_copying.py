@@ -1,12 +1,15 @@
-"""Give back JSON as it was written: no number is converted, so 1.10 and 1e400 stay as they are."""
+"""Copy JSON as it was written: no number is converted, so 1.10 and 1e400 stay as they are."""
 
 import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from likewise.io.read.json_files import items_of
+
+if TYPE_CHECKING:
+    from likewise.io.write.copying import SourceFile
 
 
 class _Member(NamedTuple):
@@ -26,12 +29,8 @@ class _Spelled:
 
 
 _DECODER = json.JSONDecoder(parse_float=_Spelled, parse_int=_Spelled, parse_constant=_Spelled, strict=False)
+parsed = _DECODER.decode  # numbers keep their spelling
 _GAP = re.compile(r"[\s,:]*")
-
-
-def parsed(text: str) -> Any:
-    """A value whose numbers keep their spelling."""
-    return _DECODER.decode(text)
 
 
 def items_in(text: str, where: str) -> list[Any]:
@@ -56,8 +55,15 @@ def as_cells(item: Any) -> Any:
     return item if item is None or isinstance(item, str) else dumped(item)
 
 
-def with_only(text: str, kept: Sequence[bool], where: str) -> str:
-    """A document with the items that are not kept cut out of it. All else stays, down to the white space."""
+def copy(file: "SourceFile", kept: Sequence[bool], stream: IO[bytes], utf8: bool) -> None:
+    """Write a document with only the kept items. All else stays, down to the white space."""
+    text = "".join(file.lines(None if utf8 else file.encoding))
+    body = text.removeprefix("\ufeff")
+    text = text[: len(text) - len(body)] + _with_only(body, kept, file.name)
+    stream.write(text.encode("utf-8" if utf8 else file.encoding))
+
+
+def _with_only(text: str, kept: Sequence[bool], where: str) -> str:
     document, start = parsed(text), _past_gap(text, 0)
     if isinstance(document, list):
         return _cut(text, [(start, dict(enumerate(kept)))])

@@ -10,6 +10,8 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 
 from likewise.errors import LikewiseError
+from likewise.io.read.spreadsheets import load_sheet
+from likewise.io.write.copying import SourceFile
 
 
 class _Reader(ExcelReader):
@@ -21,16 +23,20 @@ class _Reader(ExcelReader):
         super().read_worksheets()
 
 
-def workbook_without(content: bytes, where: str, sheet: str, dropped: Sequence[int], stream: IO[bytes]) -> None:
-    """`dropped` has the rows' numbers, in order. A formula gives way to its result, for the rows it names may move."""
+def copy(file: SourceFile, kept: Sequence[bool], stream: IO[bytes], utf8: bool) -> None:
+    """Write the workbook with only the kept rows. Formulas become their results, since the rows they name may move."""
+    with file.opened() as opened:
+        content = opened.stream.read()
+    sheet = load_sheet(content, file.name, file.settings.sheet)
+    lines = file.last([line for line, _ in sheet.rows], len(kept), len(sheet.rows))
     with warnings.catch_warnings(action="ignore"):  # about each feature that openpyxl does not know
         try:
             reader = _Reader(io.BytesIO(content), data_only=True, keep_links=False)
             reader.read()
         except (ValueError, TypeError, KeyError, IndexError) as error:
-            raise LikewiseError(f"{where} cannot be copied as a workbook: {error}. Write .csv instead.") from None
+            raise LikewiseError(f"{file.name} cannot be copied as a workbook: {error}. Write .csv.") from None
     book: Any = reader.wb
-    _remove_rows(book[sheet], dropped)
+    _remove_rows(book[sheet.name], [line for line, keep in zip(lines, kept, strict=True) if not keep])
     for cell in (cell for each in book.worksheets for cell in each._cells.values()):
         if cell.data_type == "n" and cell.value is not None:
             cell._value = repr(cell.value)  # openpyxl would write 16 digits, and a float has up to 17

@@ -1,0 +1,74 @@
+"""The table of file formats, for reading and for writing."""
+
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from likewise.errors import LikewiseError
+
+
+class Format(NamedTuple):
+    """A file format. A function is named as 'module:function' under likewise.io, and imported on first use."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    reader: str = ""  # (Content) -> batches
+    writer: str = ""  # (batches, stream, guard) -> None
+    copier: str = ""  # (SourceFile, kept, stream, utf8) -> None. For --unique: the file with only the kept items.
+    # In a folder, the count of "table" files against "document" files decides which kind is read.
+    # "data" is read along with tables and "text" along with documents, but neither is counted.
+    role: str = ""
+    magic: bytes = b""  # the first bytes, which identify it whatever its suffix
+    is_text: bool = False
+    is_zip: bool = False  # by nature, so that it must not be unpacked
+    lists_columns: bool = True  # all of them, even the empty ones
+    max_rows: int | None = None  # with the header
+
+    def check_rows(self, count: int) -> None:
+        """Refuse a result with more rows than the format holds."""
+        if self.max_rows and count >= self.max_rows:
+            raise LikewiseError(f"An {self.name} file holds at most {self.max_rows:,} rows. Write .csv or .parquet.")
+
+
+def call(function: str, *arguments: Any) -> Any:
+    """Call a format's reader, writer or copier."""
+    return resolve_name(f"likewise.io.{function}")(*arguments)
+
+
+# The first entry that fits a file is its format.
+FORMATS = (
+    Format("database", (), "read.detection:refuse_database", magic=b"SQLite format 3\0"),
+    Format(
+        "parquet", (".parquet",), "read.parquet:read", "write.parquet:write", "write.parquet:copy", "table", b"PAR1"
+    ),
+    XLSX := Format(
+        "xlsx", (".xlsx",), "read.spreadsheets:read", "write.xlsx:write", "write.workbook_copying:copy", "table",
+        is_zip=True, max_rows=1_048_576,
+    ),
+    XLSX._replace(suffixes=(".xlsm",), writer="", role=""),
+    CSV := Format("csv", (".csv",), "read.delimited:read", "write.writing:write_csv", role="table", is_text=True),
+    CSV._replace(name="tsv", suffixes=(".tsv",), writer="write.writing:write_tsv"),
+    CSV._replace(suffixes=(".tab", ".psv"), writer=""),
+    JSON := Format(
+        "json", (".json",), "read.json_files:read_json", "write.writing:write_json", "write.json_copying:copy", "data",
+        is_text=True, lists_columns=False,
+    ),
+    JSON_LINES := Format(
+        "jsonl", (".jsonl", ".ndjson"), "read.json_files:read_json_lines", "write.writing:write_json_lines",
+        role="table", is_text=True, lists_columns=False,
+    ),
+    LINES := Format("txt", (".txt",), "read.lines:read", role="document", is_text=True),
+    MARKDOWN := Format("markdown", (".md", ".markdown", ".mdx"), role="document"),
+    HTML := Format("html", (".html", ".htm"), role="document"),
+    Format("rst", (".rst",), role="document"),
+    Format("text", (".text", ""), role="text"),
+    Format("unsupported", (".ods", ".docx", ".numbers"), "read.detection:refuse", is_zip=True),
+    Format("unsupported", (".xls", ".pdf", ".bz2", ".xz", ".zst", ".7z", ".tar"), "read.detection:refuse"),
+)  # fmt: skip
+UNKNOWN = Format("unknown", ())
+WRITABLE = {each.name: each for each in FORMATS if each.writer}
+
+
+def format_of(suffix: str, head: bytes = b"") -> Format:
+    """The format that a file's suffix or first bytes indicate."""
+    suffix = suffix.lower()
+    return next((each for each in FORMATS if suffix in each.suffixes or head.startswith(each.magic or ())), UNKNOWN)
