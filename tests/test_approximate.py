@@ -112,4 +112,4 @@ def test_a_long_exact_run_says_so(films, caplog, monkeypatch):
     monkeypatch.setattr(notices, "_LONG_SECONDS", 0)
     monkeypatch.setattr(join, "choose_plan", join.Lanes)
     films.neighbors()
-    assert caplog.text.count("--approximate") == 1
+    assert caplog.text.count("`approximate=True`") == 1

@@ -21,7 +21,7 @@ PLANS = ["chosen", "int16 lanes", "float32 lanes", "postings", "pruned postings"
 
 def force(plan, patch):
     if plan == "float32 lanes":
-        patch.setattr(lanes, "_NARROW_UP_TO", -1)
+        patch.setattr(lanes, "_INT16_TERMS", -1)
     if "lanes" in plan:
         patch.setattr(join, "choose_plan", lanes.Lanes)
     elif "postings" in plan:
@@ -76,15 +76,15 @@ def test_nearest_equals_brute_force(plan, seed, size, other_size, kind, k, min_s
     min_score=st.sampled_from([None, 0.5]),
     plan=st.sampled_from(PLANS),
 )
-def test_no_floor_changes_a_result(guess, seed, kind, two_sided, min_score, plan):
+def test_no_estimated_threshold_changes_a_result(guess, seed, kind, two_sided, min_score, plan):
     rng = np.random.default_rng(seed)
     left, right = random_rows(rng, 200, kind), random_rows(rng, 150, kind) if two_sided else None
     with pytest.MonkeyPatch.context() as patch:
         force(plan, patch)
-        patch.setattr(join, "_FLOORS_FROM", 1)
+        patch.setattr(join, "_ESTIMATE_FROM", 1)
         patch.setattr(join, "_SAMPLED", 4)
         if guess == "wild":
-            patch.setattr(join, "_likely_floors", lambda *_: rng.choice([0, 0.3, 0.5, 0.9, 1], 200))
+            patch.setattr(join, "_estimated_minimums", lambda *_: rng.choice([0, 0.3, 0.5, 0.9, 1], 200))
         found = join.nearest(left, right, k=8, min_score=min_score, rule=lambda rows, others: (rows + others) % 5 > 0)
     scores = scores_of(left, right if two_sided else left)
     assert_same(triples(found), best(scores * (np.indices(scores.shape).sum(0) % 5 > 0), 8, min_score, not two_sided))
@@ -122,7 +122,7 @@ def test_a_dense_part_beside_a_sparse_one(seed, size, two_sided):
 
 @pytest.mark.parametrize("heap_cells", [0, 1 << 20])
 def test_ties_that_overflow_the_waiting_room(heap_cells, monkeypatch):
-    monkeypatch.setattr(selection, "_LEAST_ROOM", 100)
+    monkeypatch.setattr(selection, "_MIN_CAPACITY", 100)
     monkeypatch.setattr(selection, "_HEAP_CELLS", heap_cells)
     rows = random_rows(np.random.default_rng(2), 5, "ties").take(np.arange(400) % 5)
     assert_same(triples(join.nearest(rows, k=3, threads=3)), best(scores_of(rows, rows), 3, None, True))
@@ -145,10 +145,10 @@ def test_both_ways_at_once(plan, monkeypatch):
     there, back = join.nearest_both_ways(left, right, np.zeros(201), **options)
     assert_same(triples(there), best(scores_of(left, right), 3, 0.2))
     assert_same(triples(back), best(scores_of(right, left), 3, 0.2))
-    floors = there.scores_at(2, 70), back.scores_at(2, 131)
-    above = join.nearest_both_ways(left, right, np.concatenate(floors), **options)
-    for whole, found, floor in zip((there, back), above, floors, strict=True):
-        assert_same(*(triples(hits.where(hits.scores >= floor[hits.rows])) for hits in (found, whole)))
+    minimums = there.scores_at(2, 70), back.scores_at(2, 131)
+    above = join.nearest_both_ways(left, right, np.concatenate(minimums), **options)
+    for whole, found, minimum in zip((there, back), above, minimums, strict=True):
+        assert_same(*(triples(hits.where(hits.scores >= minimum[hits.rows])) for hits in (found, whole)))
 
 
 def test_light_columns_are_bounded_without_loss(monkeypatch):

@@ -1,4 +1,4 @@
-"""The one way to declare a numba kernel."""
+"""Declare numba kernels, with a checksummed cache."""
 
 import pickle
 import zlib
@@ -29,7 +29,7 @@ class _CompileNotice(event.Listener):
             log.warning("Compiling kernels for this machine, which takes some seconds. %s", later)
 
     def on_end(self, ended: Any) -> None:
-        """The notice has no counterpart."""
+        """numba requires this method."""
 
 
 _notice = _CompileNotice()

@@ -1,4 +1,4 @@
-"""Threads: a pool for short tasks, and what a fork does to those of polars."""
+"""A thread pool for short tasks, and a guard against using polars after a fork."""
 
 import os
 import re
@@ -26,7 +26,7 @@ _worker = _Worker()
 
 
 def check_wanted() -> None:
-    """Stop a long task whose result nobody waits for any more, as after Ctrl-C."""
+    """Raise CancelledError if this thread's pool was shut down, as after Ctrl-C."""
     for end in _worker.ends:
         if end.is_set():
             raise CancelledError

@@ -1,4 +1,4 @@
-"""Results that are slow to work out and never change, kept between runs."""
+"""A disk cache of embeddings and near words."""
 
 import hashlib
 import os
@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 MOST_BYTES = 2_000_000_000
 _AT_ONCE = 500
 # These errors say nothing about the state of the file.
-_PASSING = {
+_TRANSIENT = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
     sqlite3.SQLITE_FULL,
@@ -60,7 +60,7 @@ def _use_cache(action: Callable[[sqlite3.Connection], None]) -> None:
                 connection.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
                 action(connection)
         except (sqlite3.Error, UnicodeDecodeError) as error:  # the message may quote damaged bytes
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _PASSING and os.access(path, os.W_OK):
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _TRANSIENT and os.access(path, os.W_OK):
                 path.unlink()
 
 

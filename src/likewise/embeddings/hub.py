@@ -1,7 +1,9 @@
 """Find a model's files: in a folder, in the Hugging Face cache, or on the Hub."""
 
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from likewise.errors import LikewiseError, missing_extra
 from likewise.notices import log
@@ -11,6 +13,14 @@ MULTILINGUAL_MODEL = "Xenova/paraphrase-multilingual-mpnet-base-v2"
 _GRAPHS = ("onnx/model.onnx", "model.onnx")
 _SECONDS_TO_ANSWER = 5
 _WITHOUT = "To work offline, give `--model` a folder with an ONNX model, or use `--measure soft --vectors FILE`."
+
+
+def import_extra(module: str) -> Any:
+    """Import a package of the `semantic` extra."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise missing_extra("semantic", "A model") from None
 
 
 def graph_in(folder: Path) -> Path | None:
@@ -28,10 +38,7 @@ def model_folder(name: str) -> Path:
         return folder
     if name.count("/") != 1 or name.startswith((".", "/", "~")):
         raise LikewiseError(f"`--model {name}` is neither a folder nor a Hub repository such as {DEFAULT_MODEL}.")
-    try:
-        import huggingface_hub as hub
-    except ImportError:
-        raise missing_extra("semantic", "A model") from None
+    hub = import_extra("huggingface_hub")
     with suppress(ValueError):  # not a repository's name, which the Hub will say below
         tokenizer = hub.try_to_load_from_cache(name, "tokenizer.json")
         if isinstance(tokenizer, str) and graph_in(Path(tokenizer).parent):

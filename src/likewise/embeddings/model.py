@@ -12,8 +12,8 @@ import numpy as np
 
 from likewise.arrays import Array, unit_dense
 from likewise.embeddings.cache import cached, fingerprint
-from likewise.embeddings.hub import graph_in, model_folder
-from likewise.errors import LikewiseError, missing_extra
+from likewise.embeddings.hub import graph_in, import_extra, model_folder
+from likewise.errors import LikewiseError
 from likewise.notices import counted, log, progress
 from likewise.parallel import thread_count
 
@@ -32,7 +32,7 @@ _POOLING: dict[str, Callable[[Array], Array]] = {
 
 
 class Model:
-    """Nothing is loaded until a text is missing from the cache."""
+    """A sentence model. It is loaded only when a text is missing from the cache."""
 
     def __init__(self, name: str, threads: int | None) -> None:
         self.name, self._threads = name, threads
@@ -41,12 +41,9 @@ class Model:
 
     @cached_property
     def identity(self) -> str:
-        """The same for two models just if they give the same embeddings."""
-        files = [
-            self._graph,
-            *sorted(self._graph.parent.glob(self._graph.name + "?*")),
-            self._folder / "tokenizer.json",
-        ]
+        """A cache key that covers all that affects the embeddings."""
+        weights = sorted(self._graph.parent.glob(self._graph.name + "?*"))
+        files = [self._graph, *weights, self._folder / "tokenizer.json"]
         return f"{fingerprint(*files)}-{'+'.join(self._pooling)}-{self._piece_tokens}"
 
     def embed(self, texts: Sequence[str], noun: str = "text") -> Array:
@@ -64,7 +61,7 @@ class Model:
         return [token for token in starts if token.isalpha() and len(token) > 1]
 
     def can_spell(self, words: list[str]) -> list[str]:
-        """The words that the tokenizer has no need of its unknown token for."""
+        """The words that can be tokenized without the unknown token."""
         unknown = {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
         encodings = self._tokenizer.encode_batch(words, add_special_tokens=False)
         return [word for word, encoding in zip(words, encodings, strict=True) if unknown.isdisjoint(encoding.ids)]
@@ -142,12 +139,9 @@ class Model:
 
     @cached_property
     def _tokenizer(self) -> Any:
+        tokenizers = import_extra("tokenizers")
         try:
-            from tokenizers import Tokenizer
-        except ImportError:
-            raise missing_extra("semantic", "A model") from None
-        try:
-            tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+            tokenizer = tokenizers.Tokenizer.from_file(str(self._folder / "tokenizer.json"))
         except Exception as error:  # tokenizers raises the bare class
             raise LikewiseError(f"The tokenizer of {self.name} cannot be read: {error}") from None
         tokenizer.padding = tokenizer.truncation = None
@@ -156,10 +150,7 @@ class Model:
     @cached_property
     def _session(self) -> Any:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or else it reports usage
-        try:
-            import onnxruntime
-        except ImportError:
-            raise missing_extra("semantic", "A model") from None
+        onnxruntime = import_extra("onnxruntime")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = thread_count(self._threads)
         try:

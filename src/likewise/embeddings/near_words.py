@@ -1,4 +1,4 @@
-"""Each word's near words among a fixed list of anchors. The answer for a word depends on no other word asked."""
+"""Find each word's nearest words in a fixed list, the anchors. Each word's result is independent of the others."""
 
 import json
 import re
@@ -22,7 +22,7 @@ from likewise.text.languages import language_of
 from likewise.text.words import fold
 
 _ANCHORS = 25_000
-# Real word vectors share a direction, which makes all words seem near. Fewer anchors do not show which it is.
+# Word vectors share a mean that makes all words seem near. It is subtracted if there are this many anchors.
 _CENTRE_FROM = 1000
 _WORDS_PER_SAVE = 10_000
 
@@ -37,7 +37,7 @@ class Found(NamedTuple):
 
 
 class NearWords:
-    """For gensim's term matrix the rules are gensim's: every word of a file is an anchor, as it is spelled there."""
+    """With the gensim preset, every word of a file is an anchor, as it is spelled there."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -50,7 +50,7 @@ class NearWords:
 
     @cached_property
     def identity(self) -> str | None:
-        """Tells one source of vectors from another. A mapping has none."""
+        """A cache key for the source of the vectors, or None for a mapping."""
         source = self._settings.vectors
         if isinstance(source, str):
             if not existing(source).is_file():
@@ -62,20 +62,17 @@ class NearWords:
         """For each of some words: word, near, cosine. The lists are null for a word with no vector."""
         threshold, _, count = self._settings.word_rule
         if self.identity is None:
-            by_word = {word: row for batch in self._work_out(list(words)) for word, row in batch}
+            by_word = {word: row for batch in self._compute(list(words)) for word, row in batch}
             rows = [by_word[word] for word in words]
         else:
             rows = cached(
-                f"near 2 {self.identity} {threshold} {count} {self._as_gensim} {self._language}", words, self._work_out
+                f"near 2 {self.identity} {threshold} {count} {self._as_gensim} {self._language}", words, self._compute
             )
-        lists = (
-            pl.Series(rows)
-            .cast(pl.String)
-            .str.json_decode(pl.Struct({"near": pl.List(pl.String), "cosine": pl.List(pl.Float64)}))
-        )
+        schema = pl.Struct({"near": pl.List(pl.String), "cosine": pl.List(pl.Float64)})
+        lists = pl.Series(rows).cast(pl.String).str.json_decode(schema)
         return lists.struct.unnest().insert_column(0, pl.Series("word", words))
 
-    def _work_out(self, words: list[str]) -> Iterator[list[tuple[str, bytes]]]:
+    def _compute(self, words: list[str]) -> Iterator[list[tuple[str, bytes]]]:
         found = self._from_model(words) if self._settings.vectors is None else self._from_entries(words)
         anchors, vectors = unit_dense(found.anchor_vectors), unit_dense(found.vectors)
         if len(anchors) >= _CENTRE_FROM and not self._as_gensim:
@@ -112,7 +109,7 @@ class NearWords:
 
     def _from_model(self, words: list[str]) -> Found:
         anchors = list(dict.fromkeys(map(fold, self._model.whole_words())))[:_ANCHORS]
-        # A model puts one number, sign or product code next to any other, and so with words that it cannot spell.
+        # A model finds all numbers, signs, product codes and unknown words alike, so they are left out.
         plain = [word for word in words if not re.search(r"[\d +#]|-$|^\W", word)]
         spelled = self._model.can_spell(plain)
         vectors = self._model.embed([*anchors, *spelled], "word")

@@ -51,17 +51,18 @@ def _text_entries(lines: Iterator[bytes], first: int, width: int, count: int | N
     for number, line in enumerate(lines, first):
         if line.isspace():
             continue
+        where = f"Line {number} of {name}"
         word, _, values = line.rstrip().replace(b"\t", b" ").partition(b" ")
         if values.count(b" ") + 1 != width or not values:
             cells = values.split()
             extra = cells[: max(0, len(cells) - width)]  # GloVe has a few words with spaces in them
             if len(cells) < width or any(cell.lstrip(b"-").replace(b".", b"", 1).isdigit() for cell in extra):
-                raise LikewiseError(f"Line {number} of {name} has {len(cells)} numbers, where others have {width}.")
+                raise LikewiseError(f"{where} has {len(cells)} numbers, where others have {width}.")
             word, values = b" ".join([word, *extra]), b" ".join(cells[-width:])
         if values.translate(None, b"0123456789.-+eE "):
-            raise _not_numbers(f"Line {number} of {name}")
+            raise _not_numbers(where)
         seen += 1
-        yield word.decode(errors="replace"), partial(_parsed, values, f"Line {number} of {name}")
+        yield word.decode(errors="replace"), partial(_parsed, values, where)
     if count is not None and seen < count:
         raise LikewiseError(f"{name} ends at line {seen + 1}, but promises {count:,} words. Fetch it again.")
 

@@ -1,4 +1,4 @@
-"""Shortest augmenting paths: the step that makes a sparse assignment the best one."""
+"""Solve a sparse assignment by shortest augmenting paths."""
 
 import heapq
 

@@ -19,15 +19,14 @@ def score_pairs(left: Rows, right: Rows, rows: Array, others: Array, threads: in
 
     def work(start: int) -> None:
         part = slice(start, start + _PAIRS_PER_TASK)
-        own, other, spread = left.on_left.sparse, right.sparse, np.zeros(left.sparse.shape[1])
+        own, other, scattered = left.on_left.sparse, right.sparse, np.zeros(left.sparse.shape[1])
         _products(
             own.indptr, own.indices, own.data, left.dense, other.indptr, other.indices, other.data, right.dense,
-            rows[part], others[part], spread, scores[part],
+            rows[part], others[part], scattered, scores[part],
         )  # fmt: skip
         scores[part] = left.finish(scores[part], left.mass[rows[part]], right.mass[others[part]])
 
-    for _ in in_order(work, range(0, len(rows), _PAIRS_PER_TASK), threads):
-        pass
+    list(in_order(work, range(0, len(rows), _PAIRS_PER_TASK), threads))
     return scores
 
 
@@ -35,7 +34,7 @@ def score_pairs(left: Rows, right: Rows, rows: Array, others: Array, threads: in
 def _products(
     own_starts: Array, own_columns: Array, own_values: Array, own_dense: Array,
     starts: Array, columns: Array, values: Array, dense: Array,
-    rows: Array, others: Array, spread: Array, products: Array,
+    rows: Array, others: Array, scattered: Array, products: Array,
 ) -> None:  # fmt: skip
     """Terms are added in column order, so a pair has the same product from either side."""
     held = -1
@@ -44,9 +43,9 @@ def _products(
         if row != held:
             if held >= 0:
                 for entry in range(own_starts[held], own_starts[held + 1]):
-                    spread[own_columns[entry]] = 0
+                    scattered[own_columns[entry]] = 0
             for entry in range(own_starts[row], own_starts[row + 1]):
-                spread[own_columns[entry]] = own_values[entry]
+                scattered[own_columns[entry]] = own_values[entry]
             held = row
         simd.prefetch(starts, others[min(pair + 4 * _AHEAD, len(rows) - 1)])
         soon = others[min(pair + _AHEAD, len(rows) - 1)]
@@ -56,7 +55,7 @@ def _products(
             simd.prefetch(columns, entry)
         sparse_sum = dense_sum = 0.0
         for entry in range(np.uint64(starts[other]), np.uint64(starts[other + 1])):
-            sparse_sum += spread[np.uint32(columns[entry])] * values[entry]
+            sparse_sum += scattered[np.uint32(columns[entry])] * values[entry]
         for column in range(dense.shape[1]):
             dense_sum += np.float64(own_dense[row, column]) * np.float64(dense[other, column])
         products[pair] = sparse_sum + dense_sum
@@ -71,6 +70,7 @@ def by_row(rows: Array) -> Array:
 
 @kernel
 def _count_sort(rows: Array, next_free: Array, order: Array) -> None:
+    """A stable counting sort: `next_free[row]` is where that row's next pair goes."""
     for pair in range(len(rows)):
         order[next_free[rows[pair]]] = pair
         next_free[rows[pair]] += 1

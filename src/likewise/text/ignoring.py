@@ -1,4 +1,4 @@
-"""Take out of texts what `--ignore` matches."""
+"""Remove the matches of `--ignore` from texts."""
 
 import re
 import time
@@ -8,7 +8,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.parallel import check_wanted
 
-# The processor time that a pattern may take: far more for each character than a sound one needs, and some to spare.
+# A pattern's budget of processor time, far above what a normal pattern needs.
 _SECONDS_A_CHARACTER = 20e-6
 _SPARE_SECONDS = 2.0
 

@@ -1,6 +1,6 @@
-"""Cut texts into chunks and number them, so that the slow Unicode rules run once for each distinct chunk.
+"""Split texts into tokens and number them, so that the slow Unicode rules run once for each distinct token.
 
-A chunk ends only at an ASCII character where the word rules would break in any case: at a space, or at punctuation
+A token ends only at an ASCII character where the word rules would break in any case: at a space, or at punctuation
 that has only plain letters beside it.
 """
 
@@ -13,7 +13,7 @@ from likewise.arrays import Array
 from likewise.compiled import kernel
 from likewise.text.sequences import Sequences
 
-# What a byte is to a chunk. Punctuation may lie in one; the last two kinds always do.
+# Kinds of byte. Punctuation may be part of a token; the last two kinds always are.
 _SPACE, _PUNCTUATION, _LETTER, _OTHER = range(4)
 
 
@@ -27,9 +27,9 @@ def _byte_kinds(at_punctuation: bool) -> Array:
 
 
 class Table(NamedTuple):
-    """The distinct chunks so far. Chunk n, from 1, has `keys[n]` and is spelled from `places[n]` on, with a line feed.
+    """The distinct tokens so far. Token n, from 1, has `keys[n]` and is spelled from `places[n]` on, with a line feed.
 
-    A key is a chunk's first fifteen bytes and its length, so only longer chunks need comparing.
+    A key is a token's first fifteen bytes and its length, so only longer tokens need comparing.
     """
 
     slots: Array
@@ -38,8 +38,8 @@ class Table(NamedTuple):
     spelled: Array
 
 
-def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
-    """The distinct chunks, with ASCII letters in lower case, and each text as a sequence of them."""
+def tokenize(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
+    """The distinct tokens, with ASCII letters in lower case, and each text as a sequence of them."""
     joined = pl.concat([texts, pl.Series(["\n" * 16])]).str.join("\n").cast(pl.Binary)
     data = np.empty(joined.bin.size().item(), np.uint8)
     _lower(np.frombuffer(joined.item(), np.uint8), data)
@@ -56,10 +56,10 @@ def cut(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
             np.zeros(room, np.int64),
             np.empty_like(data),
         )
-        size = _cut(data, words, ends, _byte_kinds(at_punctuation), edges, bits, table, found)
+        size = _tokenize(data, words, ends, _byte_kinds(at_punctuation), edges, bits, table, found)
         bits += 2
-    chunks = pl.Series([table.spelled[:size].tobytes().decode()]).str.split("\n").explode()[:-1]
-    return chunks, Sequences(found.numbers[: found.starts[-1]], found.starts)
+    tokens = pl.Series([table.spelled[:size].tobytes().decode()]).str.split("\n").explode()[:-1]
+    return tokens, Sequences(found.numbers[: found.starts[-1]], found.starts)
 
 
 @kernel
@@ -70,8 +70,8 @@ def _lower(given: Array, lowered: Array) -> None:
 
 
 @kernel
-def _chunk_end(data: Array, start: np.uint64, stop: np.uint64, kinds: Array) -> np.uint64:
-    """Where a chunk ends that has punctuation at `stop`. It takes in all that could change its words."""
+def _token_end(data: Array, start: np.uint64, stop: np.uint64, kinds: Array) -> np.uint64:
+    """The end of a token that has punctuation at `stop`. The token includes all that could change its words."""
     one = np.uint64(1)
     while kinds[data[stop]] == _PUNCTUATION:
         mark, after = data[stop], stop + one
@@ -96,10 +96,7 @@ def _chunk_end(data: Array, start: np.uint64, stop: np.uint64, kinds: Array) -> 
 
 @kernel
 def _edges(data: Array, begin: np.uint64, end: np.uint64, kinds: Array, edges: Array) -> int:
-    """Where each run without spaces or punctuation starts and stops, counted from `begin`.
-
-    It has no branch, which each word would miss.
-    """
+    """The start and stop, from `begin`, of each run without spaces or punctuation. Branchless, for speed."""
     count = was_part = np.uint64(0)
     for at in range(begin, end):
         is_part = np.uint64(kinds[data[at]] >= _LETTER)
@@ -110,7 +107,7 @@ def _edges(data: Array, begin: np.uint64, end: np.uint64, kinds: Array, edges: A
 
 
 @kernel
-def _cut(
+def _tokenize(
     data: Array, words: Array, ends: Array, kinds: Array, edges: Array, bits: int, table: Table, found: Sequences
 ) -> int:
     """Each text ends in a line feed. Returns the bytes spelled, or -1 if a table of 2**bits slots is too small."""
@@ -122,12 +119,12 @@ def _cut(
         for edge in range(0, _edges(data, begin, np.uint64(ends[text]), kinds, edges), 2):
             start = begin + edges[np.uint64(edge)]
             if start < stop:
-                continue  # it went into the chunk before
+                continue  # it went into the token before
             stop = begin + edges[np.uint64(edge + 1)]
             mark = data[stop]
             # One rare branch: whether punctuation follows a word is hard to predict.
             if (kinds[mark] == _PUNCTUATION) & ((kinds[data[stop + one]] != _SPACE) | (mark == ord("-"))):
-                stop = _chunk_end(data, start, stop, kinds)
+                stop = _token_end(data, start, stop, kinds)
             # What stands before a number may be its sign.
             if kinds[data[start]] == _OTHER and start > begin:
                 in_brackets = data[start - one] == ord("(") and ord("0") <= data[start] <= ord("9")
@@ -164,3 +161,6 @@ def _cut(
             count += 1
         found.starts[text + 1], begin = count, np.uint64(ends[text])
     return int(places[distinct + 1])
+
+
+cut = tokenize

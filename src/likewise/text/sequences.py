@@ -1,4 +1,4 @@
-"""Texts as sequences of numbers: from chunks to words to counts."""
+"""Texts as sequences of numbers: from tokens to words to counts."""
 
 from typing import NamedTuple
 
@@ -18,13 +18,13 @@ class Sequences(NamedTuple):
     starts: Array
 
 
-def of_chunks(chunks: pl.Series, is_plain: Array, split: list[list[str]]) -> tuple[pl.Series, Sequences]:
-    """The distinct terms, and each chunk as a sequence of them. `split` has the terms of those that are not plain."""
+def of_tokens(tokens: pl.Series, is_plain: Array, split: list[list[str]]) -> tuple[pl.Series, Sequences]:
+    """The distinct terms, and each token as a sequence of them. `split` has the terms of those that are not plain."""
     rest = pl.Series([term for found in split for term in found], dtype=pl.String)
     owners = np.repeat(np.flatnonzero(~is_plain), np.fromiter(map(len, split), np.int64))
     owners = np.concatenate([np.flatnonzero(is_plain), owners])
-    terms, numbers = numbered(pl.concat([chunks.filter(is_plain), rest]).gather(np.argsort(owners, kind="stable")))
-    return terms, Sequences(numbers, starts_of(np.bincount(owners, minlength=len(chunks))))
+    terms, numbers = numbered(pl.concat([tokens.filter(is_plain), rest]).gather(np.argsort(owners, kind="stable")))
+    return terms, Sequences(numbers, starts_of(np.bincount(owners, minlength=len(tokens))))
 
 
 def substitute(texts: Sequences, pieces: Sequences) -> Sequences:
@@ -46,6 +46,7 @@ def _total_length(numbers: Array, lengths: Array) -> int:
 
 @kernel
 def _substitute(texts: Sequences, pieces: Sequences, replaced: Sequences) -> None:
+    """`replaced` must have room for `_total_length` numbers."""
     count, one = np.uint64(0), np.uint64(1)
     for text in range(len(texts.starts) - 1):
         for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
@@ -67,11 +68,12 @@ def _tallied(texts: Sequences, width: int) -> Sparse:
 
 @kernel
 def _tally(texts: Sequences, last_place: Array, columns: Array, counts: Array, lengths: Array) -> None:
+    """`last_place[n]` is n's latest entry. If that lies before this text's entries, n is new to the text."""
     size = 0
     for text in range(len(lengths)):
         first = size
         for number in texts.numbers[texts.starts[text] : texts.starts[text + 1]]:
-            # Without a branch, since whether a word is new to the text is a coin toss.
+            # Without a branch, because whether a word is new to the text is unpredictable.
             place = last_place[np.uint32(number)]
             new = place < first
             place = size if new else place
@@ -103,3 +105,6 @@ def _ngrams(terms: pl.Series, texts: Sequences, length: int) -> tuple[pl.Series,
     columns = [terms.gather(texts.numbers[firsts[examples] + offset]) for offset in range(length)]
     names = pl.select(pl.concat_str([pl.lit(column) for column in columns], separator=" ")).to_series()
     return names, Sequences(numbers.astype(np.int32), starts_of(np.maximum(sizes - length + 1, 0)))
+
+
+of_chunks = of_tokens

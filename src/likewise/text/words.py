@@ -87,7 +87,7 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d)(?:[-./:()]{2,}|[_,;'\"*^()\\|~=&—])(?=\
 _INITIALS = re.compile(r"(?<![a-z0-9])((?:[a-z]\.)+[a-z](?![^\W_]))")
 _BREAKS = re.compile(r"""[-/()_:;"\x80-\x9f—]|(?<!\d)\.|\.(?!\d)""")
 _LAST_CYRILLIC = "\u052f"
-# What surely is one word, so that ICU need not be asked.
+# Text that matches is one word, with no call to ICU.
 _LETTER = f"[^\\W\\d_{chr(ord(_LAST_CYRILLIC) + 1)}-\U0010ffff]"
 _ONE_WORD = re.compile(rf"(?:{_LETTER}++(?:'{_LETTER}++)*+|[0-9]++(?:\.[0-9]++)*+)++")
 _LETTER_DIGIT_OR_EMOJI = re.compile(rf"[^\W_]|[{_EMOJI}]")

@@ -1,11 +1,11 @@
-"""Pick each row's likeliest partners, at a cost that hardly grows with the number of rows.
+"""Find each row's candidates, at a cost that hardly grows with the number of rows.
 
 For each left row:
 
 1. Follow only the postings whose products with it are largest, up to a budget, and list the rows whose sums get high.
-2. Add to those sums what the skipped columns add on average: long, ordinary rows share much with everything.
+2. Add to those sums what the skipped columns add on average: long, typical rows overlap with all others.
 
-Values are graded into levels, each a fixed ratio below the last. So "largest" needs counting, never sorting.
+Values are quantized into levels, each a fixed ratio below the last, so a counting sort orders them.
 A sum is one byte, so that as many as possible stay in the cache.
 """
 
@@ -23,14 +23,14 @@ _LEVELS = 32  # four to each halving, read off a float's top bits
 _LEVEL_SHIFT = 21
 _LEVEL_OF_ONE = 127 << 2
 _LIGHT = 0.04  # a value under this share of its row's length, and under half the row's typical value, is light
-_WIDESPREAD = 40  # a column is, if one row in this many fills it
+_WIDESPREAD = 40  # a column in over one row of this many is penalized
 _FULL = 255  # the largest sum
 _LISTED = 1.5  # for each candidate wanted, this many postings put their row on the list by themselves
 _WIPED_PER_POSTING = 32
 _AHEAD = 3  # runs of postings fetched before they are followed
 
 
-class Side(NamedTuple):
+class ScaledRows(NamedTuple):
     """A value times its row's scale is at most 1. One under the row's `least` is never followed.
 
     Negative values have postings of their own, `negative` columns further on.
@@ -42,11 +42,11 @@ class Side(NamedTuple):
     scales: Array
     least: Array
     negative: int
-    ordinariness: Array
+    along_mean: Array
 
 
-class Graded(NamedTuple):
-    """Postings, largest first. `ends[column * _LEVELS + level]` counts those down to that level.
+class Impacts(NamedTuple):
+    """Impact-ordered postings. `ends[column * _LEVELS + level]` counts those down to that level.
 
     A posting has its row in the bits of `row_mask`. Read whole, it is nearly its value times 2**32.
     """
@@ -58,7 +58,7 @@ class Graded(NamedTuple):
 
 
 class Entries(NamedTuple):
-    """Room for one row's heavy entries, with scaled values."""
+    """Buffers for one row's heavy entries, with scaled values."""
 
     columns: Array
     levels: Array
@@ -74,7 +74,7 @@ class Runs(NamedTuple):
 
 
 class HeavyPostings:
-    """Prepared once for two sides, and then asked with any budget."""
+    """An index that is built once for two sides, and can be searched with any budget."""
 
     def __init__(self, left: Rows, right: Rows) -> None:
         width = right.sparse.shape[1]
@@ -82,11 +82,11 @@ class HeavyPostings:
         sample = right.sparse[:: len(right) // 4096 + 1]
         mean = np.bincount(sample.indices, sample.data, width) / sample.shape[0]
 
-        def side(rows: Rows, scales: Array, ordinariness: Array) -> Side:
+        def side(rows: Rows, scales: Array, along_mean: Array) -> ScaledRows:
             matrix, sizes = rows.sparse, np.maximum(np.diff(rows.sparse.indptr), 1)
             least = rows.lengths * np.minimum(_LIGHT, 0.5 / np.sqrt(sizes))
-            ordinariness = (ordinariness.clip(0) * scales).astype(np.float32)
-            return Side(matrix.indptr, matrix.indices, matrix.data, scales, least, negative, ordinariness)
+            along_mean = (along_mean.clip(0) * scales).astype(np.float32)
+            return ScaledRows(matrix.indptr, matrix.indices, matrix.data, scales, least, negative, along_mean)
 
         # What two rows share on average is the product of their parts along the mean row.
         along = unit_dense(mean[None, :])[0]
@@ -94,32 +94,32 @@ class HeavyPostings:
         self._right = side(right, reciprocal(np.sqrt(right.mass) * right.reach), own)
         self._left = side(left, reciprocal(left.lengths), own if left is right else left.sparse @ along)
         self._longest = max(int(np.diff(rows.sparse.indptr).max()) for rows in (left, right))
-        self._graded = Graded(
+        self._impacts = Impacts(
             np.zeros(width + negative + 1, np.int64),
             simd.aligned_zeros((width + negative) * _LEVELS, np.int32),
             np.empty(right.sparse.nnz, np.uint32),
             (1 << len(right).bit_length()) - 1,
         )
         # A column that many rows fill, such as a genre, tells few of them apart. It counts as some levels lighter.
-        handicaps = 2 * np.log2(np.maximum(right.column_counts * _WIDESPREAD / len(right), 1))
-        _grade(self._right, np.tile(handicaps.astype(np.uint8), 2), Entries(*self._room()), self._graded)
+        penalties = 2 * np.log2(np.maximum(right.column_counts * _WIDESPREAD / len(right), 1))
+        _sort_postings(self._right, np.tile(penalties.astype(np.uint8), 2), Entries(*self._buffers()), self._impacts)
         self._scratch = threading.local()
 
-    def _room(self) -> list[Array]:
+    def _buffers(self) -> list[Array]:
         return [np.empty(self._longest + 1, dtype) for dtype in (np.int64, np.int64, np.float32)]
 
     def candidates(self, rows: Array, budget: int, wanted: int) -> Array:
-        """A line of `wanted` right rows for each of `rows`. Spare places, at its end, hold -1."""
+        """`wanted` right rows for each of `rows`, padded at the end with -1."""
         if not hasattr(self._scratch, "sums"):
             self._scratch.sums = np.zeros(len(self._right.scales), np.uint8)
-        entries, runs, sums = Entries(*self._room()), Runs(*self._room()), self._scratch.sums
+        entries, runs, sums = Entries(*self._buffers()), Runs(*self._buffers()), self._scratch.sums
         found = np.empty((len(rows), wanted), np.int32)
-        _candidates(rows, self._left, self._graded, self._right.ordinariness, budget, entries, runs, sums, found)
+        _candidates(rows, self._left, self._impacts, self._right.along_mean, budget, entries, runs, sums, found)
         return found
 
 
 @kernel
-def _heavy_entries(side: Side, row: int, ends: Array, entries: Entries) -> int:
+def _heavy_entries(side: ScaledRows, row: int, ends: Array, entries: Entries) -> int:
     """Fill `entries`, ask for their columns' `ends` to be fetched, and return how many there are."""
     size = np.uint64(0)
     for at in range(np.uint64(side.starts[row]), np.uint64(side.starts[row + 1])):
@@ -142,36 +142,37 @@ def _product_at(level: float) -> float:
 
 
 @kernel
-def _grade(side: Side, handicaps: Array, entries: Entries, graded: Graded) -> None:
+def _sort_postings(side: ScaledRows, penalties: Array, entries: Entries, impacts: Impacts) -> None:
     """A counting sort: one pass counts, the other places. Until it is done, `ends` holds each level's cursor."""
-    ends, starts = graded.ends, graded.starts
+    ends, starts = impacts.ends, impacts.starts
     for placing in (False, True):
         for row in range(len(side.scales)):
             for at in range(np.uint64(_heavy_entries(side, row, ends, entries))):
                 column = np.uint64(entries.columns[at])
                 cell = np.uint64(
-                    entries.columns[at] * _LEVELS + min(entries.levels[at] + handicaps[column], _LEVELS - 1)
+                    entries.columns[at] * _LEVELS + min(entries.levels[at] + penalties[column], _LEVELS - 1)
                 )
                 if placing:
-                    posting = np.int64(entries.values[at] * 2.0**32) & ~graded.row_mask | row
-                    graded.postings[np.uint64(starts[column] + ends[cell])] = posting
+                    posting = np.int64(entries.values[at] * 2.0**32) & ~impacts.row_mask | row
+                    impacts.postings[np.uint64(starts[column] + ends[cell])] = posting
                 ends[cell] += 1
         if not placing:
-            _place_cursors(graded)
+            _place_cursors(impacts)
 
 
 @kernel
-def _place_cursors(graded: Graded) -> None:
-    for column in range(len(graded.starts) - 1):
+def _place_cursors(impacts: Impacts) -> None:
+    """Turn each level's count into its offset within its column."""
+    for column in range(len(impacts.starts) - 1):
         total = 0
         for cell in range(column * _LEVELS, (column + 1) * _LEVELS):
-            graded.ends[cell], total = total, total + graded.ends[cell]
-        graded.starts[column + 1] = graded.starts[column] + total
+            impacts.ends[cell], total = total, total + impacts.ends[cell]
+        impacts.starts[column + 1] = impacts.starts[column] + total
 
 
 @kernel
 def _candidates(
-    rows: Array, left: Side, graded: Graded, ordinariness: Array, budget: int,
+    rows: Array, left: ScaledRows, impacts: Impacts, along_mean: Array, budget: int,
     entries: Entries, runs: Runs, sums: Array, found: Array,
 ) -> None:  # fmt: skip
     """`sums` has a place for each right row, and holds zeros between left rows."""
@@ -179,20 +180,20 @@ def _candidates(
     listed, totals, counts = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(2 * _FULL + 1, np.int32)
     curve, used_up = np.empty(2 * _LEVELS, np.int64), np.empty(_LEVELS, np.int64)
     for line, row in enumerate(rows):
-        size = _heavy_entries(left, row, graded.ends, entries)
-        _count_products(entries, size, graded.ends, used_up, curve)
+        size = _heavy_entries(left, row, impacts.ends, entries)
+        _count_products(entries, size, impacts.ends, used_up, curve)
         lowest = _level_for(budget, curve)
-        count = _choose_runs(entries, size, lowest, graded, runs)
+        count = _choose_runs(entries, size, lowest, impacts, runs)
         # The least product must make a few units, and few sums may reach the top.
         unit = min(max(3 / _product_at(lowest), _FULL), 4 * _FULL)
         high = _product_at(_level_for(_LISTED * wanted, curve)) if curve[-1] > 2 * _LISTED * wanted else 0.0
-        length = _follow(runs, count, unit, graded, min(max(int(high * unit), 1), _FULL), sums, listed)
-        own = np.float32(left.ordinariness[row] * unit)
+        length = _follow(runs, count, unit, impacts, min(max(int(high * unit), 1), _FULL), sums, listed)
+        own = np.float32(left.along_mean[row] * unit)
         for at in range(np.uint64(length)):
             other, total = listed[at], sums[listed[at]]
-            totals[at] = (total + np.int32(min(own * ordinariness[other], np.float32(_FULL)))) * (total > 0)
+            totals[at] = (total + np.int32(min(own * along_mean[other], np.float32(_FULL)))) * (total > 0)
             sums[other] = 0  # so that a row listed twice counts once
-        _clear(runs, count, graded, budget, sums)
+        _clear(runs, count, impacts, budget, sums)
         _keep_best(listed[:length], totals, counts, found[line])
 
 
@@ -244,26 +245,26 @@ def _level_for(count: float, curve: Array) -> float:
 
 
 @kernel
-def _choose_runs(entries: Entries, size: int, levels: float, graded: Graded, runs: Runs) -> int:
+def _choose_runs(entries: Entries, size: int, levels: float, impacts: Impacts, runs: Runs) -> int:
     """Fill `runs` with the postings whose products lie within so many levels. Returns the number of runs."""
     count, whole = 0, int(levels)
     for at in range(size):
         column, last = entries.columns[at], whole - entries.levels[at]
-        before = graded.ends[np.uint64(column * _LEVELS + min(max(last - 1, 0), _LEVELS - 1))] * (last > 0)
-        after = graded.ends[np.uint64(column * _LEVELS + min(max(last, 0), _LEVELS - 1))] * (last >= 0)
+        before = impacts.ends[np.uint64(column * _LEVELS + min(max(last - 1, 0), _LEVELS - 1))] * (last > 0)
+        after = impacts.ends[np.uint64(column * _LEVELS + min(max(last, 0), _LEVELS - 1))] * (last >= 0)
         runs.starts[count], runs.values[count] = column, entries.values[at]
         runs.lengths[count] = before + np.int64(np.ceil((levels - whole) * (after - before)))
         count += runs.lengths[count] > 0
     for at in range(count):
-        runs.starts[at] = graded.starts[np.uint64(runs.starts[at])]
-        simd.prefetch(graded.postings, runs.starts[at])
+        runs.starts[at] = impacts.starts[np.uint64(runs.starts[at])]
+        simd.prefetch(impacts.postings, runs.starts[at])
     return count
 
 
 @kernel
-def _follow(runs: Runs, count: int, unit: float, graded: Graded, high: int, sums: Array, listed: Array) -> int:
+def _follow(runs: Runs, count: int, unit: float, impacts: Impacts, high: int, sums: Array, listed: Array) -> int:
     """Add up the products, and list a row whenever its sum is `high` or more. Returns the length of the list."""
-    postings, length = graded.postings, np.uint64(0)
+    postings, length = impacts.postings, np.uint64(0)
     for run in range(count):
         if run + _AHEAD < count:
             start = runs.starts[run + _AHEAD]
@@ -271,7 +272,7 @@ def _follow(runs: Runs, count: int, unit: float, graded: Graded, high: int, sums
                 simd.prefetch(postings, at)
         factor = np.int64(runs.values[run] * unit * 256)
         for at in range(np.uint64(runs.starts[run]), np.uint64(runs.starts[run] + runs.lengths[run])):
-            other = np.uint64(postings[at] & graded.row_mask)
+            other = np.uint64(postings[at] & impacts.row_mask)
             total = min(sums[other] + (postings[at] * factor >> 40) + 1, _FULL)
             sums[other], listed[length] = total, other
             length += np.uint64(np.uint64(total) >= np.uint64(high))
@@ -279,11 +280,11 @@ def _follow(runs: Runs, count: int, unit: float, graded: Graded, high: int, sums
 
 
 @kernel
-def _clear(runs: Runs, count: int, graded: Graded, budget: int, sums: Array) -> None:
-    """Wiping all the sums is quicker than going over the postings again, unless they are far more."""
+def _clear(runs: Runs, count: int, impacts: Impacts, budget: int, sums: Array) -> None:
+    """Zero the sums: all at once, or if they far outnumber the postings, only those that were touched."""
     if len(sums) < _WIPED_PER_POSTING * budget:
         sums[:] = 0
         return
     for run in range(count):
         for at in range(np.uint64(runs.starts[run]), np.uint64(runs.starts[run] + runs.lengths[run])):
-            sums[np.uint64(graded.postings[at] & graded.row_mask)] = 0
+            sums[np.uint64(impacts.postings[at] & impacts.row_mask)] = 0

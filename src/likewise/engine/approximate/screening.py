@@ -25,7 +25,7 @@ class Compact(NamedTuple):
 
 
 class Screen:
-    """Prepared once for two sides."""
+    """The compact copies of two sides."""
 
     def __init__(self, left: Rows, right: Rows) -> None:
         slots = np.argsort(np.argsort(-right.column_counts))
@@ -34,7 +34,7 @@ class Screen:
         self._left = self._right if left is right else _compact(left, slots)
 
     def estimates(self, rows: Array, candidates: Array) -> Array:
-        """For each of `rows`, with the right rows in its line of `candidates`. A line ends at its first -1."""
+        """Estimate each row's scores with its line of `candidates`, which ends at the first -1."""
         estimates = np.zeros(candidates.shape, np.float32)
         _screen(rows, candidates.ravel(), self._left, self._right, estimates)
         return estimates
@@ -51,6 +51,7 @@ def _compact(rows: Rows, slots: Array) -> Compact:
 
 @kernel
 def _fill(starts: Array, columns: Array, values: Array, slots: Array, compact: Compact) -> None:
+    """Scale each row so that its largest absolute value is 32767."""
     for row in range(len(compact.scales)):
         begin, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
         largest = 0.0
@@ -65,11 +66,12 @@ def _fill(starts: Array, columns: Array, values: Array, slots: Array, compact: C
 
 @kernel
 def _screen(rows: Array, candidates: Array, left: Compact, right: Compact, estimates: Array) -> None:
-    spread, entries, last, width = np.zeros(_SLOTS, np.int16), right.entries, len(candidates) - 1, estimates.shape[1]
+    """`scattered` holds the current left row by slot, and is zero between rows."""
+    scattered, entries, last, width = np.zeros(_SLOTS, np.int16), right.entries, len(candidates) - 1, estimates.shape[1]
     for line, row in enumerate(rows):
         for entry in range(np.uint64(left.starts[row]), np.uint64(left.starts[row + 1])):
             slot, value = np.uint16(left.entries[entry]), left.entries[entry] >> 16
-            spread[slot] = value if abs(value) > abs(spread[slot]) else spread[slot]
+            scattered[slot] = value if abs(value) > abs(scattered[slot]) else scattered[slot]
         for at in range(line * width, (line + 1) * width):
             if candidates[np.uint64(at)] < 0:
                 break
@@ -86,11 +88,11 @@ def _screen(rows: Array, candidates: Array, left: Compact, right: Compact, estim
             while place < end:
                 for step in range(_STEP):
                     whole = np.int64(entries[place + np.uint64(step)])  # the slot moves the value by under 1
-                    total += spread[np.uint16(whole)] * whole
+                    total += scattered[np.uint16(whole)] * whole
                 place += np.uint64(_STEP)
             for column in range(left.dense.shape[1]):
                 dense_total += left.dense[row, column] * right.dense[other, column]
             product = np.float32(total >> 16) * left.scales[row] * right.scales[other] + dense_total
             estimates[line, at - line * width] = product / max(left.mass[row], right.mass[other])
         for entry in range(np.uint64(left.starts[row]), np.uint64(left.starts[row + 1])):
-            spread[np.uint16(left.entries[entry])] = 0
+            scattered[np.uint16(left.entries[entry])] = 0

@@ -1,14 +1,15 @@
 """Each row's k best, approximately: some are missed, but every score is exact, and the recall is measured."""
 
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
 from likewise.arrays import Array
 from likewise.engine.approximate.heavy_postings import HeavyPostings
 from likewise.engine.approximate.screening import Screen
+from likewise.engine.exact.candidates import PairRule, Search
 from likewise.engine.exact.join import k_best, search_of
-from likewise.engine.exact.nominees import PairRule, Search
 from likewise.engine.exact.selection import rescored
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
@@ -20,10 +21,10 @@ _SAMPLE = 512
 _POSTINGS, _SCREENED = 200, 4
 _FEWEST = 5  # fewer results are no cheaper to find
 _LEAST_WIDENING, _MOST_WIDENING = 1.07, 3
-_CAUTION = 1.5  # in standard errors: the true recall then falls short about one time in fifteen
+_MARGIN = 1.5  # in standard errors: the true recall then falls short about one time in fifteen
 _ROWS_PER_TASK = 256
-# Two estimates this near may be in the wrong order.
-_DOUBT = 1e-3
+# The relative error allowed for in an estimate.
+_ERROR = 1e-3
 
 
 def approximately_nearest(
@@ -48,7 +49,7 @@ def approximately_nearest(
 
 
 def _pays(search: Search, k: int, effort: float) -> bool:
-    """Whether so wide a search is still quicker than an exact one."""
+    """Whether a search with this effort is quicker than an exact one."""
     return 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right)
 
 
@@ -57,14 +58,14 @@ def _widened(search: Search, k: int, recall: float, threads: int | None) -> Hits
         postings = pool.submit(HeavyPostings, search.left, search.right)
         if thread_count(threads) == 1:
             postings.result()
-        truth = _truth(search, k, threads)
+        truth = _ground_truth(search, k, threads)
         if truth is None:
             return None
-        guesser, effort = _Guesser(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
+        searcher, effort = _Searcher(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
     while _pays(search, k, effort):
-        least = _recall(guesser.trial(truth, effort), truth)[0]
+        least = _recall(searcher.trial(truth, effort), truth)[0]
         if least >= recall:
-            hits = guesser.everything(effort)
+            hits = searcher.all_rows(effort)
             least, measured = _recall(hits, truth)
             if least >= recall:
                 log.warning(
@@ -77,7 +78,7 @@ def _widened(search: Search, k: int, recall: float, threads: int | None) -> Hits
     return None
 
 
-def _truth(search: Search, k: int, threads: int | None) -> Hits | None:
+def _ground_truth(search: Search, k: int, threads: int | None) -> Hits | None:
     """The exact results of a sample, which grows until enough of its rows have any. None if that takes too many."""
     order, parts = np.random.default_rng(0).permutation(len(search.left)), []
     start, stop, answered = 0, _SAMPLE, 0
@@ -91,7 +92,7 @@ def _truth(search: Search, k: int, threads: int | None) -> Hits | None:
 
 
 def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
-    """A cautious figure, and the measured one. A pair that ties with a true one is as good."""
+    """A lower confidence bound on the recall, and its measured value. A tie with a true result counts as found."""
     rows, places, wanted = np.unique(truth.rows, return_inverse=True, return_counts=True)
     lowest = np.full(len(rows), np.inf)
     np.minimum.at(lowest, places, truth.scores)
@@ -100,54 +101,57 @@ def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
     right = np.bincount(at, found.scores >= lowest[at], len(rows))
     measured = right.sum() / wanted.sum()
     error = np.linalg.norm(right - measured * wanted) / wanted.sum()
-    return float(measured - _CAUTION * error), float(measured)
+    return float(measured - _MARGIN * error), float(measured)
 
 
-class _Guesser:
-    def __init__(self, search: Search, screen: Screen, postings: HeavyPostings, k: int, threads: int | None) -> None:
-        self._search, self._screen, self._postings, self._k, self._threads = search, screen, postings, k, threads
+class _Searcher(NamedTuple):
+    search: Search
+    screen: Screen
+    postings: HeavyPostings
+    k: int
+    threads: int | None
 
-    def everything(self, effort: float) -> Hits:
+    def all_rows(self, effort: float) -> Hits:
         """The results for all rows."""
-        bars = np.empty(len(self._search.left), np.float32)
-        return self._results(self._guesses(np.arange(len(bars)), effort, bars), bars)
+        thresholds = np.empty(len(self.search.left), np.float32)
+        return self._results(self._candidates(np.arange(len(thresholds)), effort, thresholds), thresholds)
 
     def trial(self, truth: Hits, effort: float) -> Hits:
-        """The results that `everything` would give the rows of `truth`, as far as they are true."""
-        bars = np.full(len(self._search.left), np.inf, np.float32)
-        guesses = self._guesses(np.unique(truth.rows), effort, bars)
-        if self._search.mirrored:  # a pair that one row misses, the other may find
-            missed = truth.others[~np.isin(truth.keys(), Hits.joined(guesses).keys())]
-            guesses += self._guesses(np.unique(missed), effort, bars.copy())
-        return self._results(guesses, bars)
+        """The results that `all_rows` would give the rows of `truth`, as far as they are true."""
+        thresholds = np.full(len(self.search.left), np.inf, np.float32)
+        batches = self._candidates(np.unique(truth.rows), effort, thresholds)
+        if self.search.self_join:  # a pair that one row misses, the other may find
+            missed = truth.others[~np.isin(truth.keys(), Hits.joined(batches).keys())]
+            batches += self._candidates(np.unique(missed), effort, thresholds.copy())
+        return self._results(batches, thresholds)
 
-    def _guesses(self, rows: Array, effort: float, bars: Array) -> list[Hits]:
-        """Each row's k-th best estimate sets its bar. The next k are kept too, for they may reach the other's bar."""
-        search, k = self._search, self._k
+    def _candidates(self, rows: Array, effort: float, thresholds: Array) -> list[Hits]:
+        """A row's k-th best estimate is its threshold. The next k are kept too: they may meet the other row's."""
+        search, k = self.search, self.k
         budget, screened = (int(effort * each * max(k, _FEWEST)) for each in (_POSTINGS, _SCREENED))
         screened = max(screened, 2 * k + 1)
 
-        def guess(start: int) -> Hits:
+        def work(start: int) -> Hits:
             some = rows[start : start + _ROWS_PER_TASK].astype(np.int32)
-            others = self._postings.candidates(some, budget, screened)
-            estimates = self._screen.estimates(some, others)
-            estimates *= search.counts(np.repeat(some, screened), others.ravel()).reshape(others.shape)
-            ordered, least = np.sort(estimates), np.float32(search.min_score * (1 - _DOUBT))
-            bars[some] = ordered[:, -k] * (1 - _DOUBT)
+            others = self.postings.candidates(some, budget, screened)
+            estimates = self.screen.estimates(some, others)
+            estimates *= search.allows(np.repeat(some, screened), others.ravel()).reshape(others.shape)
+            ordered, least = np.sort(estimates), np.float32(search.min_score * (1 - _ERROR))
+            thresholds[some] = ordered[:, -k] * (1 - _ERROR)
             kept = np.flatnonzero((estimates >= ordered[:, -2 * k, None]) & (estimates > least))
             return Hits(some[kept // screened], others.take(kept), estimates.take(kept))
 
-        guesses = []
+        batches = []
         with progress("Comparing", len(rows)) as report:
-            for found in in_order(guess, range(0, len(rows), _ROWS_PER_TASK), self._threads):
-                guesses.append(found)
-                report(len(guesses) * _ROWS_PER_TASK)
-        return guesses
+            for found in in_order(work, range(0, len(rows), _ROWS_PER_TASK), self.threads):
+                batches.append(found)
+                report(len(batches) * _ROWS_PER_TASK)
+        return batches
 
-    def _results(self, guesses: list[Hits], bars: Array) -> Hits:
-        if self._search.mirrored:
-            guesses = guesses + [Hits(found.others, found.rows, found.scores) for found in guesses]
-        pairs = np.sort(np.concatenate([found.keys()[found.scores >= bars[found.rows]] for found in guesses]))
+    def _results(self, batches: list[Hits], thresholds: Array) -> Hits:
+        if self.search.self_join:
+            batches = batches + [Hits(found.others, found.rows, found.scores) for found in batches]
+        pairs = np.sort(np.concatenate([found.keys()[found.scores >= thresholds[found.rows]] for found in batches]))
         pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        hits = rescored(self._search, (pairs >> 32).astype(np.int32), pairs.astype(np.int32), self._threads)
-        return best_of_each(hits, self._k)
+        hits = rescored(self.search, (pairs >> 32).astype(np.int32), pairs.astype(np.int32), self.threads)
+        return best_of_each(hits, self.k)

@@ -20,7 +20,7 @@ import numpy as np
 from likewise.arrays import Array, sparse_rows
 from likewise.compiled import kernel
 from likewise.engine.exact import simd
-from likewise.engine.exact.nominees import HANDOVER, Nominees, Search
+from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
 from likewise.engine.exact.simd import LANES
 from likewise.engine.rows import Rows
 from likewise.parallel import in_order
@@ -29,25 +29,25 @@ TILE = 8192
 # A column is common if one left row in this many holds it.
 _COMMON = 96
 # The int16 error grows with the number of terms. Past this many a row, too many pairs would need rescoring.
-_NARROW_UP_TO = 256
+_INT16_TERMS = 256
 # Each term rounds down by under 1, and a sum of at least -16384 - terms must fit int16.
-_NARROW_COLUMNS = 16_000
+_INT16_COLUMNS = 16_000
 # The share of the rows' squared length that light columns may hold. More skips more, but rescores more.
 _LIGHT_SHARE = 0.003
 _INT16_ONE = 32767.0
 
 
-class Side(NamedTuple):
-    """One side's sparse part, split. A common value times its row's scale is the true value.
+class SplitRows(NamedTuple):
+    """Sparse rows, split into common and rare columns. A common value times its row's scale is the true value.
 
-    `lights` has the length of each row's light columns. It stands in for them as the last common column.
+    The norm of a row's light columns replaces them, as the last common column.
     """
 
     common_starts: Array
     common_columns: Array
     common_values: Array
     scales: Array
-    lights: Array
+    light_norms: Array
     rare_starts: Array
     rare_columns: Array
     rare_values: Array
@@ -70,9 +70,9 @@ def _common_columns(search: Search) -> Array:
 
 
 def _light_columns(search: Search, common: Array) -> Array:
-    """Common columns that weigh next to nothing, as "the" does under the default weights.
+    """Common columns of almost no weight, such as "the". They are bounded, not multiplied.
 
-    They are not multiplied out. By Cauchy-Schwarz they add between 0 and the product of two rows' lengths in them.
+    By Cauchy-Schwarz they add between 0 and the product of the two rows' norms in them.
     """
     if search.left.signed or search.right.signed:
         return common[:0]
@@ -95,11 +95,11 @@ def lanes_cost(search: Search) -> float:
     products = search.left.column_counts * search.right.column_counts.astype(np.float64)
     panels = -(-len(search.left) // LANES)
     per_panel = 45.0 * len(search.right) + 5.0 * search.right.column_counts[common].sum()
-    return float(panels * per_panel + 5 * (products.sum() - products[common].sum())) / (1 + search.mirrored)
+    return float(panels * per_panel + 5 * (products.sum() - products[common].sum())) / (1 + search.self_join)
 
 
 class Lanes:
-    """A `Nominator` that visits every pair."""
+    """A `Plan` that visits every pair."""
 
     rows_per_task = LANES
 
@@ -109,7 +109,7 @@ class Lanes:
         light = _light_columns(search, common)
         common = common[~np.isin(common, light)]
         terms = search.left.column_counts[common].sum() / len(search.left)
-        self._narrow = bool(terms <= _NARROW_UP_TO and len(common) <= _NARROW_COLUMNS)
+        self._quantized = bool(terms <= _INT16_TERMS and len(common) <= _INT16_COLUMNS)
         self._light_place = len(common)
         self._table_size = (len(common) + 1) * LANES
         # A column's place: its row in the table, -1 if rare, -2 if it can add to no score, or -3 if light.
@@ -125,12 +125,12 @@ class Lanes:
         self._right_dense = search.right.dense.astype(np.float32, copy=False)
         self._scratch = threading.local()
 
-    def _split(self, rows: Rows, places: Array) -> Side:
+    def _split(self, rows: Rows, places: Array) -> SplitRows:
         common, rare = (int(rows.column_counts[kind].sum()) + 1 for kind in (places >= 0, places == -1))
-        side = Side(
+        side = SplitRows(
             np.zeros(len(rows) + 1, np.uint64),
             np.empty(common + len(rows), np.uint16),
-            np.empty(common + len(rows), np.int16 if self._narrow else np.float32),
+            np.empty(common + len(rows), np.int16 if self._quantized else np.float32),
             np.ones(len(rows), np.float32),
             np.zeros(len(rows), np.float32),
             np.zeros(len(rows) + 1, np.int64),
@@ -138,21 +138,22 @@ class Lanes:
             np.empty(rare, np.float32),
             (1 / rows.mass).astype(np.float32),
         )
-        _split(rows.sparse.indptr, rows.sparse.indices, rows.sparse.data, places, self._light_place, self._narrow, side)
+        _split(
+            rows.sparse.indptr, rows.sparse.indices, rows.sparse.data, places, self._light_place, self._quantized, side
+        )
         return side
 
-    def nominate(self, start: int, stop: int, bars: Array, other_bars: Array) -> Iterator[Nominees]:
-        """See `Nominator`."""
+    def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:
         if not hasattr(self._scratch, "tile"):
             self._scratch.tile = simd.aligned_zeros(TILE * LANES, np.float32)
-            self._scratch.found = Nominees.room_for(TILE * LANES + HANDOVER)
+            self._scratch.found = Candidates.empty(TILE * LANES + BATCH_SIZE)
         tile, found = self._scratch.tile, self._scratch.found
         search, left, end = self._search, self._left, len(self._search.right)
-        first = position = max(start, search.divide) if search.mirrored else 0
+        first = position = max(start, search.boundary) if search.self_join else 0
         table = simd.aligned_zeros(self._table_size, left.common_values.dtype.type)
         panel = simd.aligned_zeros(6 * LANES, np.float32)
         cursors = np.empty(left.rare_starts[stop] - left.rare_starts[start], np.int64)
-        _lay_out(left, start, stop, self._narrow, self._postings, first, table, panel, cursors)
+        _lay_out(left, start, stop, self._quantized, self._postings, first, table, panel, cursors)
         dense = np.zeros((search.left.dense.shape[1], LANES), np.float32)
         dense[:, : stop - start] = search.left.dense[start:stop].T
         while position < end:
@@ -162,7 +163,7 @@ class Lanes:
                 np.matmul(self._right_dense[position:limit], dense, out=tile.reshape(TILE, LANES)[: limit - position])
             position, count = _sweep(
                 left, start, stop, table, panel, cursors, self._right, self._postings,
-                first, position, limit, search.mirrored, bars, other_bars, tile, found,
+                first, position, limit, search.self_join, thresholds, right_thresholds, tile, found,
             )  # fmt: skip
             if count:
                 yield found.where(slice(count))
@@ -170,7 +171,7 @@ class Lanes:
 
 @kernel
 def _split(
-    starts: Array, columns: Array, values: Array, places: Array, light_place: int, narrow: bool, side: Side
+    starts: Array, columns: Array, values: Array, places: Array, light_place: int, quantized: bool, side: SplitRows
 ) -> None:
     """Fill `side`, whose arrays have one spare entry: writing first and counting after avoids a branch."""
     held = np.empty(65_537)
@@ -187,9 +188,9 @@ def _split(
             rare += place == -1
             light += values[entry] * values[entry] * (place == -3)
         side.common_columns[common + size] = light_place
-        side.lights[row] = held[size] = np.sqrt(light)
+        side.light_norms[row] = held[size] = np.sqrt(light)
         size += light > 0
-        if narrow:
+        if quantized:
             squares = 0.0
             for at in range(size):
                 squares += held[at] * held[at]
@@ -205,12 +206,12 @@ def _split(
 
 
 # The rows of a panel's array: one value for each lane.
-_SCALE, _SLACK, _WIDTH, _INVERSE_MASS, _BAR, _HIGH = range(6)
+_SCALE, _SLACK, _WIDTH, _INVERSE_MASS, _THRESHOLD, _HIGH = range(6)
 
 
 @kernel
 def _lay_out(
-    left: Side, start: int, stop: int, narrow: bool, postings: Postings, first: int,
+    left: SplitRows, start: int, stop: int, quantized: bool, postings: Postings, first: int,
     table: Array, panel: Array, cursors: Array,
 ) -> None:  # fmt: skip
     """Put left rows into lanes, and point a cursor for each rare entry at its first posting from row `first` on."""
@@ -220,8 +221,8 @@ def _lay_out(
         for entry in range(begin, end):
             table[np.int64(left.common_columns[entry]) * LANES + lane] = left.common_values[entry]
         panel[_INVERSE_MASS * LANES + lane] = left.inverse_mass[row]
-        panel[_SCALE * LANES + lane] = left.scales[row] * (65536 if narrow else 1)
-        if narrow:
+        panel[_SCALE * LANES + lane] = left.scales[row] * (65536 if quantized else 1)
+        if quantized:
             # Each of n products loses under 1. Rounding the two rows moves their sum by under √n / 2 + 1.
             rounding = np.sqrt(end - begin) / 2 + 1
             panel[_SLACK * LANES + lane] = end - begin + rounding
@@ -240,13 +241,13 @@ def _lay_out(
 
 @kernel
 def _tile_end(first: int, position: int, end: int) -> int:
-    """Tiles start small, since bars that know of no pair yet let every pair through."""
+    """Tiles start small, because the thresholds are low at first and most pairs pass them."""
     return min(end, position + min(TILE, max(LANES, 3 * (position - first))))
 
 
 @kernel
 def _add_rare(
-    left: Side, start: int, stop: int, cursors: Array, postings: Postings, position: int, end: int, tile: Array
+    left: SplitRows, start: int, stop: int, cursors: Array, postings: Postings, position: int, end: int, tile: Array
 ) -> None:
     """Add the rare columns' products for right rows position..end to the tile, moving the cursors past them."""
     rows, values = postings.rows, postings.values
@@ -264,38 +265,41 @@ def _add_rare(
 
 @kernel
 def _sweep(
-    left: Side, start: int, stop: int, table: Array, panel: Array, cursors: Array, right: Side, postings: Postings,
-    first: int, position: int, limit: int, mirrored: bool, bars: Array, other_bars: Array, tile: Array, found: Nominees,
+    left: SplitRows, start: int, stop: int, table: Array, panel: Array, cursors: Array,
+    right: SplitRows, postings: Postings, first: int, position: int, limit: int, self_join: bool,
+    thresholds: Array, right_thresholds: Array, tile: Array, found: Candidates,
 ) -> tuple[int, int]:  # fmt: skip
-    """Score whole tiles from `position` until `limit` or a handover; return the next position and the pairs found.
+    """Score whole tiles until `limit` or a full batch. Return the next position and the number of candidates.
 
-    The tile holds zeros before and after, but for the dense products that the caller put in it.
+    The tile is all zeros on return, and on entry except for the caller's dense products.
     """
     starts, columns, values = right.common_starts, right.common_columns, right.common_values
     count = 0
-    while position < limit and count < HANDOVER:
+    while position < limit and count < BATCH_SIZE:
         end = _tile_end(first, position, limit)
         _add_rare(left, start, stop, cursors, postings, position, end, tile)
         for lane in range(LANES):
-            panel[_BAR * LANES + lane] = bars[start + lane] if start + lane < stop else np.inf
+            panel[_THRESHOLD * LANES + lane] = thresholds[start + lane] if start + lane < stop else np.inf
         for other in range(position, end):
-            sums = simd.spread(table.dtype.type(0))
+            sums = simd.broadcast(table.dtype.type(0))
             for entry in range(starts[other], starts[other + 1]):
-                sums = simd.multiply_add(simd.spread(values[entry]), simd.load(table, columns[entry]), sums)
-            scale = simd.load(panel, _SCALE) * simd.spread(right.scales[other])
+                sums = simd.multiply_add(simd.broadcast(values[entry]), simd.load(table, columns[entry]), sums)
+            scale = simd.load(panel, _SCALE) * simd.broadcast(right.scales[other])
             high = simd.as_floats(sums) + simd.load(panel, _SLACK)
             high = simd.multiply_add(high, scale, simd.load(tile, other - position))
-            high = high * simd.smaller(simd.load(panel, _INVERSE_MASS), simd.spread(right.inverse_mass[other]))
-            simd.store(tile, other - position, simd.spread(np.float32(0)))
-            reached = simd.at_least(high, simd.smaller(simd.load(panel, _BAR), simd.spread(other_bars[other])))
+            high = high * simd.minimum(simd.load(panel, _INVERSE_MASS), simd.broadcast(right.inverse_mass[other]))
+            simd.store(tile, other - position, simd.broadcast(np.float32(0)))
+            reached = simd.at_least(
+                high, simd.minimum(simd.load(panel, _THRESHOLD), simd.broadcast(right_thresholds[other]))
+            )
             if reached:
                 simd.store(panel, _HIGH, high)
             while reached:
                 lane = simd.lowest_bit(reached)
                 reached &= reached - 1
-                if start + lane < (min(stop, other) if mirrored else stop):
+                if start + lane < (min(stop, other) if self_join else stop):
                     width = panel[_WIDTH * LANES + lane] * panel[_SCALE * LANES + lane] * right.scales[other]
-                    width += left.lights[start + lane] * right.lights[other]
+                    width += left.light_norms[start + lane] * right.light_norms[other]
                     width *= min(panel[_INVERSE_MASS * LANES + lane], right.inverse_mass[other])
                     found.rows[count] = start + lane
                     found.others[count] = other

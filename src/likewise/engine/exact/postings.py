@@ -1,10 +1,9 @@
 """The plan for rows that overlap little, and for high minimum scores: follow each column's postings.
 
-With a minimum score it prunes by norm bounds, as AllPairs and L2AP do. Order the columns from rare to
-common, and call the length of a row from a column on its *tail* there. By Cauchy-Schwarz, all that two rows
-share from a column on adds at most the product of their tails. So postings are followed only while that
-product reaches a `cut`; what is skipped adds less than the cut, and only pairs that gathered
-`min_score - cut` by then are scored in full. Common columns, with their long postings, have short tails.
+With a minimum score it prunes as AllPairs and L2AP do. Order the columns from rare to common. A row's *suffix norm*
+is its norm from a column on. By Cauchy-Schwarz, the columns from there on add at most the product of two rows'
+suffix norms. So postings are followed only while that product is at least `cut`, and only pairs whose partial score
+is at least `min_score - cut` are scored in full. Common columns, whose postings are long, have small suffix norms.
 """
 
 import threading
@@ -15,7 +14,7 @@ import numpy as np
 
 from likewise.arrays import Array, starts_of
 from likewise.compiled import kernel
-from likewise.engine.exact.nominees import HANDOVER, Nominees, Search
+from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
 from likewise.engine.rows import Rows
 
 # A higher cut follows fewer postings, and scores more pairs in full.
@@ -25,15 +24,15 @@ _POSTING_CYCLES, _PAIR_CYCLES = 14, 150
 
 
 class Entries(NamedTuple):
-    """Sparse entries by row or by column. Values and tails are divided by the root of their row's mass."""
+    """Sparse entries by row or by column. Values and suffix norms are divided by the root of the row's mass."""
 
     starts: Array
     indices: Array
     values: Array
-    tails: Array
+    norms: Array
 
 
-class Whole(NamedTuple):
+class CsrRows(NamedTuple):
     """One side as the caller gave it."""
 
     starts: Array
@@ -43,12 +42,12 @@ class Whole(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """One thread's room. Sums and the spread row hold zeros between rows, and no row is marked."""
+    """One thread's buffers. All but `touched` are zero between rows."""
 
     sums: Array
     marked: Array
     touched: Array
-    spread: Array
+    scattered: Array
 
 
 def unpruned_cost(search: Search) -> float:
@@ -57,25 +56,27 @@ def unpruned_cost(search: Search) -> float:
 
 
 class PostingsWalk:
-    """A `Nominator` for rows with no dense part, which visits only pairs that share a column."""
+    """A `Plan` for rows with no dense part, which visits only pairs that share a column."""
 
     rows_per_task = 256
 
     def __init__(self, search: Search, prune: bool) -> None:
         self._search = search
         self._scratch = threading.local()
-        self._target = max(0.0, float(search.bar(np.array(search.min_score)))) if prune else 0.0
+        self._target = max(0.0, float(search.threshold(np.array(search.min_score)))) if prune else 0.0
         self._cut = self._target * _CUT_SHARES[0]
         counts = search.left.column_counts + search.right.column_counts
         common_first = np.argsort(-counts, kind="stable")
-        right = _heads(search.right, common_first, self._cut, search.left.reach)
+        right = _prefixes(search.right, common_first, self._cut, search.left.reach)
         left = (
-            right if search.left is search.right else _heads(search.left, common_first, self._cut, search.right.reach)
+            right
+            if search.left is search.right
+            else _prefixes(search.left, common_first, self._cut, search.right.reach)
         )
-        self._heads = _transposed(left, len(search.left))
-        self._postings = _longest_tails_first(right) if prune else right
+        self._prefixes = _transposed(left, len(search.left))
+        self._postings = _by_falling_norm(right) if prune else right
         self._sides = [
-            Whole(side.sparse.indptr, side.sparse.indices, side.sparse.data, side.mass)
+            CsrRows(side.sparse.indptr, side.sparse.indices, side.sparse.data, side.mass)
             for side in (search.left, search.right)
         ]
         self.cost, self._cut = min((self._sampled_cost(self._target * s), self._target * s) for s in _CUT_SHARES)
@@ -86,48 +87,41 @@ class PostingsWalk:
         never = np.full(max(size, len(self._search.right)), np.inf, np.float32)
         return sum(self._walk(row, row + 1, cut, never, never)[2] for row in sample) * size / len(sample)
 
-    def _walk(self, start: int, stop: int, cut: float, bars: Array, other_bars: Array) -> tuple[int, int, int]:
-        size, width = self._search.right.sparse.shape
+    def _walk(
+        self, start: int, stop: int, cut: float, thresholds: Array, right_thresholds: Array
+    ) -> tuple[int, int, int]:
+        search = self._search
+        size, width = search.right.sparse.shape
         if not hasattr(self._scratch, "room"):
             sums, marked, touched = (np.zeros(size + 1, dtype) for dtype in (np.float32, np.bool_, np.uint32))
             self._scratch.room = Scratch(sums, marked, touched, np.zeros(width))
-            self._scratch.found = Nominees.room_for(size + HANDOVER)
+            self._scratch.found = Candidates.empty(size + BATCH_SIZE)
         left, right = self._sides
         return _walk(
-            self._heads, self._postings, left, right, start, stop, self._search.mirrored, self._search.divide,
-            cut, self._target, bars, other_bars, self._scratch.room, self._scratch.found,
+            self._prefixes, self._postings, left, right, start, stop, search.self_join, search.boundary,
+            cut, self._target, thresholds, right_thresholds, self._scratch.room, self._scratch.found,
         )  # fmt: skip
 
-    def nominate(self, start: int, stop: int, bars: Array, other_bars: Array) -> Iterator[Nominees]:
-        """See `Nominator`."""
+    def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:
         while start < stop:
-            start, count, _ = self._walk(start, stop, self._cut, bars, other_bars)
+            start, count, _ = self._walk(start, stop, self._cut, thresholds, right_thresholds)
             if count:
                 yield self._scratch.found.where(slice(count))
 
 
-def _heads(rows: Rows, common_first: Array, cut: float, other_reach: float) -> Entries:
-    """By column, the entries whose tails can reach the cut."""
+def _prefixes(rows: Rows, common_first: Array, cut: float, other_norm: float) -> Entries:
+    """By column, the entries whose suffix norms are large enough for the cut."""
     values = rows.sparse.astype(np.float32).tocsc()
-    tails = np.empty(values.nnz, np.float32)
+    entries = Entries(values.indptr, values.indices, values.data, np.empty(values.nnz, np.float32))
     kept = np.zeros(len(common_first), np.int64)
-    roots = 1 / np.sqrt(rows.mass)
-    count = _keep_heads(values.indptr, values.indices, values.data, roots, common_first, cut / other_reach, tails, kept)
-    return Entries(starts_of(kept), values.indices[:count].copy(), values.data[:count].copy(), tails[:count].copy())
+    count = _keep_prefixes(entries, 1 / np.sqrt(rows.mass), common_first, cut / other_norm, kept)
+    return Entries(starts_of(kept), *(array[:count].copy() for array in entries[1:]))
 
 
 @kernel
-def _keep_heads(
-    starts: Array,
-    rows: Array,
-    values: Array,
-    roots: Array,
-    common_first: Array,
-    least: float,
-    tails: Array,
-    kept: Array,
-) -> int:
-    """Work out tails, rounded up, and move the entries whose tails reach `least` to the front, in order."""
+def _keep_prefixes(entries: Entries, roots: Array, common_first: Array, least: float, kept: Array) -> int:
+    """Compute suffix norms, rounded up. Move the entries with a norm >= `least` to the front, in order."""
+    starts, rows, values, norms = entries
     squares = np.zeros(len(roots))
     for column in common_first:
         for entry in range(starts[column], starts[column + 1]):
@@ -135,62 +129,59 @@ def _keep_heads(
             value = values[entry] * roots[row]
             squares[row] += value * value
             values[entry] = value
-            tails[entry] = np.sqrt(squares[row]) * (1 + 1e-6)
+            norms[entry] = np.sqrt(squares[row]) * (1 + 1e-6)
     count = 0
     for column in range(len(kept)):
         for entry in range(starts[column], starts[column + 1]):
-            if tails[entry] >= least:
-                rows[count], values[count], tails[count] = rows[entry], values[entry], tails[entry]
+            if norms[entry] >= least:
+                rows[count], values[count], norms[count] = rows[entry], values[entry], norms[entry]
                 kept[column] += 1
                 count += 1
     return count
 
 
-def _longest_tails_first(postings: Entries) -> Entries:
-    # Positive floats sort as their bits do, so one integer key orders by column and then by falling tail.
+def _by_falling_norm(postings: Entries) -> Entries:
+    # Positive floats sort as their bits do, so one integer key orders by column and then by falling norm.
     columns = np.repeat(np.arange(len(postings.starts) - 1), np.diff(postings.starts))
-    order = np.argsort((columns << 32) - postings.tails.view(np.int32))
-    return Entries(postings.starts, postings.indices[order], postings.values[order], postings.tails[order])
+    order = np.argsort((columns << 32) - postings.norms.view(np.int32))
+    return Entries(postings.starts, *(array[order] for array in postings[1:]))
 
 
 def _transposed(entries: Entries, size: int) -> Entries:
     starts = starts_of(np.bincount(entries.indices, minlength=size))
-    turned = Entries(
-        starts, np.empty_like(entries.indices), np.empty_like(entries.values), np.empty_like(entries.tails)
-    )
-    _transpose(entries, starts[:-1].copy(), turned)
-    return turned
+    by_row = Entries(starts, *map(np.empty_like, entries[1:]))
+    _transpose(entries, starts[:-1].copy(), by_row)
+    return by_row
 
 
 @kernel
-def _transpose(entries: Entries, next_free: Array, turned: Entries) -> None:
+def _transpose(entries: Entries, next_free: Array, by_row: Entries) -> None:
+    """A counting sort: `next_free[row]` is where that row's next entry goes."""
     for column in range(len(entries.starts) - 1):
         for entry in range(entries.starts[column], entries.starts[column + 1]):
             at = next_free[entries.indices[entry]]
             next_free[entries.indices[entry]] += 1
-            turned.indices[at], turned.values[at], turned.tails[at] = (
-                column,
-                entries.values[entry],
-                entries.tails[entry],
-            )
+            by_row.indices[at], by_row.values[at] = column, entries.values[entry]
+            by_row.norms[at] = entries.norms[entry]
 
 
 @kernel
 def _walk(
-    heads: Entries, postings: Entries, left: Whole, right: Whole, row: int, stop: int, mirrored: bool, divide: int,
-    cut: float, target: float, bars: Array, other_bars: Array, scratch: Scratch, found: Nominees,
+    prefixes: Entries, postings: Entries, left: CsrRows, right: CsrRows,
+    row: int, stop: int, self_join: bool, boundary: int, cut: float, target: float,
+    thresholds: Array, right_thresholds: Array, scratch: Scratch, found: Candidates,
 ) -> tuple[int, int, int]:  # fmt: skip
-    """Handle whole rows until `stop` or a handover; return the next row, the pairs found and the cycles spent."""
-    sums, marked, touched, spread = scratch
+    """Handle whole rows until `stop` or a full batch. Return the next row, the candidate count and the cycles."""
+    sums, marked, touched, scattered = scratch
     count = cycles = 0
-    while row < stop and count < HANDOVER:
-        first = max(row + 1, divide) if mirrored else 0
+    while row < stop and count < BATCH_SIZE:
+        first = max(row + 1, boundary) if self_join else 0
         size = 0
-        for head in range(heads.starts[row], heads.starts[row + 1]):
-            column, value = heads.indices[head], heads.values[head]
-            least = cut / heads.tails[head] if cut > 0 else 0.0
+        for prefix in range(prefixes.starts[row], prefixes.starts[row + 1]):
+            column, value = prefixes.indices[prefix], prefixes.values[prefix]
+            least = cut / prefixes.norms[prefix] if cut > 0 else 0.0
             at, end = postings.starts[column], postings.starts[column + 1]
-            while at < end and postings.tails[np.uint64(at)] >= least:
+            while at < end and postings.norms[np.uint64(at)] >= least:
                 other = np.uint32(postings.indices[np.uint64(at)])
                 sums[other] += value * postings.values[np.uint64(at)]
                 touched[np.uint64(size)] = other
@@ -199,7 +190,7 @@ def _walk(
                 at += 1
             cycles += _POSTING_CYCLES * (at - postings.starts[column])
         for entry in range(left.starts[row], left.starts[row + 1]):
-            spread[left.columns[entry]] = left.values[entry]
+            scattered[left.columns[entry]] = left.values[entry]
         for other in touched[:size]:
             gathered = sums[other]
             sums[other], marked[other] = 0, False
@@ -208,16 +199,16 @@ def _walk(
             if cut > 0:
                 product = 0.0
                 for entry in range(np.uint64(right.starts[other]), np.uint64(right.starts[other + 1])):
-                    product += spread[np.uint32(right.columns[entry])] * right.values[entry]
+                    product += scattered[np.uint32(right.columns[entry])] * right.values[entry]
                 cycles += _PAIR_CYCLES + 4 * (right.starts[other + 1] - right.starts[other])
             else:
                 product = gathered * np.sqrt(left.mass[row] * right.mass[other])
             score = product / max(left.mass[row], right.mass[other])
-            if score >= min(bars[row], other_bars[other]):
+            if score >= min(thresholds[row], right_thresholds[other]):
                 found.rows[count], found.others[count] = row, other
                 found.low[count] = found.high[count] = score
                 count += 1
         for entry in range(left.starts[row], left.starts[row + 1]):
-            spread[left.columns[entry]] = 0
+            scattered[left.columns[entry]] = 0
         row += 1
     return row, count, cycles

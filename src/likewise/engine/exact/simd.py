@@ -77,7 +77,7 @@ def store(typing: Any, array: Any, row: Any, vector: Any) -> Any:
 
 @intrinsic
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
-    """Ask for an element to be brought into the cache. It need not exist."""
+    """Prefetch an element into the cache. The index may be out of bounds."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
@@ -90,7 +90,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
 
 @intrinsic
-def spread(typing: Any, scalar: Any) -> Any:
+def broadcast(typing: Any, scalar: Any) -> Any:
     """One value in every lane."""
 
     def build(builder: Any, value: Any) -> Any:
@@ -123,8 +123,8 @@ def as_floats(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def smaller(typing: Any, first: Any, second: Any) -> Any:
-    """The smaller value in each lane."""
+def minimum(typing: Any, first: Any, second: Any) -> Any:
+    """The lower value in each lane."""
     return _FLOATS(_FLOATS, _FLOATS), _emit(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 
 
