@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 
@@ -79,6 +80,7 @@ def test_texts_with_no_other_column(client, write, tmp_path):
     assert likewise.match(*files, cluster=client).equals(likewise.match(*files))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGKILL")
 def test_a_worker_killed_midway(client, parts, films, monkeypatch):
     gather, victim = Workers.gather, min(client.run(os.getpid).values())
 

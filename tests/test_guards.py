@@ -91,6 +91,7 @@ def test_the_source_is_never_overwritten(run, write, tmp_path):
     assert run("index", "create", source, "-o", source, "--force").refused("overwrite")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
 def test_a_closed_pipe_ends_quietly(films_csv):
     command = [*COMMAND, "weights", films_csv, "--id", "id", "--title", "title", "--text", "synopsis"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -100,6 +101,7 @@ def test_a_closed_pipe_ends_quietly(films_csv):
 
 
 @pytest.mark.parametrize("form", ["csv", "table"])
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX locales")
 def test_an_ascii_locale(write, form):
     source = write("é.csv", "title,text\nAmélie,café\n東京,café\n")
     locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
