@@ -70,13 +70,6 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> UnknownNameError:
     return UnknownNameError(f"There is no {kind} {name!r}.{did_you_mean(str(name), names)} Choose from: {listed}.")
 
 
-def check_switches(**switches: object) -> None:
-    """Refuse a value such as "no" for an option that is on or off: Python would take it for True."""
-    for name, value in switches.items():
-        if value not in (True, False, None):
-            raise LikewiseError(f"{name} must be True or False, not {value!r}.")
-
-
 def missing_extra(extra: str, purpose: str) -> LikewiseError:
     """The error for a feature whose optional packages are not installed."""
     return LikewiseError(

@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, NamedTuple
 
-from likewise.errors import LikewiseError, unknown
+from likewise.errors import LikewiseError, flag
+from likewise.keywords import as_tuple, checked, declared
+from likewise.options import Comparing, Fields
 
-MEASURES = ("tfidf", "chars", "soft", "semantic")
-TF = ("sublinear", "count", "binary", "log10p1")
-IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
-# Each preset's tf and idf. Its tokens are in `text.words`.
-PRESETS = {"sklearn": ("count", "smooth"), "gensim": ("count", "log2"), "textbook": ("log10p1", "ln")}
 LONGEST_NGRAM = 8
-_ONLY_FOR = {"model": ("semantic", "soft")} | dict.fromkeys(
-    ("vectors", "word_threshold", "word_exponent", "word_neighbors"), ("soft",)
-)
+ROLES = tuple(declared(Fields))
+_OPTIONS = declared(Comparing)
+
+
+class Rules(NamedTuple):
+    """The defaults of likewise or of a preset. A preset's tokens are in `text.words`."""
+
+    tf: str
+    idf: str
+    language: str = "none"
+    # Whether likewise's own handling of text applies: no HTML, a weight for unseen words, light function words.
+    own: bool = False
+    # The cosine that a near word must pass, the power that it is raised to, and how many a word may have.
+    near_words: tuple[float, float, int] = (0.45, 4.0, 30)
+
+
+_RULES = {
+    None: Rules("sublinear", "positive", "english", own=True),
+    "sklearn": Rules("count", "smooth"),
+    "gensim": Rules("count", "log2", near_words=(0.0, 2.0, 100)),
+    "textbook": Rules("log10p1", "ln"),
+}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Every option of a `Collection`. None, or an empty tuple, means that it was not given."""
+    """The checked values of `options.Comparing`. None, or an empty tuple, means that an option was not given."""
 
     id: str | None = None
     title: str | None = None
-    text: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    number: tuple[str, ...] = ()
+    fields: tuple[tuple[str, str], ...] = ()  # such as ("tags", "cast:0.5")
     merge_by: str | None = None
     measure: str | None = None
     vectors: Any = None  # a path, or a mapping from word to vector
@@ -55,139 +67,77 @@ class Settings:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Settings:
         """Check options as a user spells them, and bring each to one form."""
-        names = [field.name for field in fields(cls)]
-        for name in options:
-            if name not in names:
-                raise unknown("option", name, names)
-        given = {name: value for name, value in options.items() if value is not None}
-        return cls(**{name: _normal_form(name, value) for name, value in given.items()})
-
-    def check_measure(self) -> None:
-        """Refuse options that the measure would ignore."""
-        for name, measures in _ONLY_FOR.items():
-            if getattr(self, name) is not None and self.measure not in measures:
-                raise LikewiseError(f"{flag(name)} has no effect without `--measure {' or '.join(measures)}`.")
-        if self.vectors is not None and self.model:
-            raise LikewiseError("Give `--vectors` or `--model`, not both.")
+        values = checked(options, _OPTIONS)
+        fields = tuple((role, str(spec)) for role in ROLES for spec in values.pop(role, ()))
+        return cls(fields=fields, **{name: _normal_form(name, value) for name, value in values.items()})
 
     def given(self) -> dict[str, Any]:
         """The options that were given, by name."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        roles = {role: tuple(spec for own, spec in self.fields if own == role) for role in ROLES}
+        values = {name: roles[name] if name in roles else getattr(self, name) for name in _OPTIONS}
         return {name: value for name, value in values.items() if value is not None and value != ()}
 
-    @property
-    def ngram_range(self) -> tuple[int, int]:
-        """The shortest and longest run that is counted."""
-        return self.ngrams or ((3, 4) if self.measure == "chars" else (1, 1))
+    def check_measure(self) -> None:
+        """Refuse options that the measure would ignore."""
+        for name in _unused_by(self.measure_name):
+            if getattr(self, name) is not None:
+                measures = " or ".join(f"`--measure {measure}`" for measure in _OPTIONS[name].only_for)
+                raise LikewiseError(f"`{flag(name)}` has no effect without {measures}.")
+        if self.vectors is not None and self.model:
+            raise LikewiseError("Give `--vectors` or `--model`, not both.")
 
     def with_measure(self, measure: str) -> Settings:
-        """The same under another measure, without the options that it has no use for."""
-        measure = _normal_form("measure", measure)
-        unused: dict[str, Any] = {name: None for name, measures in _ONLY_FOR.items() if measure not in measures}
+        """The same settings under another measure, without the options that it does not use."""
+        measure = _OPTIONS["measure"].checked("measure", measure)
+        unused: dict[str, Any] = dict.fromkeys(_unused_by(measure))
         if (measure == "chars") != (self.measure == "chars"):
             unused["ngrams"] = None
         return replace(self, measure=measure, **unused)
 
     @property
+    def measure_name(self) -> str:
+        """The measure in force."""
+        return self.measure or "tfidf"
+
+    @property
+    def rules(self) -> Rules:
+        """The preset's rules, changed by the options that were given."""
+        rules = _RULES[self.preset]
+        return rules._replace(
+            tf=self.tf or rules.tf, idf=self.idf or rules.idf, language=self.language or rules.language
+        )
+
+    @property
+    def ngram_range(self) -> tuple[int, int]:
+        """The shortest and longest n-gram."""
+        return self.ngrams or ((3, 4) if self.measure == "chars" else (1, 1))
+
+    @property
     def word_rule(self) -> tuple[float, float, int]:
-        """The cosine that a near word must pass, the power that it is raised to, and how many a word may have."""
-        threshold, exponent, count = (0.0, 2.0, 100) if self.preset == "gensim" else (0.45, 4.0, 30)
+        """`Rules.near_words`, changed by the options that were given."""
+        threshold, exponent, count = self.rules.near_words
         given = threshold if self.word_threshold is None else self.word_threshold
         return given, self.word_exponent or exponent, self.word_neighbors or count
 
-    @property
-    def tf_formula(self) -> str:
-        """The tf in force."""
-        return self.tf or (PRESETS[self.preset][0] if self.preset else TF[0])
 
-    @property
-    def idf_formula(self) -> str:
-        """The idf in force."""
-        return self.idf or (PRESETS[self.preset][1] if self.preset else IDF[0])
-
-
-def flag(name: str) -> str:
-    """An option's name on the command line."""
-    return "--" + name.replace("_", "-")
-
-
-def as_tuple(value: Any) -> tuple[Any, ...]:
-    """An option that takes one value or several."""
-    if value is None:
-        return ()
-    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else (value,)
-
-
-def check_cut(k: int | None, min_score: float | None) -> None:
-    """Refuse a k or a minimum score that means nothing."""
-    if k is not None:
-        _whole("k", k)
-    if min_score is not None and not (isinstance(min_score, Real) and math.isfinite(min_score)):
-        raise LikewiseError(f"The minimum score must be a number, not {min_score!r}.")
-
-
-def recall_goal(approximate: bool, recall: float | None, cluster: Any = None) -> float | None:
-    """The recall to reach, or None for an exact search."""
-    if recall is not None and not approximate:
-        raise LikewiseError("`--recall` has no effect without `--approximate`.")
-    if approximate and cluster is not None:
-        raise LikewiseError("A cluster searches exactly. Give `--approximate` or `--cluster`, not both.")
-    return within("`--recall`", 0.95 if recall is None else recall, 0.1, 1) if approximate else None
-
-
-def keep_column(keep: str | None) -> list[str]:
-    """The column that `--keep` names, if it names one."""
-    return [] if keep is None or keep in ("first", "last") else [keep]
-
-
-def check_scratch(scratch: str | None, cluster: Any) -> None:
-    """Refuse a shared folder that nothing would use."""
-    if scratch and cluster is None:
-        raise LikewiseError("`--scratch` has no effect without `--cluster`.")
-
-
-def within(name: str, value: Any, least: float, most: float) -> float:
-    """The value, if it is a number in the range."""
-    if not (isinstance(value, Real) and least <= float(value) <= most):
-        raise LikewiseError(f"{name} must be a number from {least:g} to {most:g}, not {value!r}.")
-    return float(value)
-
-
-def _whole(name: str, value: Any) -> int:
-    if not isinstance(value, Integral) or value < 1:
-        raise LikewiseError(f"{name} must be a whole number from 1 up, not {value!r}.")
-    return int(value)
+def _unused_by(measure: str) -> list[str]:
+    return [name for name, option in _OPTIONS.items() if option.only_for and measure not in option.only_for]
 
 
 def _normal_form(name: str, value: Any) -> Any:
-    choices = {"measure": MEASURES, "tf": TF, "idf": IDF, "preset": tuple(PRESETS)}
-    if name in choices:
-        if str(value).lower() not in choices[name]:
-            raise unknown(flag(name), value, choices[name])
-        return str(value).lower()
-    if name in ("text", "tags", "number") and isinstance(value, Mapping):
-        return tuple(f"{column}:{weight}" for column, weight in value.items())
-    if name in ("text", "tags", "number"):
-        return tuple(map(str, as_tuple(value)))
     if name == "ignore":
-        return tuple(map(_pattern_text, as_tuple(value)))
-    if name == "word_threshold":
-        return within(flag(name), value, 0, 1)
-    if name == "word_exponent":
-        return within(flag(name), value, 0.01, 100)
-    if name == "vectors" and not isinstance(value, str | PathLike):
-        if not (isinstance(value, Mapping) or hasattr(value, "index_to_key")):
-            raise LikewiseError("vectors must be a path, a mapping from word to vector, or gensim's KeyedVectors.")
-        return value
-    if name in ("min_df", "threads", "word_neighbors"):
-        return _whole(flag(name), value)
+        return tuple(map(_pattern_text, value))
     if name == "ngrams":
         return _ngram_range(value)
     if isinstance(value, PathLike):
         return fspath(value)
+    if name == "vectors" and not isinstance(value, str):
+        if not (isinstance(value, Mapping) or hasattr(value, "index_to_key")):
+            raise LikewiseError("vectors must be a path, a mapping from word to vector, or gensim's KeyedVectors.")
+        return value
     if name == "stop_words" and not isinstance(value, str):
         return tuple(sorted(map(str, as_tuple(value))))
-    return str(value)
+    return str(value) if _OPTIONS[name].kind is str else value
 
 
 def _pattern_text(pattern: Any) -> str:

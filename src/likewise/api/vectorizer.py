@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from re import Pattern
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from likewise.api.arguments import settings_of
+from likewise.api.signatures import described
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows, sparse_rows
+from likewise.corpus.reading import read_settings
 from likewise.errors import LikewiseError, unknown
 from likewise.fields.lexicon import Lexicon
 from likewise.io.read.objects import frame_from_object
+from likewise.keywords import declared
+from likewise.options import Names, Path, Words
 from likewise.parallel import check_not_forked
 from likewise.settings import Settings
 from likewise.text.counter import TermCounter
@@ -22,16 +26,20 @@ from likewise.text.languages import language_of, stems
 from likewise.text.words import fold
 from likewise.values.frames import as_text
 
-_SETTINGS = ("preset", "tf", "idf", "language", "ngrams", "stop_words", "min_df", "ignore", "threads")
+_SETTINGS = declared(Words)
 _NORMS = ("l2", "l1", None)
 
 
 class Vectorizer:
-    """Texts to TF-IDF rows. The options are those of `Collection`, and:
+    __doc__ = """Turn texts into TF-IDF rows, as a step of a scikit-learn pipeline.
 
-    norm: 'l2', 'l1' or None.
-    vocabulary: the words to keep, in the order of the columns. They are not stemmed unless `language` is given.
-    """
+    >>> Vectorizer().fit_transform(["storm at sea", "calm sea"]).shape
+    (2, 4)
+
+    Args:
+        norm: How each row is scaled: "l2", "l1" or None.
+        vocabulary: The words to keep, in the order of the columns. They are stemmed only if `language` is given.
+""" + described(_SETTINGS)
 
     def __init__(
         self,
@@ -43,9 +51,9 @@ class Vectorizer:
         vocabulary: Iterable[str] | Mapping[str, int] | None = None,
         language: str | None = None,
         ngrams: int | str | tuple[int, int] | None = None,
-        stop_words: str | Iterable[str] | None = None,
+        stop_words: Path | Names = None,
         min_df: int | None = None,
-        ignore: str | Iterable[str] | None = None,
+        ignore: str | Pattern[str] | Iterable[str | Pattern[str]] | None = None,
         threads: int | None = None,
     ) -> None:
         self.preset, self.tf, self.idf, self.norm, self.vocabulary = preset, tf, idf, norm, vocabulary
@@ -79,9 +87,10 @@ class Vectorizer:
         return self._lexicon.idf if self._order is None else self._lexicon.idf[self._order]
 
     def _fit(self, texts: Iterable[str]) -> Counts:
+        check_not_forked()
         if self.norm not in _NORMS:
             raise unknown("norm", self.norm, map(str, _NORMS))
-        settings = settings_of({name: getattr(self, name) for name in _SETTINGS})
+        settings = read_settings({name: getattr(self, name) for name in _SETTINGS})
         counts = _count(texts, settings)
         self._order: Array | None = None
         if self.vocabulary is None:

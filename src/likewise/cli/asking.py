@@ -1,67 +1,41 @@
 """The commands that rank items."""
 
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 import likewise
-from likewise.cli.options import (
-    APPROXIMATE,
-    CLUSTER,
-    COLLECTION,
-    OUTPUT,
-    PAIRS,
-    RATINGS,
-    RESULTS,
-    STEERING,
-    WHERE,
-    Source,
-    given,
-    takes,
-)
+from likewise import options as o
+from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
 
 
-def load(source: str, options: dict[str, Any], *columns: str) -> "likewise.Collection":
-    """The collection. Where it is known which columns will be used, it holds just those, to save memory."""
-    keep = None if given(options, STEERING, PAIRS) else [*(options.get("show") or ()), *columns]
-    return likewise.Collection(source, keep=keep, **given(options, COLLECTION, CLUSTER))
+def load(source: str, options: dict[str, Any], *groups: type) -> "likewise.Collection[Any]":
+    """The collection for a job with these options. To save memory, it holds only the columns that the job reads."""
+    from likewise.api.linking import columns_read
+
+    job = given(options, *groups)
+    columns = None if job.keys() & {"where", "prior", "new"} else columns_read(job)
+    # The rows of --new are counted in this process, beside the source's, even if a cluster joins them.
+    opening = given(options, o.Comparing) if "new" in job else given(options, o.Comparing, o.Cluster)
+    return likewise.Collection(source, keep=columns, **opening)
 
 
-@takes(RESULTS, STEERING, OUTPUT, COLLECTION)
-def similar(
-    source: Source,
-    to: Annotated[list[str] | None, typer.Option(metavar="ITEM", help="An item's id or title; repeatable.")] = None,
-    query: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Words to look for; repeatable.")] = None,
-    unlike: Annotated[
-        list[str] | None, typer.Option(metavar="ITEM", help="An item to steer away from; repeatable.")
-    ] = None,
-    **options: Any,
-) -> None:
-    """More like this: the items nearest to some items, or to a text."""
-    output, collection = Output(options, [source]), load(source, options)
-    output.write(collection.similar(to, query=query, unlike=unlike, **given(options, RESULTS, STEERING)))
+@takes(o.Similar, o.Writing, o.Comparing)
+def similar(source: Source, to: o.To = None, **options: Any) -> None:
+    """Find the items that are most like some items, or like a text."""
+    Output(options, [source]).write(load(source, options, o.Similar).similar(to, **given(options, o.Similar)))
 
 
-@takes(RESULTS, WHERE, PAIRS, APPROXIMATE, CLUSTER, OUTPUT, COLLECTION)
-def neighbors(source: Source, **options: Any) -> None:
-    """The k nearest of every item."""
-    output, collection = Output(options, [source]), load(source, options)
-    output.write(
-        collection.neighbors(stream=True, **given(options, RESULTS, WHERE, PAIRS, APPROXIMATE)),
-        keys=collection.ids if output.form == "keyed" else (),
-    )
+@takes(o.Neighbors, o.Writing, o.Comparing)
+def neighbors(source: Source, k: o.K = 10, **options: Any) -> None:
+    """Find the k nearest items of every item."""
+    output, collection = Output(options, [source]), load(source, options, o.Neighbors)
+    keys = collection.ids if output.form == "keyed" else ()
+    output.write(collection.neighbors(k, stream=True, **given(options, o.Neighbors)), keys=keys)
 
 
-@takes(RATINGS, RESULTS, STEERING, OUTPUT, COLLECTION)
-def recommend(
-    source: Source,
-    ratings: Annotated[
-        str, typer.Option(metavar="FILE", help="An IMDb or Letterboxd export, a list of titles, or user, item, rating.")
-    ],
-    user: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only for this person; repeatable.")] = None,
-    **options: Any,
-) -> None:
-    """What should this person see next?"""
-    output, collection = Output(options, [source, ratings]), likewise.Collection(source, **given(options, COLLECTION))
-    output.write(collection.recommend(ratings, user=user, **given(options, RATINGS, RESULTS, STEERING)))
+@takes(o.Recommend, o.Writing, o.Comparing)
+def recommend(source: Source, ratings: o.Ratings, **options: Any) -> None:
+    """Recommend items to each person in a file of ratings."""
+    output = Output(options, [source, str(ratings)])
+    collection = likewise.Collection(source, **given(options, o.Comparing))
+    output.write(collection.recommend(ratings, **given(options, o.Recommend)))

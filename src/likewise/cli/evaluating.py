@@ -1,44 +1,35 @@
-"""The command that judges settings on the user's own data."""
+"""The command that judges the measures on the user's own data."""
 
 from typing import Annotated, Any
 
 import typer
 
 import likewise
-from likewise.cli.options import COLLECTION, ONE_TO_ONE, OUTPUT, RATINGS, Source, given, takes
+from likewise import options as o
+from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
 
 
-@takes(RATINGS, ONE_TO_ONE, OUTPUT, COLLECTION)
+@takes(o.Comparing, o.Evaluate, o.Writing)
 def evaluate(
     source: Source,
-    right: Annotated[
-        str | None, typer.Argument(metavar="[RIGHT]", help="A second table, to judge match by --pairs.")
-    ] = None,
-    label: Annotated[str | None, typer.Option(metavar="COL", help="Items that share a value here are alike.")] = None,
-    pairs: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Two columns of ids: known matches, or pairs with a score.")
-    ] = None,
-    ratings: Annotated[str | None, typer.Option(metavar="FILE", help="Ratings, as for recommend.")] = None,
-    k: Annotated[int, typer.Option("-k", metavar="N", help="How many results of each list are judged.")] = 10,
+    right: Annotated[str | None, typer.Argument(metavar="[RIGHT]", help="A second table, to judge match.")] = None,
+    one_to_one: o.OneToOne = False,
     **options: Any,
 ) -> None:
-    """Which measure works on my data? Here --measure takes several, with commas between."""
-    output = Output(options, [source, right, pairs, ratings])
-    measures = options["measure"].replace(" ", "").split(",") if options["measure"] else []
-    if right is not None:
-        if pairs is None:
-            raise likewise.LikewiseError("To judge a match of two tables, give the known matches with --pairs FILE.")
-        each = [given(options | {"measure": name}, COLLECTION, ONE_TO_ONE) for name in measures or [None]]
-        output.write([likewise.match(source, right, pairs=pairs, **settings) for settings in each])
-        return
-    from likewise.backends.holding import is_saved
+    """Try the measures on your data, and judge them by labels, known pairs or ratings."""
+    from likewise.backends.opening import is_saved
+    from likewise.jobs.evaluate import measures_in
 
-    # The options of one measure are checked against the collection's, so it gets the one that takes the most.
-    # A saved index has its own measure, and the others are tried on its rows.
+    output = Output(options, [source, right, options["pairs"], options["ratings"]])
+    measures, settings = measures_in(options["measure"]), given(options | {"measure": None}, o.Comparing)
+    if right is not None:
+        if options["pairs"] is None:
+            raise likewise.LikewiseError("To judge a match of two tables, give the known matches with --pairs FILE.")
+        settings |= {"pairs": options["pairs"], "one_to_one": one_to_one}
+        output.write([likewise.match(source, right, measure=name, **settings) for name in measures or [None]])  # type: ignore[list-item]
+        return
+    # The collection gets the measure that takes the most options, since they are checked against it.
     own = next((name for name in ("soft", "semantic", *measures) if name in measures), None)
-    collection = likewise.Collection(
-        source, **given(options | {"measure": None if is_saved(source) else own}, COLLECTION)
-    )
-    truths = {"label": label, "pairs": pairs, "ratings": ratings}
-    output.write(collection.evaluate(measure=measures, k=k, **truths, **given(options, RATINGS)))
+    collection = likewise.Collection(source, measure=None if is_saved(source) else own, **settings)
+    output.write(collection.evaluate(**given(options, o.Evaluate)))

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 import likewise
-from likewise.cli.options import COLLECTION, OUTPUT, Source, given, takes
+from likewise import options as o
+from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output, check_target
 from likewise.cli.terminal import say
 from likewise.notices import counted
@@ -17,11 +18,11 @@ app = typer.Typer(no_args_is_help=True, help="Keep a collection in one file, whi
 
 
 @app.command()
-@takes(COLLECTION)
+@takes(o.Comparing)
 def create(
     source: Source,
     output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The index to make.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    force: o.Force = False,
     **options: Any,
 ) -> None:
     """Make an index."""
@@ -29,23 +30,21 @@ def create(
     check_target(path, [source, options["stop_words"], options["vectors"]])
     if path.exists() and not force:
         raise likewise.LikewiseError(f"{path} exists. To replace it, give --force.")
-    collection = likewise.Collection(source, **given(options, COLLECTION))
+    collection = likewise.Collection(source, **given(options, o.Comparing))
     collection.save(path, force=force)
     say(f"Saved {counted(len(collection), 'item')} to {path}.")
 
 
 @app.command()
-@takes(COLLECTION)
+@takes(o.Comparing)
 def add(
     file: File,
     source: Source,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Replace the items with the same ids, even where they look like others.")
-    ] = False,
+    replace: o.Replace = False,
     **options: Any,
 ) -> None:
     """Add items. One with a known id replaces that item, in its place. With --id none, all get new ids."""
-    likewise.open(file, lazy=True, **given(options, COLLECTION)).add(source, replace=replace)
+    likewise.open(file, lazy=True, **given(options, o.Comparing)).add(source, replace=replace)
 
 
 @app.command()
@@ -55,7 +54,7 @@ def remove(file: File, ids: Annotated[list[str], typer.Argument(metavar="ID...",
 
 
 @app.command()
-@takes(OUTPUT)
+@takes(o.Writing)
 def info(file: File, **options: Any) -> None:
     """Show an index's size and settings."""
     import polars as pl

@@ -1,71 +1,65 @@
 """The commands that show how scores come about: compare, weights, words and matrix."""
 
+from itertools import islice
 from typing import Annotated, Any
 
 import typer
 
 import likewise
+from likewise import options as o
 from likewise.cli.asking import load
-from likewise.cli.options import COLLECTION, CUT, OUTPUT, SHOW, WHY, Source, given, takes
+from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
 from likewise.errors import LikewiseError
 
 
-@takes(WHY, OUTPUT, COLLECTION)
+@takes(o.ComparePairs, o.Writing)
 def compare(
     texts: Annotated[list[str] | None, typer.Argument(metavar="TEXT TEXT", help="The two texts.")] = None,
     files: Annotated[bool, typer.Option("--files", help="The two arguments are paths.")] = False,
     pairs: Annotated[
         str | None, typer.Option(metavar="FILE", help="A table of pairs. --text A --text B names its two columns.")
     ] = None,
-    background: Annotated[str | None, typer.Option(metavar="SOURCE", help="Take word frequencies from here.")] = None,
     **options: Any,
 ) -> None:
-    """How alike are these two texts?"""
+    """Score two texts, or each pair in a table."""
     from likewise.io.read.sources import read_text
 
     texts = texts or []
     if len(texts) != (0 if pairs else 2):
         raise LikewiseError("Give two texts, each in quotes; or two paths with --files; or --pairs FILE alone.")
-    output = Output(options, [pairs, background, *(texts if files else ())])
+    output = Output(options, [pairs, options["background"], *(texts if files else ())])
     if files:
         texts = [read_text(path, options["encoding"]) for path in texts]
-    scores = likewise.compare_pairs(pairs or [texts], background=background, **given(options, WHY, COLLECTION))
-    if pairs or given(options, WHY, OUTPUT):
+    scores = likewise.compare_pairs(pairs or [texts], **given(options, o.ComparePairs))
+    if pairs or options["why"] or given(options, o.Writing):
         output.write(scores)
     else:
         print(f"{scores['score'][0]:.9f}".rstrip("0").rstrip("."))
 
 
-@takes(SHOW, OUTPUT, COLLECTION)
-def weights(
-    source: Source,
-    wide: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The word × item grid of count, tf, idf, weight or unit.")
-    ] = None,
-    **options: Any,
-) -> None:
-    """What is each word worth in each item?"""
-    output, collection = Output(options, [source]), load(source, options)
+@takes(o.Writing, o.Comparing)
+def weights(source: Source, wide: o.Wide = None, show: o.Show = None, **options: Any) -> None:
+    """List the weight of each term in each item."""
+    output, collection = Output(options, [source]), load(source, options | {"show": show}, o.Described)
     if wide:
         _check_ids_as_header(collection, output)
-    output.write(collection.weights(wide, **given(options, SHOW)))
+    output.write(collection.weights(wide, show=show))
 
 
-@takes(CUT, OUTPUT, COLLECTION)
-def words(source: Source, to: Annotated[str, typer.Option(metavar="WORD", help="The word.")], **options: Any) -> None:
-    """Which words go with this one?"""
-    Output(options, [source]).write(load(source, options).words(to, **given(options, CUT)))
+@takes(o.Cut, o.Writing, o.Comparing)
+def words(source: Source, to: o.Word, **options: Any) -> None:
+    """Find the words that go with a word."""
+    Output(options, [source]).write(load(source, options).words(to, **given(options, o.Cut)))
 
 
-@takes(OUTPUT, COLLECTION)
+@takes(o.Writing, o.Comparing)
 def matrix(source: Source, **options: Any) -> None:
-    """Every item against every item. Here -o also takes .npy, and .png for a heat map."""
+    """Score every item with every item. Here -o also takes .npy, and .png for a heat map."""
     import numpy as np
     import polars as pl
 
     from likewise.io.write.heat_map import draw_heat_map
-    from likewise.jobs.matrix import matrix_pieces
     from likewise.values import limits
     from likewise.values.frames import distinct_names
 
@@ -85,14 +79,14 @@ def matrix(source: Source, **options: Any) -> None:
         with output.stream() as stream:
             draw_heat_map(collection.matrix(), labels, stream)
     else:
-        first, names = pl.Series("id", collection.ids), distinct_names(["id", *ids])[1:]
+        left, names = iter(collection.ids), distinct_names(["id", *ids])[1:]
         output.write(
-            pl.DataFrame([first[rows], *map(pl.Series, names, np.ascontiguousarray(scores.T))])
-            for rows, scores in matrix_pieces(collection._held.corpus)
+            pl.DataFrame([pl.Series("id", [*islice(left, len(scores))]), *map(pl.Series, names, scores.T.copy())])
+            for scores in collection.matrix(stream=True)
         )
 
 
-def _check_ids_as_header(collection: "likewise.Collection", output: Output) -> None:
+def _check_ids_as_header(collection: "likewise.Collection[Any]", output: Output) -> None:
     import polars as pl
 
     from likewise.io.write.writing import check_ids

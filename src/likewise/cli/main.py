@@ -1,4 +1,4 @@
-"""The entry point: the list of commands, and what becomes of errors."""
+"""The entry point: it lists the commands, and turns errors into messages."""
 
 import atexit
 import gc
@@ -50,7 +50,7 @@ def _print_version(asked: bool) -> None:
 def _root(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """What is like this? Exact, explained similarity over texts and records."""
+    """Find what is alike in texts and records, with exact scores and a reason for each."""
 
 
 def _readable(argument: str) -> str:

@@ -9,37 +9,28 @@ from typing import Annotated, Any
 import typer
 
 import likewise
-from likewise.cli.options import COLLECTION, Source, given, takes
+from likewise.cli.options import Source, given, takes
 from likewise.cli.terminal import say
 from likewise.errors import LikewiseError, missing_extra
+from likewise.keywords import Option
 from likewise.notices import log
+from likewise.options import Comparing
 
 _SECONDS_TO_FINISH = 2  # for requests that are under way when the service is stopped
 
 
-@takes(COLLECTION)
+@takes(Comparing)
 def serve(
     source: Source,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 for any free one.")] = 8000,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token or --public.")
+        str, Option(None, "ADDRESS", "Where to listen. Any but loopback needs a token or --public.")
     ] = "127.0.0.1",
-    token: Annotated[
-        str | None, typer.Option(metavar="SECRET", help="Require it of every call. Default: LIKEWISE_TOKEN.")
-    ] = None,
-    public: Annotated[
-        bool, typer.Option("--public", help="Let anyone who can reach --host in, with no token.")
-    ] = False,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A host name to answer to; repeatable.")
-    ] = None,
-    allow_origin: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="A site whose pages may call the API; repeatable.")
-    ] = None,
-    show: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COL", help="Serve only the ids and these columns; repeatable. Default: all."),
-    ] = None,
+    token: Annotated[str | None, Option(None, "SECRET", "Require it of every call. Default: LIKEWISE_TOKEN.")] = None,
+    public: Annotated[bool, Option(None, None, "Let in anyone who can reach --host, with no token.", bool)] = False,
+    allow_host: Annotated[Any, Option(None, "NAME", "A further host name to answer to.", list)] = None,
+    allow_origin: Annotated[Any, Option(None, "URL", "A site whose pages may call the API.", list)] = None,
+    show: Annotated[Any, Option(None, "COL", "Serve only the ids and these columns. Default: all.", list)] = None,
     **options: Any,
 ) -> None:
     """Explore a collection in the browser, and serve an HTTP API."""
@@ -53,8 +44,8 @@ def serve(
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
     access = Access(host, token or os.environ.get("LIKEWISE_TOKEN"), public, tuple(allow_host or ()), origins)
 
-    def load() -> likewise.Collection:
-        collection = likewise.Collection(source, **given(options, COLLECTION))
+    def load() -> likewise.Collection[Any]:
+        collection = likewise.Collection(source, **given(options, Comparing))
         return collection.with_columns(show) if show else collection
 
     app = create_app(load, Path(source).name, access)

@@ -6,6 +6,8 @@ import polars as pl
 from likewise.arrays import Array, column_sums, unit_rows, with_values
 from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError
+from likewise.fields.terms import TermField
+from likewise.fields.tfidf import TextField
 from likewise.text.counts import Counts
 
 # Two versions of one item reach this cosine. Two different items seldom do.
@@ -24,7 +26,7 @@ def check_replacements(old: Corpus, new: Corpus) -> None:
     if len(others) and 2 * len(others) >= len(shared):
         raise LikewiseError(
             "The new rows count their ids from the start again, and are not the items that have those ids:\n"
-            f"  old {before.records.glimpse(others[0])}\n  new {after.records.glimpse(others[0])}\n"
+            f"  old {before.records.preview(others[0])}\n  new {after.records.preview(others[0])}\n"
             "Nothing was changed. Give `--id none` to add them as new items, or `--replace=True` to replace."
         )
 
@@ -41,11 +43,10 @@ def _counts_again(old_ids: pl.Series, new_ids: pl.Series) -> bool:
 
 def _related(before: Corpus, after: Corpus) -> Array:
     """For each position, whether the two rows have the same title or enough of the same terms."""
-    size, fields = len(before), before.records.roles.fields
-    names = [field.name for field in fields if field.kind == "text"] or list(before.features.counts)
+    size, names = len(before), list(before.fields_like(TextField) or before.fields_like(TermField))
     related = np.full(size, not names)
     for name in names:
-        counts = Counts.stacked([before.features.counts[name], after.features.counts[name]]).matrix
+        counts = Counts.stacked([before.features[name][Counts], after.features[name][Counts]]).matrix
         idf = np.log((2 * size + 1) / np.maximum(column_sums(counts, weighted=False), 1))
         rows = unit_rows(with_values(counts, idf[counts.indices]))
         related |= rows[:size].multiply(rows[size:]).sum(axis=1) >= _RELATED

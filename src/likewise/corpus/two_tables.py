@@ -11,16 +11,17 @@ from typing import Any
 import polars as pl
 
 from likewise.corpus.corpus import Corpus
-from likewise.errors import LikewiseError
+from likewise.corpus.reading import corpus_of
+from likewise.errors import LikewiseError, UnknownNameError
+from likewise.fields import fields_of
 from likewise.notices import log
-from likewise.records.cells import cells_of
 from likewise.records.inference import mean_words, name_columns, settle_roles
 from likewise.records.merging import merged
 from likewise.records.records import Records
-from likewise.records.roles import KINDS, Field, Roles
+from likewise.records.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.values.columns import find_column
-from likewise.values.frames import as_text
+from likewise.values.frames import as_text, stacked
 
 # Texts of up to this many words are names, where spelling varies more than wording.
 _NAME_WORDS = 15
@@ -30,49 +31,49 @@ Table = pl.DataFrame | Records
 
 @dataclass(frozen=True)
 class TwoTables:
-    """`both` has the left rows and then the right ones, with the left table's column names and these `roles`."""
+    """The left rows come first, and a field has its name in the left table. `also` names further columns to hold."""
 
-    left: Records
-    right: Records
-    both: pl.DataFrame
-    roles: Roles
+    sides: tuple[Records, Records]
     settings: Settings
+    also: Sequence[str]
 
     @classmethod
     def of(cls, left: Table, right: Table, settings: Settings, also: Sequence[str] = ()) -> TwoTables:
-        """Options may name a column as LEFT=RIGHT. `also` names further columns for the corpus to hold."""
-        sides = _side(left, settings, 0), _side(right, settings, 1)
-        fields = sides[0].roles.fields
-        frames = []
-        for place, records in enumerate(sides):
-            columns = {name: as_text(records.column(half(name, place, records.frame))) for name in also}
-            columns |= {a.name: cells_of(records.frame, b) for a, b in zip(fields, records.roles.fields, strict=True)}
-            frames.append(pl.DataFrame(columns))
-        both = pl.concat(frames)
-        chosen = []
-        if not (settings.text or settings.tags or settings.number):
+        """Settle both sides' roles and the measure. Options may name a column as LEFT=RIGHT."""
+        sides, chosen = (_side(left, settings, 0), _side(right, settings, 1)), []
+        if not settings.fields:
             names = dict.fromkeys(side.roles.fields[0].name for side in sides)
-            chosen.append(f"`--text {shlex.quote('='.join(names))}`")
-        if not (settings.measure or settings.preset):
-            texts = [frame[field.name].head(1000) for frame in frames for field in fields if field.kind == "text"]
-            short = all(mean_words(cells) <= _NAME_WORDS for cells in texts)
-            settings = replace(settings, measure="chars" if short else "tfidf")
-            chosen.append(f"`--measure {settings.measure}`")
+            chosen.append(f"--text {shlex.quote('='.join(names))}")
+        if not settings.measure and settings.rules.own:
+            fields = [(side, field) for side in sides for field in fields_of(side.roles.fields, settings).values()]
+            words = [mean_words(field.cells(side.frame.head(1000))) for side, field in fields if field.is_text]
+            settings = replace(settings, measure="chars" if max(words, default=0) <= _NAME_WORDS else "tfidf")
+            chosen.append(f"--measure {settings.measure}")
         if chosen:
-            log.warning("Using %s", " ".join(chosen))
-        roles = Roles.of_joined({field.name: field for field in fields})
-        return cls(*sides, both, roles, replace(settings, merge_by=None))
+            log.warning("Using `%s`", " ".join(chosen))
+        return cls(sides, replace(settings, merge_by=None), also)
+
+    @property
+    def roles(self) -> Roles:
+        """Of the stacked rows, where each field is one column."""
+        return Roles(None, None, tuple(replace(spec, columns=(spec.name,)) for spec in self.sides[0].roles.fields))
+
+    def stacked(self, with_fields: bool) -> Records:
+        """The rows of both tables. A cluster's client holds no cells of fields."""
+        frames = []
+        for place, side in enumerate(self.sides):
+            columns = {name: as_text(side.column(half(name, place, side.frame))) for name in self.also}
+            if with_fields:
+                fields = zip(self.roles.fields, fields_of(side.roles.fields, self.settings).values(), strict=True)
+                columns |= {spec.name: field.cells(side.frame) for spec, field in fields}
+            frames.append(pl.DataFrame(height=len(side)).with_columns(**columns))
+        names = self.sides[0].spelled_ids + " in the left table", self.sides[1].spelled_ids + " in the right table"
+        return replace(Records.of(stacked(frames), self.roles), origins=pl.concat(names))
 
     def counted(self) -> Corpus:
         """The rows of both tables as one corpus."""
-        corpus = Corpus.of([self.both], self.roles, self.settings)
-        return replace(corpus, records=with_origins(corpus.records, self.left, self.right))
-
-
-def with_origins(both: Records, left: Records, right: Records) -> Records:
-    """The stacked rows of two tables, with what to call each in a message."""
-    sides = left.spelled_ids + " in the left table", right.spelled_ids + " in the right table"
-    return replace(both, origins=pl.concat(sides))
+        records = self.stacked(with_fields=True)
+        return replace(corpus_of([records.frame], self.roles, self.settings), records=records)
 
 
 def half(spec: str, place: int, frame: pl.DataFrame) -> str:
@@ -83,22 +84,27 @@ def half(spec: str, place: int, frame: pl.DataFrame) -> str:
     return right if place else left + "".join(right.partition(":")[1:]) * (":" not in left)
 
 
-def shared_columns(left: Sequence[str], right: Sequence[str], roles: Roles) -> list[tuple[str, str]]:
+def shown_on(side: Records, place: int, show: Sequence[str]) -> list[str]:
+    """Those of the columns to show that one side has."""
+    return [name for spec in show if (name := find_column(half(spec, place, side.frame), side.frame.columns))]
+
+
+def shared_columns(left: Records, right: Records) -> list[tuple[str, str]]:
     """The columns that both tables have and that have no role on the left, by their names in each."""
-    return [(name, other) for name in left if name not in roles.columns and (other := find_column(name, right))]
+    own = [name for name in left.frame.columns if name not in left.roles.columns]
+    return [(name, other) for name in own if (other := find_column(name, right.frame.columns))]
 
 
 def _side(table: Table, settings: Settings, place: int) -> Records:
     frame = table.frame if isinstance(table, Records) else table
-    own: dict[str, Any] = {kind: tuple(half(spec, place, frame) for spec in getattr(settings, kind)) for kind in KINDS}
+    own: dict[str, Any] = {"fields": tuple((role, half(spec, place, frame)) for role, spec in settings.fields)}
     own |= {name: half(spec, place, frame) for name in ("id", "title", "merge_by") if (spec := getattr(settings, name))}
     with naming_side(place):
         roles = settle_roles(frame, replace(settings, **own), announce=False)
-        if not any(own[kind] for kind in KINDS):
-            # Other columns are often half empty, and then do more harm than good.
+        if not settings.fields:
             names = name_columns(frame, roles)
             title = roles.title or (names[0] if frame.width > 1 else None)
-            roles = replace(roles, title=title, fields=(Field("text", names),))
+            roles = replace(roles, title=title, fields=(FieldSpec("text", names),))
         if isinstance(table, Records) and not settings.id:
             return replace(table, roles=replace(roles, id=table.roles.id))
         return Records.of(merged(frame, roles) if settings.merge_by else frame, roles)
@@ -106,9 +112,9 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
 
 @contextmanager
 def naming_side(place: int) -> Iterator[None]:
-    """Let errors say which table is at fault."""
+    """Make errors say which table they are about."""
     try:
         yield
     except LikewiseError as error:
-        hint = " If the tables' names differ, write LEFT=RIGHT." * ("no column" in str(error))
-        raise LikewiseError(f"In the {('left', 'right')[place]} table: {error}{hint}") from None
+        hint = " If the tables' names differ, write LEFT=RIGHT." if isinstance(error, UnknownNameError) else ""
+        raise LikewiseError(f"In the {('left', 'right')[place]} table: {error.template}{hint}") from None

@@ -2,24 +2,28 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
+from likewise.keywords import checked, declared
+from likewise.options import Approximate, Cut
 from likewise.parallel import thread_count
-from likewise.settings import check_cut, recall_goal
+
+Matrix: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
 
 # Beyond these lengths the kernels' float32 products would overflow or vanish.
 _SHORTEST, _LONGEST = 1e-12, 1e12
 
 
 def top_k(
-    X: Any,
-    Y: Any = None,
+    X: Matrix,
+    Y: Matrix | None = None,
     *,
     k: int | None = 10,
     min_score: float | None = None,
@@ -34,11 +38,12 @@ def top_k(
     rounded to nine decimals (more where all are under 0.1); ties go to the earlier row of Y.
 
     With `approximate`, the search stops at a measured `recall` (0.95) of the true results. Scores stay exact.
+    `threads` defaults to one for each core.
     """
     from likewise.engine.approximate.search import approximately_nearest
     from likewise.engine.exact.join import nearest
 
-    check_cut(k, min_score)
+    checked({"k": k, "min_score": min_score, "approximate": approximate, "recall": recall}, declared(Cut, Approximate))
     threads = thread_count(threads)
     matrices = [checked_matrix(X, "X")] if Y is None else [checked_matrix(X, "X"), checked_matrix(Y, "Y")]
     if matrices[0].shape[1] != matrices[-1].shape[1]:
@@ -52,8 +57,15 @@ def top_k(
     return result
 
 
-def cosine(a: Any, b: Any) -> float:
-    """The cosine of the angle between two vectors, from -1 to 1."""
+def recall_goal(approximate: bool, recall: float | None) -> float | None:
+    """The recall to reach, or None for an exact search."""
+    if recall is not None and not approximate:
+        raise LikewiseError("`--recall` has no effect without `--approximate=True`.")
+    return (recall or 0.95) if approximate else None
+
+
+def cosine(a: Matrix, b: Matrix) -> float:
+    """The cosine of the angle between the vectors `a` and `b`, from -1 to 1."""
     first, second = checked_vector(a, "a"), checked_vector(b, "b")
     if len(first) != len(second):
         raise LikewiseError(f"a has {len(first)} entries and b has {len(second)}; they must agree.")
@@ -62,6 +74,23 @@ def cosine(a: Any, b: Any) -> float:
             raise LikewiseError(f"The vector {name} is all zero, so it has no direction and no cosine.")
     first, second = first / np.abs(first).max(), second / np.abs(second).max()
     return round(float(first @ second / np.sqrt((first @ first) * (second @ second))), 9) + 0.0
+
+
+def soft_cosine(x: Matrix, y: Matrix, S: Matrix) -> float:
+    """xᵀSy / √(xᵀSx · yᵀSy) for two vectors and a dense or sparse term matrix.
+
+    `x` and `y` are vectors of term weights, and `S` says how alike each two terms are.
+    The result is not clipped: one beyond ±1 shows that S is not positive semi-definite.
+    """
+    first, second, terms = checked_vector(x, "x"), checked_vector(y, "y"), checked_matrix(getattr(S, "matrix", S), "S")
+    if terms.shape != (len(first), len(second)) or len(first) != len(second):
+        raise LikewiseError(f"x has {len(first)} entries, y has {len(second)} and S is {terms.shape}; they must agree.")
+    first, second = (vector / (np.abs(vector).max(initial=0) or 1) for vector in (first, second))
+    squares = {"x": first @ (terms @ first), "y": second @ (terms @ second)}
+    for name, square in squares.items():
+        if square <= 0:
+            raise LikewiseError(f"{name}ᵀS{name} is {square:g}: {name} is all zero, or S is not positive definite.")
+    return round(float(first @ (terms @ second) / np.sqrt(squares["x"]) / np.sqrt(squares["y"])), 9) + 0.0
 
 
 def checked_vector(vector: Any, name: str) -> Array:

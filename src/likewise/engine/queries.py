@@ -1,4 +1,4 @@
-"""One row against a collection that is asked again and again: read only the columns that the row has."""
+"""Multiply one row by an inverted index, reading only the columns that the row has."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from likewise.compiled import kernel
 
 def products_by_column(row: Sparse, by_column: Sparse) -> Array:
     """The row's product with each row of a matrix, which is given transposed."""
+    if row.shape[1] != by_column.shape[0]:
+        raise ValueError("the two sides differ in width")
     products = np.zeros((1, by_column.shape[1]))
     _add(row.indices.astype(np.int64), row.data, by_column.indptr, by_column.indices, by_column.data, products[0])
     return products

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from likewise.arrays import Array, Sparse, column_sums, nothing_dense, squared_lengths
-
-_MANY_ENTRIES, _OFTEN = 200_000, 8
 
 
 @dataclass(frozen=True)
@@ -59,7 +56,7 @@ class Rows:
 
     @cached_property
     def reach(self) -> float:
-        """No score passes the product of the two sides' reaches."""
+        """The largest length of a row over the root of its mass. No score passes the product of both sides'."""
         return float((self.lengths / np.sqrt(self.mass)).max(initial=0))
 
     @cached_property
@@ -72,30 +69,6 @@ class Rows:
         """How many rows fill each sparse column."""
         return column_sums(self.sparse, weighted=False)
 
-    @cached_property
-    def _by_column(self) -> Sparse:
-        return self.sparse.T.tocsr()
-
-    @cached_property
-    def _queries(self) -> Iterator[int]:
-        return count()
-
-    def sparse_products(self, left: Sparse) -> Array:
-        """left·Rᵀ for the sparse part. Transposing it and loading a kernel pay only if it is large and often asked."""
-        if left.shape[0] == 1 and self.sparse.nnz >= _MANY_ENTRIES and next(self._queries) >= _OFTEN:
-            from likewise.engine.queries import products_by_column
-
-            if left.shape[1] != self.sparse.shape[1]:
-                raise ValueError("the two sides differ in width")
-            return products_by_column(left, self._by_column)
-        return np.asarray((self.sparse @ left.T.toarray(order="C")).T)
-
-    def prepare(self) -> None:
-        """Make the first query as quick as later ones."""
-        for _ in range(_OFTEN):
-            next(self._queries)
-        self.sparse_products(self.sparse[:1])
-
     def fingerprints(self) -> Array:
         """Three numbers a row, the same only for equal rows. Empty rows get NaN."""
         rng = np.random.default_rng(0)
@@ -103,16 +76,24 @@ class Rows:
         dense = np.einsum("ij,j->i", self.dense, rng.normal(size=self.dense.shape[1]))
         return np.where(self.lengths[:, None] > 0, np.column_stack([sparse, dense]), np.nan)
 
+    @staticmethod
+    def normalized(products: Array, own_mass: Array | float, other_mass: Array) -> Array:
+        """Scores before they are capped and rounded."""
+        return np.asarray(products / np.maximum(own_mass, other_mass))
+
     def finish(self, products: Array, own_mass: Array, other_mass: Array) -> Array:
         """Turn float64 dot products into scores. Every score that likewise reports comes from here."""
-        scores = np.minimum(products / np.maximum(own_mass, other_mass), self.ceiling)
+        scores = np.minimum(self.normalized(products, own_mass, other_mass), self.ceiling)
         return np.asarray(np.round(scores, self.decimals) + 0.0)  # adding zero clears the sign of -0.0
 
 
 def all_products(left: Rows, right: Rows) -> Array:
     """L·Rᵀ in float64, for a left side of few rows. Terms are added in column order, as in `rescoring`."""
-    left = left.on_left
-    products = right.sparse_products(left.sparse)
+    return with_dense_products((right.sparse @ left.on_left.sparse.T.toarray(order="C")).T, left, right)
+
+
+def with_dense_products(products: Array, left: Rows, right: Rows) -> Array:
+    """Add the products of the dense parts to those of the sparse parts."""
     if left.dense.shape[1]:
         own = left.dense.astype(np.float64)
         for start in range(0, len(right), 1024):

@@ -1,51 +1,88 @@
-"""What is worked out for each item before anything is known of the others. It is all that a saved index needs."""
+"""What is worked out for each item without knowing the others. It is all that a saved index needs."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.text.counts import Counts
+from likewise.values.frames import stacked
 
-# `near` is ordered by falling cosine, and is null for a word with no vector.
-NEAR_WORDS = pl.Schema({"word": pl.String(), "near": pl.List(pl.String), "cosine": pl.List(pl.Float64)})
+Data = TypeVar("Data")
 
 
-@dataclass(frozen=True)
 class Features:
-    """Counts and embeddings go by field name. Number fields have neither: they are read from the records.
+    """One field's data for some items, by type: `Counts`, or a type below. Each type has `stacked` and `take`."""
 
-    For the `soft` measure, `near` has a row of NEAR_WORDS for each word of the text fields.
-    """
+    def __init__(self, *data: Any) -> None:
+        self._data = {type(each): each for each in data}
 
-    counts: dict[str, Counts]
-    embeddings: dict[str, Array] = field(default_factory=dict)
-    near: pl.DataFrame | None = None
-    # The identity of the model or word vectors. Features made by different ones must never meet.
-    made_by: str | None = None
-    # For queries: the share of each one's words that name tags. The tags count for just that much.
-    coverage: dict[str, Array] = field(default_factory=dict)
+    def __getitem__(self, kind: type[Data]) -> Data:
+        return self._data[kind]  # type: ignore[no-any-return]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._data.values())
+
+    def get(self, kind: type[Data]) -> Data | None:
+        """The data of this type, if there is any."""
+        return self._data.get(kind)
 
     @classmethod
     def stacked(cls, parts: Sequence[Features]) -> Features:
         """The items of all the parts."""
-        if len(parts) == 1:
-            return parts[0]
-        near = [part.near for part in parts if part.near is not None]
-        return cls(
-            {name: Counts.stacked([part.counts[name] for part in parts]) for name in parts[0].counts},
-            {name: np.concatenate([part.embeddings[name] for part in parts]) for name in parts[0].embeddings},
-            pl.concat(near).unique("word", keep="first", maintain_order=True) if near else None,
-            next((part.made_by for part in parts if part.made_by), None),
+        return (
+            parts[0] if len(parts) == 1 else cls(*(kind.stacked([p[kind] for p in parts]) for kind in parts[0]._data))
         )
 
     def take(self, positions: Array) -> Features:
-        """The given items."""
-        counts = {name: counts.take(positions) for name, counts in self.counts.items()}
-        return replace(
-            self, counts=counts, embeddings={name: rows[positions] for name, rows in self.embeddings.items()}
-        )
+        """The items at these positions."""
+        return Features(*(each.take(positions) for each in self))
+
+
+class Cells(NamedTuple):
+    """Cells that only the whole column can interpret. A saved index takes them from its records."""
+
+    values: pl.Series
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Cells]) -> Cells:
+        return cls(stacked([part.values.to_frame("cell") for part in parts])["cell"].alias(parts[0].values.name))
+
+    def take(self, positions: Array) -> Cells:
+        return Cells(self.values.gather(positions))
+
+
+class Embeddings(NamedTuple):
+    """A float32 row for each item. `made_by` identifies the model, since rows from two models must never meet."""
+
+    rows: Array
+    made_by: str | None
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Embeddings]) -> Embeddings:
+        return cls(np.concatenate([part.rows for part in parts]), parts[0].made_by)
+
+    def take(self, positions: Array) -> Embeddings:
+        return self._replace(rows=self.rows[positions])
+
+
+class Thesaurus(NamedTuple):
+    """A row of NEAR_WORDS for each word of the items, and the identity of the word vectors."""
+
+    table: pl.DataFrame
+    made_by: str | None
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Thesaurus]) -> Thesaurus:
+        table = pl.concat([part.table for part in parts]).unique("word", keep="first", maintain_order=True)
+        return cls(table, next((part.made_by for part in parts if part.made_by), None))
+
+    def take(self, positions: Array) -> Thesaurus:
+        return self
+
+
+# `near` is ordered by falling cosine, and is null for a word with no vector.
+NEAR_WORDS = pl.Schema({"word": pl.String(), "near": pl.List(pl.String), "cosine": pl.List(pl.Float64)})

@@ -1,8 +1,9 @@
-"""A collection's terms, and what each is worth."""
+"""A collection's terms, with their frequencies and weights."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,7 +22,7 @@ from likewise.arrays import (
     squared_lengths,
     with_values,
 )
-from likewise.corpus.balance import Richness
+from likewise.fields.base import Richness
 from likewise.fields.weighting import inverse_document_frequency, term_frequency
 from likewise.parallel import in_order
 from likewise.settings import Settings
@@ -57,6 +58,23 @@ class Lexicon:
         spellings = pl.DataFrame({"term": counts.terms, "uses": uses})
         return cls(keys, labels, df, len(counts), filled, language, settings, spellings), Counts(labels, matrix)
 
+    @classmethod
+    def merged(cls, parts: Sequence[Lexicon]) -> Lexicon:
+        """The lexicon of all the parts' items."""
+        if len(parts) == 1:
+            return parts[0]
+        first, (keys, columns) = parts[0], numbered(pl.concat([part.keys for part in parts]))
+        df = np.bincount(columns, np.concatenate([part.df for part in parts])).astype(np.int64)
+        terms, uses = pl.concat([part.spellings for part in parts]).group_by("term").sum().sort("term")
+        labels = commonest_spellings(terms, numbered(stems(terms, first.language))[1], uses.to_numpy())
+        size, filled = sum(part.size for part in parts), sum(part.filled for part in parts)
+        return cls(keys, labels, df, size, filled, first.language, first.settings)
+
+    def columns_of(self, words: pl.Series) -> Array:
+        """The columns of those of the words that the lexicon has."""
+        columns, lacking = places_in(self.keys, stems(words, self.language))
+        return np.delete(columns, lacking)
+
     def without_rare(self) -> Lexicon:
         """With --min-df applied."""
         kept = np.flatnonzero(self.df >= (self.settings.min_df or 1))
@@ -73,8 +91,8 @@ class Lexicon:
 
     @property
     def _takes_new_terms(self) -> bool:
-        """They count as if their df were 1. So --min-df drops them, and so do presets, as their libraries do."""
-        return not self.settings.preset and (self.settings.min_df or 1) == 1
+        """An unseen term counts as if its df were 1. So --min-df drops it. Presets drop it as their libraries do."""
+        return self.settings.rules.own and (self.settings.min_df or 1) == 1
 
     def align(self, counts: Counts) -> Counts:
         """Other texts' counts in the lexicon's columns, with further columns for the terms that it lacks."""
@@ -93,7 +111,7 @@ class Lexicon:
     @cached_property
     def idf(self) -> Array:
         """The idf of each column."""
-        idf = inverse_document_frequency(self.settings.idf_formula, self.size, self.df)
+        idf = inverse_document_frequency(self.settings.rules.idf, self.size, self.df)
         keys, weight = self.fixed
         return np.where(self.keys.is_in(keys).to_numpy(), weight, idf) if keys else idf
 
@@ -102,12 +120,12 @@ class Lexicon:
         return self._weighed(aligned.matrix, self._idf_with(aligned.matrix.shape[1] - len(self)), unit)
 
     def weigh_unmerged(self, counts: Counts) -> Sparse:
-        """The same for words that keep their own columns. Each has the idf of its stem."""
+        """Like `weigh`, but each word keeps its own column. Each has the idf of its stem."""
         columns, new = places_in(self.keys, stems(counts.terms, self.language))
         return self._weighed(counts.matrix, self._idf_with(len(new))[columns]).sorted_indices()
 
     def _idf_with(self, new_terms: int) -> Array:
-        new = inverse_document_frequency(self.settings.idf_formula, self.size, np.ones(new_terms))
+        new = inverse_document_frequency(self.settings.rules.idf, self.size, np.ones(new_terms))
         return np.concatenate([self.idf, new * self._takes_new_terms])
 
     def _weighed(self, counts: Sparse, idf: Array, unit: bool = False) -> Sparse:
@@ -115,7 +133,7 @@ class Lexicon:
 
         def fill(rows: slice) -> None:
             own, block = row_view(counts, rows), row_view(weights, rows)
-            np.multiply(term_frequency(self.settings.tf_formula, own.data), idf.take(own.indices), out=block.data)
+            np.multiply(term_frequency(self.settings.rules.tf, own.data), idf.take(own.indices), out=block.data)
             if unit:
                 block.data *= np.repeat(reciprocal(np.sqrt(squared_lengths(block))), np.diff(block.indptr))
 

@@ -1,51 +1,93 @@
-"""Numbers as vectors, such that near numbers score high."""
+"""A number or a date as a vector, such that near values score high."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import polars as pl
 
-from likewise.arrays import Array, Sparse, sparse_rows, starts_of, unit_rows
-from likewise.corpus.balance import variety
+from likewise.arrays import Array, sparse_rows, starts_of, unit_rows
 from likewise.errors import LikewiseError
+from likewise.fields.base import Encoded, Field, Overlap, Parts, Richness, Statistics
+from likewise.fields.features import Cells, Features
+from likewise.fields.weighting import variety
+from likewise.values.frames import as_text
+from likewise.values.numbers import read_numbers
 
-# A bell is sampled at this many grid points, which hold all but a millionth of its squared length.
-_POINTS = 10
-_STEP = 0.7
+# A bell curve is sampled at this many grid points, which hold all but a millionth of its squared length.
+_POINTS, _STEP = 10, 0.7
 
 
 @dataclass(frozen=True)
-class NumberLine:
-    """Each number is a bell curve sampled on a grid. Two numbers d apart score about exp(-(d / scale)² / 2)."""
+class NumberStatistics(Statistics):
+    """`points` are the grid points in use, and `readings` has the value of each distinct cell."""
 
     scale: float
     points: Array
-    information: float
+    readings: pl.DataFrame
 
-    @classmethod
-    def fit(cls, values: Array, scale: float | None, name: str) -> NumberLine:
-        """Unless given, the scale is half the spread of the middle half of the values."""
+
+class NumberField(Field[NumberStatistics]):
+    """Each number is a bell curve sampled on a grid. Two numbers d apart score about exp(-(d / scale)² / 2)."""
+
+    stores = (Cells,)
+
+    def cells(self, frame: pl.DataFrame) -> pl.Series:
+        return frame[self.spec.name]
+
+    def extract(self, cells: pl.Series, known: Features | None) -> Features:
+        return Features(Cells(cells))
+
+    def check(self, features: Features) -> None:
+        values = read_numbers(features[Cells].values, quiet=True).values
+        self._scale(values[np.isfinite(values)])
+
+    def gather(self, features: Features) -> tuple[Any, Features]:
+        return features[Cells], features
+
+    def combine(self, summaries: Sequence[Any]) -> NumberStatistics:
+        cells = Cells.stacked(summaries).values
+        values = read_numbers(cells).values
         known = values[np.isfinite(values)]
-        if not len(known):
-            return cls(scale or 1.0, np.empty(0, np.int64), 0.0)
-        low, high = np.percentile(known, [25, 75])
-        scale = scale or float(high - low) / 2 or float(np.abs(known - low).mean()) or max(1.0, abs(float(low)))
-        if not np.abs(known).max() / scale < 1e15:
-            raise LikewiseError(f"The numbers in {name!r} are too large for a scale of {scale:g}. Set a larger one.")
-        # Near values are not told apart, so however many there are, a number does at most half the singling out.
-        information = min(0.5, variety(known))
-        return cls(scale, np.unique(_grid(np.unique(known) / scale)), max(information, 0.01))
+        scale = self._scale(known)
+        points = np.unique(_grid(np.unique(known) / scale))
+        # Near values are not told apart, so a number identifies an item by half at most.
+        information = max(min(0.5, variety(known)), 0.01) if len(known) else 0.0
+        readings = pl.DataFrame({"cell": as_text(cells), "value": values}).drop_nulls().unique("cell")
+        return NumberStatistics(Richness(1, information), len(points), 0, _POINTS * len(known), scale, points, readings)
 
-    def encode(self, values: Array) -> Sparse:
-        """The vectors of values that the line was fitted on, or NaN."""
+    def _scale(self, known: Array) -> float:
+        """Unless it is given, half the interquartile range."""
+        if not len(known):
+            return self.spec.scale or 1.0
+        low, high = np.percentile(known, [25, 75])
+        scale = self.spec.scale or (high - low) / 2 or np.abs(known - low).mean() or max(1.0, abs(low))
+        if not np.abs(known).max() / scale < 1e15:
+            raise LikewiseError(
+                f"The numbers in {self.spec.name!r} are too large for a scale of {scale:g}. Set a larger one."
+            )
+        return float(scale)
+
+    def encode(self, statistics: NumberStatistics, features: Features) -> Encoded:
+        cells = as_text(features[Cells].values)
+        found = cells.to_frame("cell").join(statistics.readings, on="cell", how="left", maintain_order="left")
+        values = found["value"].to_numpy()
         known = np.isfinite(values)
-        scaled = values[known] / self.scale
+        scaled = values[known] / statistics.scale
         grid = _grid(scaled)
-        heights = np.exp(-np.square(grid * _STEP - scaled[:, None]))
-        columns = np.searchsorted(self.points, grid)
-        return unit_rows(sparse_rows(heights.ravel(), columns.ravel(), starts_of(known * _POINTS), len(self.points)))
+        heights, columns = np.exp(-np.square(grid * _STEP - scaled[:, None])), np.searchsorted(statistics.points, grid)
+        rows = sparse_rows(heights.ravel(), columns.ravel(), starts_of(known * _POINTS), statistics.width)
+        return Encoded(unit_rows(rows), known, cells)
+
+    def explain(self, own: Any, other: Any, overlap: Overlap) -> Iterator[Parts]:
+        """One part for each pair, named by both cells as they were written."""
+        sums = np.bincount(overlap.pairs, overlap.products, len(overlap.rows)).astype(np.float64)
+        yield Parts(np.arange(len(sums)), own.gather(overlap.rows), other.gather(overlap.others), sums)
 
 
 def _grid(scaled: Array) -> Array:
     return np.asarray(np.floor(scaled / _STEP).astype(np.int64)[:, None] + np.arange(_POINTS) - (_POINTS // 2 - 1))
+
+
+FIELD = NumberField

@@ -1,4 +1,4 @@
-"""The formulas for term frequency and inverse document frequency."""
+"""The formulas behind weights: term frequency, inverse document frequency and entropy."""
 
 from collections.abc import Callable
 
@@ -34,3 +34,9 @@ def term_frequency(formula: str, counts: Array) -> Array:
 def inverse_document_frequency(formula: str, size: int, df: Array) -> Array:
     """The idf of terms that `df` of `size` items hold. A df of 0 counts as 1, except where the formula allows 0."""
     return _IDF[formula](max(size, 1), df if formula == "smooth" else np.maximum(df, 1))
+
+
+def variety(values: Array) -> float:
+    """The entropy of the values, as a share of the most that it could be."""
+    shares = np.unique(values, return_counts=True)[1] / max(len(values), 1)
+    return float(-shares @ np.log(shares) / np.log(len(values))) if len(values) > 1 else 1.0

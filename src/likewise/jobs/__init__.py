@@ -1,1 +1,1 @@
-"""The questions that likewise answers, a file each. A job takes a corpus and returns polars frames."""
+"""One file for each question that likewise answers. A job takes a corpus and returns polars frames."""

@@ -1,4 +1,4 @@
-"""How alike two texts are."""
+"""Score pairs of texts."""
 
 import re
 from collections.abc import Iterator
@@ -10,16 +10,18 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.reading import corpus_of
 from likewise.corpus.space import Space
 from likewise.corpus.vectors import Vectors
 from likewise.engine.matrices import cosine
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
+from likewise.fields.tfidf import TextField
 from likewise.jobs.results.explain import as_lists, explain, part_frame
 from likewise.notices import counted, log
 from likewise.records.inference import name_words
-from likewise.records.roles import Field, Roles
+from likewise.records.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.text.counter import cleaned
 from likewise.text.languages import function_words, language_of, stems
@@ -39,7 +41,7 @@ def compare(
 ) -> pl.DataFrame:
     """The score of each text of `first` with the text beside it in `second`. Two lists of numbers get their cosine."""
     pairs = pl.DataFrame({"a": as_text(first), "b": as_text(second)}).fill_null("").with_row_index("pair")
-    are_vectors = pairs["a"].str.contains(_VECTOR) & pairs["b"].str.contains(_VECTOR) & (not settings.preset)
+    are_vectors = pairs["a"].str.contains(_VECTOR) & pairs["b"].str.contains(_VECTOR) & settings.rules.own
     scored = [_of_vectors(pair, a, b, why) for pair, a, b in pairs.filter(are_vectors).iter_rows()]
     if not scored or not are_vectors.all():
         scored += _of_texts(pairs.filter(~are_vectors), background, settings, why)
@@ -61,8 +63,7 @@ def _of_texts(pairs: pl.DataFrame, background: Corpus | None, settings: Settings
     if background is None:
         groups = _without_background(texts, settings)
     else:
-        vectors = background.space.encode(background.features_of(texts.to_list()), len(texts), against_items=False)
-        groups = iter([(np.arange(len(pairs)), vectors)])
+        groups = iter([(np.arange(len(pairs)), background.encode_queries(texts.to_list(), against_items=False))])
     for places, vectors in groups:
         empty += int((~vectors.masses.any(axis=1)).sum())
         rows, others = np.arange(len(places)), len(places) + np.arange(len(places))
@@ -79,16 +80,16 @@ def _without_background(texts: pl.Series, settings: Settings) -> Iterator[tuple[
     A formula that was asked for takes its frequencies from the texts. Otherwise the list of function words stands in
     for them, less those that either text of a pair uses as a name.
     """
-    roles, size = Roles(None, None, (Field("text", ("text",)),)), len(texts) // 2
-    listed = not (settings.idf or settings.preset)
-    if settings.idf == "none" and not (settings.tf or settings.preset):
+    roles, size = Roles(None, None, (FieldSpec("text", ("text",)),)), len(texts) // 2
+    listed = settings.rules.own and not settings.idf
+    if settings.idf == "none" and settings.rules.own and not settings.tf:
         settings = replace(settings, tf="count")
-    corpus = Corpus.of([texts.to_frame("text")], roles, replace(settings, idf="none") if listed else settings)
-    space, vectors = Space.fit(corpus.records, corpus.features, corpus.settings)
-    if not listed or settings.measure == "chars" or not size:
+    corpus = corpus_of([texts.to_frame("text")], roles, replace(settings, idf="none") if listed else settings)
+    space, vectors = Space.fit(corpus.fields, corpus.features)
+    if not listed or not corpus.fields_like(TextField)["text"].has_words or not size:
         yield np.arange(size), vectors
         return
-    language = language_of(settings)
+    language, known = language_of(settings), space.statistics["text"]
     light = pl.Series(function_words(language), dtype=pl.String)
     names = with_names_marked(cleaned(texts, settings), light).str.extract_all(rf"{NAME_MARK}\w+").to_list()
     groups: dict[frozenset[str], list[int]] = {}
@@ -98,9 +99,10 @@ def _without_background(texts: pl.Series, settings: Settings) -> Iterator[tuple[
         ).append(place)
     for named, places in groups.items():
         is_name = stems(light, language).is_in(stems(pl.Series(list(named), dtype=pl.String), language).implode())
-        lexicon = space.lexicons["text"].with_fixed(light.filter(~is_name).to_list(), _FUNCTION_WORD_WEIGHT)
+        lexicon = known.lexicon.with_fixed(light.filter(~is_name).to_list(), _FUNCTION_WORD_WEIGHT)
         both = np.array(places + [size + place for place in places])
-        yield np.array(places), replace(space, lexicons={"text": lexicon}).encode(corpus.features.take(both), len(both))
+        weighed = replace(space, statistics={"text": replace(known, lexicon=lexicon)})
+        yield np.array(places), weighed.encode({"text": corpus.features["text"].take(both)})
 
 
 def text_pairs(frame: pl.DataFrame, named: tuple[str, ...]) -> tuple[pl.Series, pl.Series]:
@@ -117,7 +119,6 @@ def text_pairs(frame: pl.DataFrame, named: tuple[str, ...]) -> tuple[pl.Series, 
         if len(names) > 2:
             names = [name for name in names if as_text(frame[name]).str.contains(r"\s|[^\x00-\x7f]").any()]
     if len(names) != 2:
-        raise LikewiseError(
-            f"Name the two columns to compare, as `--text A --text B`, from: {', '.join(frame.columns)}."
-        )
+        columns = ", ".join(frame.columns)
+        raise LikewiseError(f"Name the two columns to compare, as `--text A --text B`, from: {columns}.")
     return frame[names[0]], frame[names[1]]

@@ -1,16 +1,18 @@
-"""Which items repeat: as pairs, as groups, or as the rows to keep."""
+"""Find duplicates: as pairs, as groups, or as the rows to keep."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.reading import read_more
 from likewise.corpus.replacements import check_replacements
 from likewise.engine.rows import Hits
-from likewise.errors import LikewiseError, check_switches
+from likewise.errors import LikewiseError
 from likewise.jobs.pairs.evidence import differences
 from likewise.jobs.pairs.groups import Groups, find_groups
 from likewise.jobs.pairs.joiner import Joiner
@@ -24,21 +26,19 @@ _DEFAULT_MIN_SCORE = 0.8
 _WEAKEST_SHOWN, _DIFFERENCES_SHOWN = 5, 6
 
 
-class Form(NamedTuple):
-    """Which of the job's results is asked for. With none, it is the pairs."""
+@dataclass(frozen=True)
+class Form:
+    """Which result is asked for. By default it is the pairs."""
 
-    groups: bool
-    unique: bool | str
-    histogram: bool
-    keep: str | None
-    new: Any
+    groups: bool = False
+    unique: bool | str = False
+    histogram: bool = False
+    keep: str | None = None
+    new: Any = None
 
     def check(self, min_score: float | None, settings: Settings) -> None:
         """Refuse options that do not go together."""
-        check_switches(groups=self.groups, histogram=self.histogram)
-        if self.unique not in (True, False, None, "mask"):
-            raise LikewiseError(f'unique must be True, False or "mask", not {self.unique!r}.')
-        if bool(self.groups) + bool(self.unique) + bool(self.histogram) + (self.new is not None) > 1:
+        if self.groups + bool(self.unique) + self.histogram + (self.new is not None) > 1:
             raise LikewiseError("Give at most one of `--groups`, `--unique`, `--histogram` and `--new`.")
         if self.keep and not (self.groups or self.unique):
             raise LikewiseError("`--keep` has no effect without `--groups` or `--unique`.")
@@ -55,7 +55,7 @@ def duplicates(joiner: Joiner, form: Form, wanted: Wanted, is_new: Array | None)
     records, min_score = joiner.records, _DEFAULT_MIN_SCORE if wanted.min_score is None else wanted.min_score
     if form.histogram:
         best = Hits.joined(list(joiner.nearest(None, None, 1, None)))
-        return iter([histogram(best, len(records), records.glimpse, records.glimpse)])
+        return iter([histogram(best, len(records), records.preview, records.preview)])
     if not (form.groups or form.unique):
         found = joiner.pairs(min_score) if is_new is None else [_pairs_with_new(joiner, is_new, min_score)]
         return pair_tables(records, found, joiner.explain, wanted, ranked=False)
@@ -68,7 +68,7 @@ def duplicates(joiner: Joiner, form: Form, wanted: Wanted, is_new: Array | None)
 
 def with_new_rows(corpus: Corpus, source: Any, replace: bool, renumber: bool) -> tuple[Corpus, Array]:
     """The items of both, and which of them come from `source`."""
-    more = corpus.read_more(source, renumber)
+    more = read_more(corpus, source, renumber)
     if not replace:
         check_replacements(corpus, more)
     both = corpus.updated(more)
@@ -105,8 +105,8 @@ def _report_merges(records: Records, groups: Groups) -> None:
     weakest = dropped[np.argsort(groups.score[dropped], kind="stable")[:_WEAKEST_SHOWN]]
     lines = []
     for at, keeper in zip(weakest, groups.keeper[weakest], strict=True):
-        lines.append(f"\n  {groups.score[at]:.3f}  dropped {records.glimpse(at)}")
-        lines.append(f"\n         for     {records.glimpse(keeper)}")
+        lines.append(f"\n  {groups.score[at]:.3f}  dropped {records.preview(at)}")
+        lines.append(f"\n         for     {records.preview(keeper)}")
         lines += [f"\n         differs in {line}" for line in differences(records, at, keeper)[:_DIFFERENCES_SHOWN]]
     heading = " The weakest merges:" if lines else ""
     log.warning("Dropped %s of %s.%s%s", f"{len(dropped):,}", counted(len(records), "row"), heading, "".join(lines))

@@ -1,4 +1,4 @@
-"""Which measure works on the user's own data: each is tried against labels, rated pairs or ratings."""
+"""Try the measures on the user's own data, and judge them by labels, pairs or ratings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.reading import corpus_of
 from likewise.engine.exact.join import nearest_of_some
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
@@ -20,8 +21,9 @@ from likewise.jobs.pairs.thresholds import precision_and_recall
 from likewise.jobs.ranking.ranker import Ranker, Steering
 from likewise.jobs.recommend import Recommender
 from likewise.jobs.results.tables import Wanted
+from likewise.keywords import as_tuple
 from likewise.notices import log
-from likewise.records.cells import cells_of
+from likewise.options import MEASURES
 from likewise.records.known_pairs import Pairs
 from likewise.records.ratings import Ratings
 from likewise.settings import Settings
@@ -36,12 +38,17 @@ _HELD_OUT = 0.2
 _MODEL_CHARACTERS = 2_000_000
 
 
+def measures_in(given: Any) -> list[str]:
+    """The names in one string or several, with commas between them."""
+    return [name.strip() for each in as_tuple(given) for name in each.split(",")]
+
+
 def variants(corpus: Corpus, measures: Sequence[str]) -> Iterator[tuple[str, Corpus]]:
     """The same records under each measure."""
     settings, records = corpus.settings, corpus.records
     asked = list(measures) or ([settings.measure] if settings.measure else [])
-    size = sum(cells_of(records.frame, f).str.len_bytes().sum() for f in records.roles.fields if f.kind == "text")
-    names = asked or ["tfidf", "chars", "soft", "semantic"][: 4 if size else 1]
+    size = sum(field.cells(records.frame).str.len_bytes().sum() for field in corpus.fields.values() if field.is_text)
+    names = asked or list(MEASURES if size else MEASURES[:1])
     if not asked and size and (size > _MODEL_CHARACTERS or not find_spec("onnxruntime")):
         log.warning("To try the measures that need a model too, add `--measure tfidf,soft,semantic`.")
         names = names[:2]
@@ -51,13 +58,13 @@ def variants(corpus: Corpus, measures: Sequence[str]) -> Iterator[tuple[str, Cor
         except LikewiseError as error:
             if asked:
                 raise
-            log.warning("Left out %s: %s", name, error)
+            log.warning("Left out %s: %s", name, error.template)
 
 
 def _under(corpus: Corpus, settings: Settings) -> Corpus:
-    if settings == corpus.settings.with_measure(corpus.settings.measure or "tfidf"):
+    if settings == corpus.settings.with_measure(corpus.settings.measure_name):
         return corpus
-    rebuilt = Corpus.of([corpus.records.frame], corpus.records.roles, replace(settings, merge_by=None))
+    rebuilt = corpus_of([corpus.records.frame], corpus.records.roles, replace(settings, merge_by=None))
     return replace(rebuilt, records=corpus.records)
 
 
@@ -122,7 +129,7 @@ def by_rated_pairs(corpus: Corpus, rows: Array, others: Array, truth: Array, mea
 def by_known_matches(corpus: Corpus, pairs: Pairs, measures: Sequence[str]) -> pl.DataFrame:
     """Precision and recall by threshold: among all pairs, or if some are marked 0 or unjudged, among those listed."""
     tables = []
-    for name, variant in variants(corpus, measures or [corpus.settings.measure or "tfidf"]):
+    for name, variant in variants(corpus, measures or [corpus.settings.measure_name]):
         rows = variant.vectors.rows
         if pairs.ratings is not None and (pairs.partial or not pairs.ratings.all()):
             scores, right = score_pairs(rows, rows, pairs.rows, pairs.others), pairs.ratings > 0

@@ -5,19 +5,23 @@ from collections.abc import Iterable
 import polars as pl
 
 from likewise.corpus.corpus import Corpus
-from likewise.text.languages import language_of, stems
+from likewise.fields.base import Shared
+from likewise.fields.tfidf import TextField
+from likewise.records.roles import FieldSpec
+from likewise.text.languages import stems
 from likewise.text.words import segments
 from likewise.values.markup import without_html
 
 
 def mark(corpus: Corpus, text: str, terms: Iterable[str]) -> list[str]:
     """The text as a reader sees it, in pieces. Every second piece is a word that gives one of the terms."""
-    terms_of, by_characters = corpus.extractor.counter.terms_of, corpus.settings.measure == "chars"
+    fields = corpus.fields_like(TextField)
+    field = next(iter(fields.values())) if fields else TextField(FieldSpec("text", ()), Shared(corpus.settings, 1))
     pieces = segments(without_html(pl.Series([text])).item())
-    found = [terms_of(piece) for piece in pieces]
+    found = [field.counter.terms_of(piece) for piece in pieces]
     wanted = {word for term in terms for word in term.split()}
     words = pl.Series(list(wanted.union(*found)), dtype=pl.String)
-    stem_of = dict(zip(words, stems(words, "none" if by_characters else language_of(corpus.settings)), strict=True))
+    stem_of = dict(zip(words, stems(words, field.language), strict=True))
     wanted = {stem_of[word] for word in wanted}
     marked = [""]
     for piece, own in zip(pieces, found, strict=True):

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.corpus.two_tables import half
+from likewise.corpus.two_tables import shown_on
 from likewise.engine.rows import Hits
 from likewise.errors import unknown
 from likewise.jobs.pairs.assignment import assign
@@ -56,7 +56,7 @@ class Matcher:
 
     def histogram(self) -> pl.DataFrame:
         """The left rows' best scores."""
-        return histogram(self.best(1), self._size, self._sides[0].glimpse, self._sides[1].glimpse)
+        return histogram(self.best(1), self._size, self._sides[0].preview, self._sides[1].preview)
 
     def judged(self, known: Any, one_to_one: bool, measure: str) -> pl.DataFrame:
         """Precision and recall by threshold, against known matches."""
@@ -92,10 +92,7 @@ class Matcher:
 
     def _described(self, hits: Hits, margins: Array, mutual: Array, wanted: Wanted) -> pl.DataFrame:
         left, right = self._sides
-        shown = [
-            [name for spec in wanted.show if (name := find_column(half(spec, place, side.frame), side.frame.columns))]
-            for place, side in enumerate((left, right))
-        ]
+        shown = shown_on(left, 0, wanted.show), shown_on(right, 1, wanted.show)
         for spec in wanted.show:
             if "=" not in spec and not find_column(spec, [*shown[0], *shown[1]]):
                 raise unknown("column", spec, dict.fromkeys([*left.frame.columns, *right.frame.columns]))

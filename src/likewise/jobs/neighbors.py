@@ -11,10 +11,6 @@ from likewise.jobs.results.tables import Wanted, pair_tables
 
 def neighbors(joiner: Joiner, where: str | None, wanted: Wanted) -> Iterator[pl.DataFrame]:
     """id, rank, other_id, score, in batches. Every item gets a list, drawn from those that pass `where`."""
-    passing = None
-    if where is not None:
-        from likewise.records.filters import Filters
-
-        passing = np.flatnonzero(Filters(joiner.records).passing(where))
-    found = joiner.nearest(None, passing, wanted.k, wanted.min_score)
+    passing = joiner.records.passing(where)
+    found = joiner.nearest(None, None if passing is None else np.flatnonzero(passing), wanted.k, wanted.min_score)
     return pair_tables(joiner.records, found, joiner.explain, wanted, ranked=True)

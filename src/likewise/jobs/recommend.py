@@ -1,4 +1,4 @@
-"""What a person should see next, by content and by who liked what."""
+"""Recommend items to a person, from the items' content and from other people's ratings."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -25,7 +25,7 @@ _NAMED_ITEMS = 3
 
 
 class Blend(NamedTuple):
-    """For one person, what each side's value is multiplied by."""
+    """For one person, the factors of the content score and of the score from shared ratings."""
 
     content: Array
     taste: float
@@ -52,9 +52,7 @@ class Recommender:
                 shares = scale_rows(likings, reciprocal(row_sums(likings, np.maximum(likings.data, 0))))
                 masses = shares.maximum(0) @ rows.mass
                 profiles = Rows((shares @ rows.sparse).sorted_indices(), shares @ rows.dense, masses)
-                content = all_products(profiles, self._corpus.vectors.rows) / np.maximum(
-                    masses[:, None], self._ranker.mass
-                )
+                content = Rows.normalized(self._corpus.queries.products(profiles), masses[:, None], self._ranker.mass)
                 taste = self._taste.values(shares) if self._taste else np.zeros_like(content)
                 for row in range(len(masses)):
                     own = shares[[row]]
@@ -72,9 +70,9 @@ class Recommender:
         return Blend(shares / (best_content or 1), _TASTE_SHARE / best_taste)
 
     def _reasons(self, own: Sparse, mass: float, blend: Blend, chosen: Array, scores: Array) -> pl.Series:
-        """In full for the rated items that count most, and summed for the rest."""
+        """The parts of each score: in full for the rated items that count most, and summed for the others."""
         vectors, rated = self._corpus.vectors, own.indices
-        per_product = own.data[:, None] * blend.content[chosen] / np.maximum(mass, self._ranker.mass[chosen])
+        per_product = Rows.normalized(own.data[:, None] * blend.content[chosen], mass, self._ranker.mass[chosen])
         content = per_product * all_products(self._seeds.rows.take(rated), vectors.rows.take(chosen))
         taste = own.data[:, None] * blend.taste * (self._taste.between(rated, chosen) if self._taste else 0 * content)
         named = np.argsort(-np.abs(content + taste), axis=0, kind="stable")[:_NAMED_ITEMS].ravel()

@@ -1,4 +1,4 @@
-"""More like this."""
+"""Find the items that are most like some items or texts."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,10 +29,10 @@ def similar(
     ranker = Ranker(corpus, steering, wanted)
     liked, disliked = _found(corpus, to, "Like"), _found(corpus, unlike, "Unlike")
     if both := set(liked) & set(disliked):
-        raise LikewiseError(f"{corpus.finder.label(both.pop())} is given both as `--to` and as `--unlike`.")
+        raise LikewiseError(f"{corpus.records.finder.label(both.pop())} is given both as `--to` and as `--unlike`.")
     like_weight = 1 / (len(liked) + len(queries))
     seeds = [(corpus.vectors.take(np.array([at])), like_weight, corpus.records.name(at)) for at in liked]
-    seeds += [(corpus.space.encode(corpus.features_of([text]), 1), like_weight, _quoted(text)) for text in queries]
+    seeds += [(corpus.encode_queries([text]), like_weight, _quoted(text)) for text in queries]
     seeds += [
         (corpus.vectors.take(np.array([at])), -DISLIKE_WEIGHT / len(disliked), corpus.records.name(at))
         for at in disliked
@@ -65,7 +65,7 @@ def _quoted(query: str) -> str:
 
 
 def _found(corpus: Corpus, names: Sequence[Any], verb: str) -> list[int]:
-    positions = list(dict.fromkeys(map(corpus.finder.one, names)))
+    positions = list(dict.fromkeys(map(corpus.records.finder.one, names)))
     for position in positions:
-        log.info("%s %s", verb, corpus.finder.label(position))
+        log.info("%s %s", verb, corpus.records.finder.label(position))
     return positions

@@ -8,7 +8,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.notices import log
-from likewise.records.roles import KINDS, Field, Roles, parse_field
+from likewise.records.roles import FieldSpec, Roles, parse_field
 from likewise.settings import Settings
 from likewise.values.columns import column_named, find_column
 from likewise.values.dates import DATE_LIKE
@@ -32,7 +32,7 @@ _PROSE_WORDS = 5
 def settle_roles(frame: pl.DataFrame, settings: Settings, announce: bool = True) -> Roles:
     """The roles of a table's columns. What was not given is inferred, and announced."""
     columns = frame.columns
-    fields = tuple(parse_field(kind, spec, columns) for kind in KINDS for spec in getattr(settings, kind))
+    fields = tuple(parse_field(kind, spec, columns) for kind, spec in settings.fields)
     names = [field.name for field in fields]
     if repeated := [name for name in names if names.count(name) > 1]:
         raise LikewiseError(f"The field {repeated[0]!r} is given twice. Give it one role, and a weight if need be.")
@@ -57,16 +57,16 @@ def settle_roles(frame: pl.DataFrame, settings: Settings, announce: bool = True)
 
 
 def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
-    """For a folder, unless told otherwise: what its files say and their tags, but no author, date or layout."""
-    if settings.text or settings.tags or settings.number:
+    """The default fields of a folder of documents: their text and tags, but not their author, date or layout."""
+    if settings.fields:
         return settings
     text, tags = (
         "+".join(name for name in names if name in frame.columns)
         for names in (("title", "description", "summary", "text"), ("tags", "categories", "keywords"))
     )
     # Code and links tell two pages apart, but say little about their subject.
-    texts = (text, "code_and_links:0.1") if "code_and_links" in frame.columns else (text,)
-    return replace(settings, text=texts, tags=(tags,) if tags else ())
+    code = "code_and_links:0.1" if "code_and_links" in frame.columns else ""
+    return replace(settings, fields=tuple(pair for pair in (("text", text), ("text", code), ("tags", tags)) if pair[1]))
 
 
 def name_words(name: str) -> list[str]:
@@ -96,7 +96,7 @@ def title_column(frame: pl.DataFrame) -> str | None:
 
 
 def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
-    """What items are called: the parts of a person's name, or the title, or else the first thing compared."""
+    """The columns that name an item: the parts of a person's name, or the title, or else the first thing compared."""
     parts = [name for name in frame.columns if re.fullmatch(_NAME_PARTS, "".join(name_words(name)))]
     return (
         tuple(parts)
@@ -105,7 +105,7 @@ def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
     )
 
 
-def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[Field, ...]:
+def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     kinds = {
         column.name: _kind(column)
         for column in sample
@@ -117,25 +117,27 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[Field, ...]:
     if named["prose"]:
         named["tags"] = [name for name in named["tags"] if not _TRADE_WORDS & set(name_words(name))]
     texts = named["prose"] or named["short"]
-    fields = [Field("text", tuple(texts))] if texts else []
+    fields = [FieldSpec("text", tuple(texts))] if texts else []
     if roles.title and (not named["prose"] or mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS):
-        fields.insert(0, Field("text", (roles.title,)))
+        fields.insert(0, FieldSpec("text", (roles.title,)))
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
     for name in kinds:
         if kinds[name] in ("tags", "short") and name not in texts:
             numbered.setdefault(re.sub(r"\d+", "", name), []).append(name)
-    fields += [Field("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
+    fields += [FieldSpec("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
     if not fields:
-        fields = [Field("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None]
+        fields = [
+            FieldSpec("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None
+        ]
     if not fields and sample.width == 1:
-        fields = [Field("text", tuple(sample.columns))]
+        fields = [FieldSpec("text", tuple(sample.columns))]
     if not fields:
         raise LikewiseError(f"No column looks like text. Name one with `--text`: {', '.join(sample.columns)}.")
-    return (*fields, *(Field("number", (name,)) for name in (named["year"] + named["date"])[:1]))
+    return (*fields, *(FieldSpec("number", (name,)) for name in (named["year"] + named["date"])[:1]))
 
 
 def _repeats(column: pl.Series, sample: pl.DataFrame, title: str | None) -> bool:
-    """Whether a column mostly says what the title says, as an original title does."""
+    """Whether a column mostly repeats the title, as an original title does."""
     return title is not None and (as_text(column) == as_text(sample[title])).sum() > len(sample) / 2
 
 

@@ -35,7 +35,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
     """The id columns are the two that hold most ids. One named `id` is a last resort: it often numbers the pairs."""
     if isinstance(source, list) and source and isinstance(source[0], tuple | list):
         source = [dict(zip(("a", "b", "score"), pair, strict=False)) for pair in source]
-    frame = read_table(source, Settings(text=(*_LABEL_NAMES, *_RATING_NAMES, "id_a", "id_b", "other_id")))
+    frame = read_table(source, Settings.of({"text": (*_LABEL_NAMES, *_RATING_NAMES, "id_a", "id_b", "other_id")}))
     names = dict(zip(frame.columns, ("a", "b", "score"), strict=False))
     if sum(name in left.spelled_ids or name in right.spelled_ids for name in frame.columns) >= 2:  # there is no header
         frame = stacked([pl.DataFrame({name: [name] for name in frame.columns}), frame]).rename(names)

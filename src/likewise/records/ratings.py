@@ -69,7 +69,7 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
     """Read the ratings, and find their items among the records."""
     if isinstance(source, Mapping) and all(np.isscalar(value) for value in source.values()):
         source = {"item": list(source), "rating": list(source.values())}
-    frame = read_table(source, Settings(text=(*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")))
+    frame = read_table(source, Settings.of({"text": (*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")}))
     if frame.width == 1 and not on and first_column(frame, ITEM_NAMES) is None:
         # A plain list. Read as a table, its first entry became the header.
         first = [frame.columns[0]] if is_path(source) and frame.columns != ["text"] else []

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.errors import ItemNotFoundError, LikewiseError, did_you_mean
+from likewise.errors import LikewiseError
 from likewise.records.roles import Roles
 from likewise.values.columns import column_named
 from likewise.values.frames import as_text, stacked
 from likewise.values.numbers import Numbers, read_numbers
+
+if TYPE_CHECKING:
+    from likewise.records.filters import Filters
+    from likewise.records.finder import Finder
 
 _RESULT_COLUMNS = ("rank", "score", "margin", "mutual", "why", "user", "group", "keep")
 
@@ -64,6 +69,30 @@ class Records:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Records, tuple(getattr(self, field.name) for field in fields(self))  # without the derived state
+
+    def holding(self, held: Collection[str] | None) -> Records:
+        """Note that all but these columns were emptied. None stands for all."""
+        return self if held is None else replace(self, dropped=frozenset(self.frame.columns).difference(held))
+
+    @cached_property
+    def finder(self) -> Finder:
+        """What looks items up by id or title."""
+        from likewise.records.finder import Finder
+
+        return Finder(self)
+
+    def passing(self, where: str | None) -> Array | None:
+        """Which items meet a condition, if there is one."""
+        return None if where is None else self._filters.passing(where)
+
+    @cached_property
+    def _filters(self) -> Filters:
+        from likewise.records.filters import Filters
+
+        return Filters(self)
+
     def narrowed(self, names: Iterable[str]) -> Records:
         """With only the ids and these columns, and the roles that need no others."""
         kept = {self.roles.id, *(self.column(name).name for name in names)}
@@ -83,7 +112,7 @@ class Records:
 
     @cached_property
     def titles(self) -> pl.Series | None:
-        """What people call the items, if the table says."""
+        """The items' titles, if a column has that role."""
         return as_text(self.frame[self.roles.title]) if self.roles.title else None
 
     def column(self, name: str) -> pl.Series:
@@ -104,7 +133,7 @@ class Records:
     def _numbers(self) -> dict[str, Numbers]:
         return {}
 
-    def standing(self, name: str) -> Array:
+    def percentiles(self, name: str) -> Array:
         """For each item, the share of items whose number is no larger; 0 if it has none."""
         values = pl.Series(self.numbers(name).values, nan_to_null=True)
         return (values.rank("max") / max(values.count(), 1)).fill_null(0).to_numpy()
@@ -118,7 +147,7 @@ class Records:
         """The rows as a source that would give the same ids."""
         return self.frame if self.roles.id else self.frame.with_columns(self.ids.alias("id"))
 
-    def glimpse(self, position: int) -> str:
+    def preview(self, position: int) -> str:
         """An item's id, and the start of its title or else of what is compared."""
         at, columns = int(position), (self.roles.title, *(n for f in self.roles.fields[:1] for n in f.columns))
         cells = (self.frame[name][at] for name in columns if name)
@@ -135,10 +164,3 @@ class Records:
                 columns[f"shown_{column.name}" if taken else column.name] = column
         chosen = pl.Series(positions)
         return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]
-
-
-def check_known(ids: pl.Series, known: pl.Series) -> None:
-    """Refuse ids, as text, that no item has."""
-    if len(strangers := ids.filter(~ids.is_in(known.implode()).fill_null(False))):
-        hint = did_you_mean(str(strangers[0]), known[:20_000])
-        raise ItemNotFoundError(f"No item has the id {strangers[0]!r}, so nothing was changed.{hint}")

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import math
 import shlex
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from likewise.errors import LikewiseError
 from likewise.values.columns import column_named, find_column
 
-KINDS = ("text", "tags", "number")
-
 
 @dataclass(frozen=True)
-class Field:
-    """One thing to compare, read from one column or several. None leaves a figure to the data."""
+class FieldSpec:
+    """One thing to compare, from one column or several. A weight or scale of None is taken from the data."""
 
     kind: str
     columns: tuple[str, ...]
@@ -24,7 +22,7 @@ class Field:
 
     @property
     def name(self) -> str:
-        """What results and `weights=` call it."""
+        """The field's name in results and in `weights=`."""
         return "+".join(self.columns)
 
     @property
@@ -40,12 +38,7 @@ class Roles:
 
     id: str | None
     title: str | None
-    fields: tuple[Field, ...]
-
-    @classmethod
-    def of_joined(cls, fields: Mapping[str, Field]) -> Roles:
-        """For a table that has each field's columns joined into one, under the name given here."""
-        return cls(None, None, tuple(replace(field, columns=(name,)) for name, field in fields.items()))
+    fields: tuple[FieldSpec, ...]
 
     @property
     def columns(self) -> list[str]:
@@ -59,7 +52,7 @@ class Roles:
         return " ".join(f"--{option} {shlex.quote(value)}" for option, value in pairs if value)
 
 
-def parse_field(kind: str, spec: str, columns: Sequence[str]) -> Field:
+def parse_field(kind: str, spec: str, columns: Sequence[str]) -> FieldSpec:
     """Read COL, COL:WEIGHT, A+B, or for numbers COL:WEIGHT:SCALE. A column's own name may hold ':' or '+'."""
     names = spec
     figures: list[str] = []
@@ -70,7 +63,7 @@ def parse_field(kind: str, spec: str, columns: Sequence[str]) -> Field:
     found = tuple(column_named(part, columns) for part in parts)
     if kind == "number" and len(found) > 1:
         raise LikewiseError(f"`--number` takes one column at a time, not {names!r}.")
-    field = Field(kind, found, *(_figure(figure, spec) for figure in figures))
+    field = FieldSpec(kind, found, *(_figure(figure, spec) for figure in figures))
     if field.scale == 0:
         raise LikewiseError(f"The scale in {spec!r} must be above 0.")
     return field

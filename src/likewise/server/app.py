@@ -16,10 +16,10 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 import likewise
-from likewise import AmbiguousItemError, Collection, ItemNotFoundError, LikewiseError
+from likewise import AmbiguousItemError, ItemNotFoundError, LikewiseError
 from likewise.server import messages
 from likewise.server.guard import Access, Guard
-from likewise.server.live import LiveCollection
+from likewise.server.live import LiveCollection, Served
 from likewise.values.frames import writable
 
 _STATIC = Path(__file__).parent / "static"
@@ -30,7 +30,7 @@ _WORKERS = 4
 _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 
-def create_app(load: Callable[[], Collection], name: str, access: Access) -> FastAPI:
+def create_app(load: Callable[[], Served], name: str, access: Access) -> FastAPI:
     """`load` is called now, and again whenever the collection's saved index has changed."""
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -83,13 +83,13 @@ def _api(live: LiveCollection, name: str) -> APIRouter:
 
     @api.get("/similar", response_model=messages.Results)
     async def similar(asked: Annotated[messages.SimilarRequest, Query()]) -> Response:
-        """More like this."""
-        return await answer(_similar, asked)
+        """Find the items that are most like some items or texts."""
+        return await answer(lambda collection: _listed(collection, collection.similar(**asked.keywords())))
 
     @api.post("/similar", response_model=messages.Results)
     async def similar_to_long_texts(asked: messages.SimilarRequest) -> Response:
         """The same, for texts too long for an address."""
-        return await answer(_similar, asked)
+        return await answer(lambda collection: _listed(collection, collection.similar(**asked.keywords())))
 
     @api.get("/compare", response_model=messages.Comparison)
     async def compare(asked: Annotated[messages.CompareRequest, Query()]) -> Response:
@@ -109,7 +109,7 @@ def _api(live: LiveCollection, name: str) -> APIRouter:
     return api
 
 
-def _facts(collection: Collection, name: str) -> str:
+def _facts(collection: Served, name: str) -> str:
     weights, roles = collection.fields, collection.roles
     fields = [
         messages.FieldFacts(name=field.name, kind=field.kind, columns=list(field.columns), weight=weights[field.name])
@@ -122,7 +122,7 @@ def _facts(collection: Collection, name: str) -> str:
     return facts.model_dump_json()
 
 
-def _listed(collection: Collection, table: pl.DataFrame) -> str:
+def _listed(collection: Served, table: pl.DataFrame) -> str:
     """Tags come as lists, however the source spelled them."""
     if table.estimated_size() > messages.ANSWER_BYTES:
         raise LikewiseError(
@@ -137,16 +137,7 @@ def _listed(collection: Collection, table: pl.DataFrame) -> str:
     return f'{{"results":{writable(table).hstack([refs]).write_json()}}}'
 
 
-def _similar(collection: Collection, asked: messages.SimilarRequest) -> str:
-    asked.check_size()
-    try:
-        weights = {name: float(value) for name, _, value in (spec.rpartition(":") for spec in asked.weight)}
-    except ValueError:
-        raise LikewiseError("Each weight is FIELD:WEIGHT, such as genres:0.5.") from None
-    return _listed(collection, collection.similar(**asked.model_dump(exclude={"weight"}), weights=weights))
-
-
-def _compare(collection: Collection, asked: messages.CompareRequest) -> str:
+def _compare(collection: Served, asked: messages.CompareRequest) -> str:
     return str(likewise.compare_pairs([(asked.a, asked.b)], background=collection, why=asked.why).write_ndjson())
 
 

@@ -7,9 +7,12 @@ import threading
 import time
 from collections.abc import Callable
 
+import polars as pl
+
 from likewise import Collection, LikewiseError
 from likewise.notices import log
 
+Served = Collection[pl.DataFrame]
 _SECONDS_BETWEEN_LOOKS = 1.0
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
@@ -28,7 +31,7 @@ def _release_memory() -> None:
 class LiveCollection:
     """The request that first sees a change loads it. Others are served the earlier state meanwhile."""
 
-    def __init__(self, load: Callable[[], Collection]) -> None:
+    def __init__(self, load: Callable[[], Served]) -> None:
         self._load = load
         _tell_glibc("mallopt", _M_ARENA_MAX, 1)
         _tell_glibc("mallopt", _M_MMAP_THRESHOLD, 4 << 20)
@@ -37,12 +40,12 @@ class LiveCollection:
         self._seen: object = None
         self._looked_at = 0.0
 
-    def _warmed(self) -> Collection:
+    def _warmed(self) -> Served:
         collection = self._load()
         collection.prepare()
         return collection
 
-    def current(self) -> Collection:
+    def current(self) -> Served:
         """One consistent state."""
         path = self._collection.path
         if path and self._lock.acquire(blocking=False):

@@ -1,10 +1,13 @@
 """What requests and responses hold. No request has a place for a file or a model."""
 
+import math
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from likewise import LikewiseError
+from likewise.keywords import Option, declared
+from likewise.options import Similar, To
 
 MOST_RESULTS = 1000
 MOST_CHARACTERS = 100_000
@@ -14,7 +17,7 @@ Name = Annotated[
     str, Field(max_length=1000), BeforeValidator(lambda value: str(value) if type(value) is int else value)
 ]
 Text = Annotated[str, Field(max_length=MOST_CHARACTERS)]
-Count = Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many results at most.")]
+Count = Annotated[int, Field(ge=1, le=MOST_RESULTS)]
 _LISTED = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Names = Annotated[list[Name], Field(max_length=50), _LISTED]
 Texts = Annotated[list[Text], Field(max_length=50), _LISTED]
@@ -32,22 +35,40 @@ class ItemsRequest(_Request):
     show: Names = Field([], description="Columns to add.")
 
 
-class SimilarRequest(_Request):
+def _field(option: Option) -> Any:
+    """The type and default of a declared option, within the service's limits."""
+    least, most = (bound if math.isfinite(bound) else None for bound in option.bounds)
+    kinds: dict[type, Any] = {
+        list: Texts if option.metavar == "TEXT" else Names,
+        str: Name | None,
+        int: Count,
+        float: Annotated[float, Field(ge=least, le=most)] | None,
+        bool: bool,
+    }
+    return kinds[option.kind], Field([] if option.kind is list else option.default, description=option.description)
+
+
+_SIMILAR = {"to": To.__metadata__[0], **declared(Similar)}  # type: ignore[attr-defined]
+_ALIASES = {alias: name for name, option in _SIMILAR.items() for alias in option.aliases if alias != name}
+_SimilarOptions: Any = create_model(
+    "SimilarOptions",
+    __base__=_Request,
+    **{name: _field(_SIMILAR[_ALIASES.get(name, name)]) for name in (*_SIMILAR, *_ALIASES)},
+)
+
+
+class SimilarRequest(_SimilarOptions):
     """At least one `to` or `query`."""
 
-    to: Names = Field([], description="Liked items, by id or title. id:… and title:… settle a doubt.")
-    query: Texts = Field([], description="Free texts.")
-    unlike: Names = Field([], description="Disliked items.")
-    k: Count = 10
-    min_score: float | None = None
-    where: Name | None = Field(None, description="A condition, such as year >= 1990 and genres has 'Comedy'.")
-    prior: Name | None = Field(None, description="A column of numbers. Items with high ones are favoured.")
-    diversity: float = Field(0, ge=0, le=1)
-    weight: Names = Field([], description="FIELD:WEIGHT, for this call.")
-    why: bool = Field(False, description="Add the parts of each score.")
-    show: Names = Field([], description="Columns to add.")
+    def keywords(self) -> Any:
+        """The request as keywords of `Collection.similar`."""
+        self._check_size()
+        given = self.model_dump()
+        for alias, name in _ALIASES.items():
+            given[name] += given.pop(alias)
+        return given
 
-    def check_size(self) -> None:
+    def _check_size(self) -> None:
         """Refuse values that are each within their limit, but together too much work."""
         if sum(map(len, self.query)) > MOST_CHARACTERS:
             raise LikewiseError(f"The queries together are past the limit of {MOST_CHARACTERS:,} characters.")
@@ -150,6 +171,6 @@ class Facts(BaseModel):
 
 
 class Problem(BaseModel):
-    """The cause, and the cure."""
+    """The cause of an error, and what to do."""
 
     detail: str

@@ -1,4 +1,4 @@
-"""A run of items as blobs, and back. What is read is validated, since kernels check no bounds."""
+"""Write a run of items as blobs, and read it back. What is read is validated, since kernels check no bounds."""
 
 import io
 from collections.abc import Collection, Iterator
@@ -11,8 +11,7 @@ import polars as pl
 
 from likewise.arrays import Array, sparse_rows, starts_of
 from likewise.corpus.corpus import Corpus
-from likewise.fields.features import Features
-from likewise.records.records import Records
+from likewise.fields.features import NEAR_WORDS, Cells, Data, Embeddings, Features, Thesaurus
 from likewise.store.container import Container
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text
@@ -27,15 +26,20 @@ _CHUNK_BYTES = 12 << 20
 
 def write_chunks(container: Container, corpus: Corpus) -> list[Entry]:
     """Store the items, in as many chunks as their size calls for."""
-    sizes = np.full(len(corpus), 100 + sum(rows.shape[1] * 4 for rows in corpus.features.embeddings.values()))
+    sizes = np.full(len(corpus), 100 + 4 * sum(found.rows.shape[1] for found in data_of(corpus, Embeddings).values()))
     for column in corpus.records.frame:
         sizes += column.str.len_bytes().fill_null(0).to_numpy() if column.dtype == pl.String else 16
     bounds = np.flatnonzero(np.diff(np.cumsum(sizes) // _CHUNK_BYTES, prepend=-1, append=-1))
     return [_write(container, corpus.take(np.arange(start, stop))) for start, stop in pairwise(bounds)]
 
 
+def data_of(corpus: Corpus, kind: type[Data]) -> dict[str, Data]:
+    """The features of one type, for each field that has them."""
+    return {name: found for name, features in corpus.features.items() if (found := features.get(kind)) is not None}
+
+
 def _write(container: Container, corpus: Corpus) -> Entry:
-    features, put = corpus.features, container.put
+    put, counted = container.put, data_of(corpus, Counts)
     entry: Entry = {
         "size": len(corpus),
         "ids": put(packed(corpus.records.ids.to_frame("id"))),
@@ -47,13 +51,14 @@ def _write(container: Container, corpus: Corpus) -> Entry:
                 "columns": put(_packed_array(counts.matrix.indices)),
                 "counts": put(_packed_array(counts.matrix.data)),
             }
-            for name, counts in features.counts.items()
+            for name, counts in counted.items()
         },
-        "embeddings": {name: put(_packed_array(rows)) for name, rows in features.embeddings.items()},
+        "embeddings": {name: put(_packed_array(own.rows)) for name, own in data_of(corpus, Embeddings).items()},
     }
-    if features.near is not None:
-        words = pl.concat([counts.terms for counts in features.counts.values()])
-        entry["near"] = put(packed(features.near.filter(pl.col("word").is_in(words.implode())).sort("word")))
+    if thesauri := data_of(corpus, Thesaurus):  # one table serves all fields
+        words = pl.concat([counted[name].terms for name in thesauri])
+        table = Thesaurus.stacked(list(thesauri.values())).table
+        entry["near"] = put(packed(table.filter(pl.col("word").is_in(words.implode())).sort("word")))
     return entry
 
 
@@ -81,40 +86,37 @@ def read_ids(container: Container, entry: Entry) -> pl.Series:
     return ids
 
 
-def read_near(container: Container, entry: Entry) -> pl.DataFrame | None:
-    """A chunk's near words, if its measure has them."""
-    if "near" not in entry:
-        return None
-    near = unpacked(container.get(entry["near"])).select(
-        pl.col("word").cast(pl.String),
-        pl.col("near").cast(pl.List(pl.String)),
-        pl.col("cosine").cast(pl.List(pl.Float64)),
-    )
+def read_near(container: Container, entry: Entry) -> pl.DataFrame:
+    """A chunk's near words."""
+    near = unpacked(container.get(entry["near"])).select(NEAR_WORDS.names()).cast(NEAR_WORDS)
     cosines = near["cosine"].explode().drop_nulls()
     same_lengths = near["near"].list.len().equals(near["cosine"].list.len())
     _require(same_lengths and cosines.is_between(0, 1).all() and near["word"].is_unique().all(), "bad near words")
     return near
 
 
-def read_chunk(container: Container, entry: Entry, template: Corpus, kept: Collection[str] | None = None) -> Corpus:
-    """The items of a chunk. Columns that are not `kept` are left empty, and never read."""
-    size, roles = entry["size"], template.records.roles
-    ids = read_ids(container, entry)
+def read_chunk(container: Container, entry: Entry, template: Corpus, held: Collection[str] | None = None) -> Corpus:
+    """The items of a chunk. Columns that are not `held` are left empty, and never read."""
+    size = entry["size"]
     frame = pl.DataFrame(
-        read_column(container, entry, name) if kept is None or name in kept else pl.Series(name, []).clear(size)
+        read_column(container, entry, name) if held is None or name in held else pl.Series(name, []).clear(size)
         for name in template.records.frame.columns
     )
-    counts = {name: _read_counts(container, entry["counts"][name], size) for name in template.features.counts}
-    embeddings = {
-        name: _unpacked_array(container.get(entry["embeddings"][name])) for name in template.features.embeddings
-    }
-    for name, rows in embeddings.items():
-        shape = (size, template.features.embeddings[name].shape[1])
+
+    def read(name: str, empty: Any) -> Any:
+        if isinstance(empty, Counts):
+            return _read_counts(container, entry["counts"][name], size)
+        if isinstance(empty, Thesaurus):
+            return empty._replace(table=read_near(container, entry))
+        if isinstance(empty, Cells):
+            return Cells(template.fields[name].cells(frame))
+        rows = _unpacked_array(container.get(entry["embeddings"][name]))
+        shape = size, empty.rows.shape[1]
         _require(rows.dtype == np.float32 and rows.shape == shape and np.isfinite(rows).all(), "bad embeddings")
-    near = read_near(container, entry)
-    _require((near is None) == (template.features.near is None), "near words are missing")
-    features = Features(counts, embeddings, near, template.features.made_by)
-    return replace(template, records=Records(frame, ids, roles, template.records.next_id), features=features)
+        return empty._replace(rows=rows)
+
+    features = {name: Features(*(read(name, empty) for empty in own)) for name, own in template.features.items()}
+    return Corpus(replace(template.records, frame=frame, ids=read_ids(container, entry)), features, template.settings)
 
 
 def _read_counts(container: Container, entry: Entry, size: int) -> Counts:

@@ -92,8 +92,8 @@ class Container:
 
 
 @contextmanager
-def transaction(path: Path, mode: str) -> Iterator[Container]:
-    """Open the file to 'read', 'write' or 'create'. Writes are committed if the block ends well.
+def transaction(path: Path, mode: str, name: Path | None = None) -> Iterator[Container]:
+    """Open the file to 'read', 'write' or 'create'. Writes are committed if the block ends well. Errors use `name`.
 
     The journal is SQLite's default, not WAL: so the index is one file, and can be read in a read-only folder.
     """
@@ -114,7 +114,7 @@ def transaction(path: Path, mode: str) -> Iterator[Container]:
             yield Container(path, connection)
             connection.execute("COMMIT")
     except (sqlite3.Error, UnicodeDecodeError) as error:  # the second, from SQLite's message about a damaged schema
-        raise _explained(path, error) from None
+        raise _explained(name or path, error) from None
 
 
 def _check_kind(path: Path, connection: sqlite3.Connection) -> None:

@@ -1,34 +1,34 @@
 """Save a corpus, load it, and change it in place."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from likewise.corpus.corpus import Corpus, check_numbers, columns_to_keep
-from likewise.corpus.replacements import check_replacements
+from likewise.corpus.changes import Runs
+from likewise.corpus.corpus import Corpus, stacked_features
+from likewise.corpus.reading import columns_to_hold
 from likewise.errors import LikewiseError
-from likewise.fields.features import Features
+from likewise.fields.features import Cells, Features, Thesaurus
 from likewise.io.write.permissions import permitted_mode
 from likewise.io.write.writing import replacing
 from likewise.notices import log
-from likewise.records.records import check_known
-from likewise.settings import Settings
+from likewise.settings import ROLES, Settings
 from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
 from likewise.store.manifest import describe, template_of, tokenizer_of
+from likewise.text.counts import Counts
 from likewise.values.frames import as_text, stacked
 
 # New items join the last chunk while it has fewer than this, so that many small changes leave few chunks.
 _SMALL_CHUNK = 1000
 
 
-class _State:
-    """An index inside one transaction."""
+class _State(Runs):
+    """An index inside one transaction. Its runs are its chunks."""
 
     def __init__(self, container: Container, given: Settings) -> None:
         self.container = container
@@ -37,10 +37,11 @@ class _State:
             self.template = template_of(container, self.manifest, given)
             self.entries: list[chunks.Entry] = list(self.manifest["chunks"])
             self.is_stale = self.manifest["tokenizer"] != tokenizer_of(self.template.settings)
+            self.last_has_room = bool(self.entries) and self.entries[-1]["size"] < _SMALL_CHUNK
 
     @contextmanager
     def _trusting_nothing(self) -> Iterator[None]:
-        """Checksums catch accidents. This is for a file whose checksums are right and whose content is not."""
+        """Report a file as damaged if its checksums are right but its content makes no sense."""
         try:
             yield
         except LikewiseError:
@@ -54,44 +55,41 @@ class _State:
         with self._trusting_nothing():
             return [read(self.container, entry, *arguments) for entry in self.entries]
 
-    def chunk(self, entry: chunks.Entry) -> Corpus:
-        with self._trusting_nothing():
-            return chunks.read_chunk(self.container, entry, self.template)
-
-    def write(self, corpus: Corpus) -> list[chunks.Entry]:
-        return chunks.write_chunks(self.container, corpus)
-
-    def corpus(self, keep: Collection[str] | None = None) -> Corpus:
-        records = self.template.records
-        kept = None if keep is None or self.is_stale else columns_to_keep(records.frame.columns, records.roles, keep)
-        parts = self.each(chunks.read_chunk, self.template, kept) or [self.template]
+    def corpus(self, columns: Collection[str] | None = None) -> Corpus:
+        records, settings, held = self.template.records, self.template.settings, None
+        if columns is not None and not self.is_stale:
+            held = columns_to_hold(records.frame.columns, records.roles, settings, columns)
+        parts = self.each(chunks.read_chunk, self.template, held) or [self.template]
         ids = stacked([part.records.ids.to_frame("id") for part in parts])["id"]
         if ids.n_unique() < len(ids):
             raise damaged(self.container.path, "an id is repeated")
-        records = replace(records, frame=stacked([part.records.frame for part in parts]), ids=ids)
-        if kept is not None:
-            records = replace(records, dropped=frozenset(records.frame.columns) - kept)
-        corpus = Corpus(records, Features.stacked([part.features for part in parts]), self.template.settings)
-        if self.is_stale:
-            log.warning(
-                "The index was made with other word rules, so its words are counted again. A change saves them."
-            )
-            corpus = corpus.recounted()
-        return corpus
+        records = replace(records, frame=stacked([part.records.frame for part in parts]), ids=ids).holding(held)
+        corpus = Corpus(records, stacked_features([part.features for part in parts]), settings)
+        if not self.is_stale:
+            return corpus
+        log.warning("The index was made with other word rules, so its words are counted again. A change saves them.")
+        return corpus.recounted()
 
-    def begin_change(self) -> list[pl.Series]:
-        """Each chunk's ids, as text."""
-        if self.is_stale:
-            self.entries = self.write(self.corpus())
+    def head(self) -> Corpus:
+        return self.template
+
+    def ids(self) -> list[pl.Series]:
         return [as_text(ids) for ids in self.each(chunks.read_ids)]
 
-    def commit(self, entries: list[chunks.Entry], head: Corpus) -> None:
-        self.entries = entries
-        for field in head.records.roles.fields:
-            if field.kind == "number" and entries:
-                cells = stacked([column.to_frame() for column in self.each(chunks.read_column, field.name)])
-                check_numbers(cells.to_series(), field)
-        _write_manifest(self.container, head, entries)
+    def load(self, run: int) -> Corpus:
+        with self._trusting_nothing():
+            return chunks.read_chunk(self.container, self.entries[run], self.template)
+
+    def commit(self, runs: Sequence[int | Corpus], head: Corpus) -> None:
+        written = (
+            [self.entries[run]] if isinstance(run, int) else chunks.write_chunks(self.container, run) for run in runs
+        )
+        self.entries = [entry for entries in written for entry in entries]
+        for field in head.fields.values():
+            if Cells in field.stores and self.entries:
+                columns = zip(*(self.each(chunks.read_column, name) for name in field.spec.columns), strict=True)
+                field.check(field.extract(field.cells(stacked([pl.DataFrame(list(own)) for own in columns])), None))
+        _write_manifest(self.container, head, self.entries)
 
 
 def _write_manifest(container: Container, head: Corpus, entries: list[chunks.Entry]) -> None:
@@ -116,10 +114,8 @@ def save(corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Pa
         return
     with replacing(path, sources) as draft:
         try:
-            with transaction(draft, "create") as container:
+            with transaction(draft, "create", name=path) as container:
                 _write_manifest(container, corpus, chunks.write_chunks(container, corpus))
-        except LikewiseError as error:
-            raise LikewiseError(str(error).replace(str(draft), str(path))) from None
         finally:
             Path(f"{draft}-journal").unlink(missing_ok=True)
         Path(f"{path.resolve()}-journal").unlink(missing_ok=True)  # an earlier file's would be played into this one
@@ -129,7 +125,8 @@ class Index:
     """A saved index. `given` holds the caller's options, which must agree with the file's."""
 
     def __init__(self, path: Path, given: Settings) -> None:
-        self.path, self._given = path.absolute(), given
+        self.renumbers = given.id == "none"  # here that means: give added rows new ids
+        self.path, self._given = path.absolute(), replace(given, id=None) if self.renumbers else given
 
     @contextmanager
     def _state(self, mode: str) -> Iterator[_State]:
@@ -137,60 +134,37 @@ class Index:
             yield _State(container, self._given)
 
     def revision(self) -> str:
-        """Differs between any two states."""
+        """A value that differs between any two states of the file."""
         with transaction(self.path, "read") as container:
             return container.manifest()[0]
 
-    def load(self, keep: Collection[str] | None = None) -> tuple[str, Corpus]:
-        """The current revision and its items."""
+    def load(self, columns: Collection[str] | None = None) -> tuple[str, Corpus]:
+        """The current revision and its items. If `columns` are given, only those are held."""
         with self._state("read") as state:
-            return state.revision, state.corpus(keep)
+            return state.revision, state.corpus(columns)
 
-    def add(self, source: Any, force: bool, renumber: bool) -> tuple[int, int]:
-        """Returns how many items were new, and how many replaced others."""
-        with self._state("write") as state:
-            held, template = state.begin_change(), state.template
-            if template.features.near is not None and state.entries:
-                near = pl.concat(state.each(chunks.read_near)).unique("word")
-                template = replace(template, features=replace(template.features, near=near))
-            more = template.read_more(source, renumber)
-            more = replace(more, records=template.records.followed_by(more.records))
-            state.template = head = more.take(np.arange(0))
-            added = more.records.spelled_ids
-            is_new = ~added.is_in(pl.concat([*held, added.clear()]).implode()).to_numpy()
-            last_has_room = bool(held) and len(held[-1]) < _SMALL_CHUNK
-            shares = [added.is_in(ids.implode()).to_numpy() for ids in held]
-            touched = [entry for entry, share in zip(state.entries, shares, strict=True) if share.any()]
-            if touched and not force:
-                check_replacements(state.chunk(touched[0]), more)
-            if last_has_room:
-                shares[-1] = shares[-1] | is_new
-            entries = []
-            for entry, share in zip(state.entries, map(np.flatnonzero, shares), strict=True):
-                entries += state.write(state.chunk(entry).updated(more.take(share))) if len(share) else [entry]
-            if not last_has_room:
-                entries += state.write(more.take(np.flatnonzero(is_new)))
-            state.commit(entries, head)
-        return int(is_new.sum()), len(more) - int(is_new.sum())
+    def template(self) -> Corpus:
+        """The corpus with no items, but with the near words of all."""
+        with self._state("read") as state:
+            features = dict(state.template.features)
+            for name, empty in chunks.data_of(state.template, Thesaurus).items():
+                tables = [empty._replace(table=table) for table in state.each(chunks.read_near)]
+                features[name] = Features(*features[name], Thesaurus.stacked([empty, *tables]))
+            return replace(state.template, features=features)
 
-    def remove(self, ids: pl.Series) -> None:
-        """All the ids must be there."""
+    @contextmanager
+    def editing(self) -> Iterator[Runs]:
+        """The chunks, inside a write transaction. Counts by other word rules are first made again."""
         with self._state("write") as state:
-            held = state.begin_change()
-            check_known(ids, pl.concat([*held, ids.clear()]))
-            entries = []
-            for entry, own in zip(state.entries, held, strict=True):
-                stays = (~own.is_in(ids.implode())).arg_true().to_numpy()
-                entries += state.write(state.chunk(entry).take(stays)) if len(stays) < len(own) else [entry]
-            state.commit(entries, state.template)
+            if state.is_stale:
+                state.entries = chunks.write_chunks(state.container, state.corpus())
+            yield state
 
     def info(self) -> dict[str, Any]:
-        """What the index is, without loading its items."""
+        """The index's size and settings. Its items are not loaded."""
         with self._state("read") as state:
             manifest, records = state.manifest, state.template.records
-            settings = {
-                k: v for k, v in manifest["settings"].items() if k not in ("id", "title", "text", "tags", "number")
-            }
+            settings = {k: v for k, v in manifest["settings"].items() if k not in ("id", "title", *ROLES)}
             return {
                 "items": sum(state.each(lambda _, entry: int(entry["size"]))),
                 "roles": records.roles.as_options(),
@@ -207,7 +181,7 @@ class Index:
             state.container.check_pages()
             corpus = state.corpus()
         corpus.check()
-        for name, counts in corpus.recounted().features.counts.items():
-            if not counts.equals(corpus.features.counts[name]):
+        for name, counts in chunks.data_of(corpus.recounted(), Counts).items():
+            if not counts.equals(corpus.features[name][Counts]):
                 raise damaged(self.path, f"the counts of {name!r} are not those of its records")
         return len(corpus)

@@ -26,7 +26,7 @@ _PLAIN_UP_TO = 500_000
 def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
     """The texts without what is to be ignored. Presets keep HTML, as their libraries do."""
     texts = without_matches(texts.fill_null(""), settings.ignore)
-    return texts if settings.preset else without_html(texts)
+    return without_html(texts) if settings.rules.own else texts
 
 
 def load_kernels_meanwhile(size: int) -> None:
@@ -36,17 +36,17 @@ def load_kernels_meanwhile(size: int) -> None:
 
 
 class TermCounter:
-    """Counts words and their n-grams, or for the `chars` measure, character n-grams."""
+    """Counts words and their n-grams, or with `by_characters`, character n-grams."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, by_characters: bool = False) -> None:
         self._settings = settings
-        self._language = language = "none" if settings.preset else language_of(settings)
+        self._language = language = language_of(settings) if settings.rules.own else "none"
         rule = PRESET_WORDS[settings.preset] if settings.preset else partial(words, language=language)
         stop_words = settings.stop_words or ()
         listed = stop_list(stop_words) if isinstance(stop_words, str) else stop_words
         self.stop_words = frozenset(word for entry in listed for word in rule(entry))
-        self._spares_names = isinstance(stop_words, str) and not settings.preset
-        self._chars = settings.measure == "chars"
+        self._spares_names = isinstance(stop_words, str) and settings.rules.own
+        self._chars = by_characters
         least, most = settings.ngram_range
         self._lengths = range(1, 2) if self._chars else range(least, most + 1)
 
@@ -92,7 +92,7 @@ class TermCounter:
     def _count_by_chunks(self, texts: pl.Series) -> Counts:
         from likewise.text import scanning, sequences
 
-        own_words = not (self._settings.preset or self._chars)
+        own_words = self._settings.rules.own and not self._chars
         distinct, found = scanning.cut(self._prepared(texts), at_punctuation=own_words)
         # Most chunks are one word as they stand, and need no call to Python.
         one_word = r"^([a-z][a-z0-9]*|[0-9]+(\.[0-9]+|s|st|nd|rd|th)?|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"

@@ -58,7 +58,7 @@ def language_named(name: str) -> str:
 
 def language_of(settings: Settings) -> str:
     """The language in force. Presets do not stem, as their libraries do not."""
-    return language_named(settings.language or ("none" if settings.preset else "english"))
+    return language_named(settings.rules.language)
 
 
 def stems(terms: pl.Series, language: str) -> pl.Series:

@@ -1,4 +1,4 @@
-"""The client's side: it hands out tasks, and holds only ids, shown columns and each field's terms."""
+"""The client hands out the tasks of a join. It holds only the ids, the shown columns and each field's statistics."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, starts_of
-from likewise.backends.cluster import tasks
+from likewise.backends.cluster import counting, joining
 from likewise.backends.cluster.workers import Workers
 from likewise.corpus.corpus import notice_empty
-from likewise.corpus.space import Space, number_columns
-from likewise.corpus.survey import Survey
+from likewise.corpus.space import Space
 from likewise.engine.rows import Hits
+from likewise.fields import fields_of
 from likewise.jobs.pairs.joiner import Joiner
 from likewise.jobs.pairs.restrictions import Allowed, Restrictions
 from likewise.jobs.results.explain import NO_REASONS
@@ -34,44 +34,36 @@ class ClusterJoiner(Joiner):
     def __init__(
         self,
         workers: Workers,
-        parts: Sequence[tasks.Part],
+        shards: Sequence[counting.Shard],
         records: Records,
         settings: Settings,
         restrictions: Restrictions,
     ) -> None:
         self.records, self._workers = records, workers
         self.allowed = Allowed(restrictions, records)
-        surveys = {name: Survey.merged([part.surveys[name] for part in parts]) for name in parts[0].surveys}
-        space, numbers = Space.of(records, surveys, settings), number_columns(records)
-        entries = sum(
-            int(found.lexicon.df.sum()) * (6 if settings.measure == "soft" else 1) for found in surveys.values()
-        )
-        entries += len(records) * sum(dense for _, dense in space.shapes.values())
+        space = Space.of(fields_of(records.roles.fields, settings), [shard.summaries for shard in shards])
+        entries = sum(statistics.entries for statistics in space.statistics.values())
         blocks = max(_FEWEST_BLOCKS, math.ceil(2 * math.sqrt(workers.count)), math.ceil(entries / _BLOCK_ENTRIES))
         self._bounds = np.unique(np.linspace(0, len(records), blocks + 1).astype(np.int64))
-        starts = starts_of(np.array([len(part.frame) for part in parts])).tolist()
+        starts = starts_of(np.array([shard.size for shard in shards])).tolist()
         self._blocks = []
         for start, stop in pairwise(self._bounds.tolist()):
-            overlaps = [
-                (part.path, max(start, a) - a, min(stop, b) - a)
-                for part, (a, b) in zip(parts, pairwise(starts), strict=True)
-            ]
-            own = {name: (values[start:stop], cells[start:stop]) for name, (values, cells) in numbers.items()}
-            self._blocks.append(
-                tasks.Block(tuple(piece for piece in overlaps if piece[1] < piece[2]), own, workers.new_path())
-            )
+            runs = zip(shards, pairwise(starts), strict=True)
+            pieces = [(shard.path, max(start, a) - a, min(stop, b) - a) for shard, (a, b) in runs]
+            self._blocks.append(counting.Block(tuple(p for p in pieces if p[1] < p[2]), workers.new_path()))
         self._space = workers.shared(space)
         empty = workers.gather(
-            "Weighing", [workers.submit(tasks.weigh_block, block, self._space, in_turn=True) for block in self._blocks]
+            "Weighing",
+            [workers.submit(counting.weigh_block, block, self._space, in_turn=True) for block in self._blocks],
         )
         notice_empty(records, np.concatenate([[], *map(np.add, empty, self._bounds)]).astype(np.int64))
 
-    def _sides(self, items: Array | None) -> list[tasks.Side]:
+    def _sides(self, items: Array | None) -> list[joining.Subset]:
         sides = []
         for block, (start, stop) in zip(self._blocks, pairwise(self._bounds.tolist()), strict=True):
             chosen = None if items is None else items[(items >= start) & (items < stop)] - start
             if chosen is None or len(chosen):
-                sides.append(tasks.Side(block.path, start, chosen, self.allowed.take(slice(start, stop))))
+                sides.append(joining.Subset(block.path, start, chosen, self.allowed.take(slice(start, stop))))
         return sides
 
     def _join(
@@ -81,29 +73,29 @@ class ClusterJoiner(Joiner):
         # For each left side: the file of each of its tiles, and the task that writes it.
         written: dict[int, dict[Path, Any]] = {side.start: {} for side in lefts}
 
-        def tile_of(own: tasks.Side, other: tasks.Side) -> tasks.Tile:
-            return tasks.Tile(own, other, k, min_score, workers.threads, workers.new_path())
+        def tile_of(own: joining.Subset, other: joining.Subset) -> joining.Tile:
+            return joining.Tile(own, other, k, min_score, workers.threads, workers.new_path())
 
-        def one_way(own: tasks.Side, other: tasks.Side) -> Any:
+        def one_way(own: joining.Subset, other: joining.Subset) -> Any:
             tile = tile_of(own, other)
-            task = written[own.start][tile.out] = workers.submit(tasks.join_tile, tile, each_pair_once)
+            task = written[own.start][tile.out] = workers.submit(joining.join_tile, tile, each_pair_once)
             return task
 
         if left is None and right is None and not each_pair_once:
             within = {side.start: one_way(side, side) for side in lefts}
             for own, other in combinations(lefts, 2):
                 tile, back = tile_of(own, other), workers.new_path()
-                task = workers.submit(tasks.join_both_ways, tile, back, within[own.start], within[other.start])
+                task = workers.submit(joining.join_both_ways, tile, back, within[own.start], within[other.start])
                 written[own.start][tile.out] = written[other.start][back] = task
         else:
             for own, other in product(lefts, self._sides(right)):
                 if own.start <= other.start or not each_pair_once:
                     one_way(own, other)
         merges = [
-            workers.submit(tasks.merge_tiles, list(files), k, each_pair_once, workers.new_path(), *files.values())
+            workers.submit(joining.merge_tiles, list(files), k, each_pair_once, workers.new_path(), *files.values())
             for files in written.values()
         ]
-        yield from map(tasks.load_hits, workers.gather("Comparing", merges))
+        yield from map(counting.load, workers.gather("Comparing", merges))
 
     def _nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
@@ -120,17 +112,16 @@ class ClusterJoiner(Joiner):
         return iter([Hits.joined(list(found)).renumbered(places, places).as_pairs().renumbered(among, among)])
 
     def _fingerprints(self) -> Array:
-        futures = [self._workers.submit(tasks.fingerprint_block, side) for side in self._sides(None)]
+        futures = [self._workers.submit(joining.fingerprint_block, side) for side in self._sides(None)]
         return np.concatenate([np.empty((0, 3)), *self._workers.gather("Finding copies", futures)])
 
     def explain(self, hits: Hits) -> pl.Series:
-        """See `Joiner`."""
         own, other = (np.searchsorted(self._bounds, side, "right") - 1 for side in (hits.rows, hits.others))
         tiles = own * len(self._blocks) + other
         local = Hits(hits.rows - self._bounds[own], hits.others - self._bounds[other], hits.scores)
         futures = [
             self._workers.submit(
-                tasks.explain_tile,
+                joining.explain_tile,
                 self._blocks[a],
                 self._blocks[b],
                 self._space,

@@ -25,7 +25,7 @@ _YEAR = r"(?:1[89]|20)\d\d"
 
 def expected_names(settings: Settings) -> frozenset[str]:
     """Names that mark a row as the header: those in the options, and those that most tables use."""
-    specs = (*settings.text, *settings.tags, *settings.number)
+    specs = [spec for _, spec in settings.fields]
     parts = [part for spec in specs for part in spec.split(":")[0].split("+")]
     named = [name for name in (settings.id, settings.title, settings.merge_by, *specs, *parts) if name]
     return _USUAL_NAMES | {column_key(name) for name in named}

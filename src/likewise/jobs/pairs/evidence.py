@@ -9,11 +9,11 @@ from likewise.values.frames import as_text
 
 
 def must_agree(records: Records, settings: Settings, min_score: float) -> list[str]:
-    """The columns that the score does not vouch for. There are none if the user chose what to compare.
+    """The columns whose differences the score may not show. There are none if the user chose what to compare.
 
     A near number is not the same number. And a joined field scores 1 even if its columns have swapped values.
     """
-    if settings.text or settings.tags or settings.number:
+    if settings.fields:
         return []
     scored = {
         column

@@ -7,8 +7,8 @@ import numpy as np
 
 from likewise.arrays import Array
 from likewise.jobs.pairs.joiner import Joiner
+from likewise.options import ENDS
 from likewise.records.records import Records
-from likewise.settings import keep_column
 
 
 class Groups(NamedTuple):
@@ -52,6 +52,6 @@ def find_groups(joiner: Joiner, keep: str, min_score: float) -> Groups:
 
 
 def _preference(records: Records, keep: str) -> Array:
-    if keep_column(keep):
+    if keep not in ENDS:
         return np.argsort(-records.numbers(keep).values, kind="stable")
     return np.arange(len(records))[:: 1 if keep == "first" else -1].copy()

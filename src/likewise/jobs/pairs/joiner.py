@@ -1,4 +1,4 @@
-"""What the jobs that compare many items need of the engine, whether it runs here or on a cluster."""
+"""Compare many items with each other, in this process or on a cluster."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ class Joiner(ABC):
         return np.where(np.isnan(prints[:, 0]), np.arange(len(first)), first)
 
     def _without_surplus(self, right: Array | None, k: int) -> Array | None:
-        """Twins tie, and each tie must be rescored. But none after the first k + 1 can be among anyone's k best."""
+        """Leave out all but the first k + 1 copies of a vector. The rest would be rescored, and never chosen."""
         items = np.arange(len(self.records)) if right is None else right
         twins = self.twins[items]
         if np.square(np.bincount(twins), dtype=np.float64).sum() <= _TIES_PER_ITEM * len(items):
@@ -129,11 +129,10 @@ class LocalJoiner(Joiner):
         self._rows = self.allowed.apart(corpus.vectors.rows)
 
     def explain(self, hits: Hits) -> pl.Series:
-        """See `Joiner`."""
         return explain(self._corpus.vectors, self._corpus.vectors, hits)
 
     def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
-        """See `Joiner`. Here the engine itself skips the pairs that score too little."""
+        """Here the engine itself skips the pairs that score too little."""
         search = search_of(self._rows.take(left), self._rows.take(right), min_score, self.allowed.rule(left, right))
         return pairs_above_prices(search, left, right, prices, self._threads)
 

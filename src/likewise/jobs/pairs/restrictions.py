@@ -4,18 +4,19 @@ import copy
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, row_of_each_entry, sparse_rows
-from likewise.engine.exact.nominees import PairRule
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.jobs.pairs.evidence import as_read
 from likewise.records.records import Records
-from likewise.settings import as_tuple
+
+if TYPE_CHECKING:
+    from likewise.engine.exact.join import PairRule
 
 _DAYS = {"": 1, "d": 1, "day": 1, "h": 1 / 24, "hour": 1 / 24, "min": 1 / 1440, "minute": 1 / 1440, "w": 7, "week": 7}
 _DAYS |= {"mo": 31, "month": 31, "y": 366, "year": 366}
@@ -23,18 +24,13 @@ _DAYS |= {"mo": 31, "month": 31, "y": 366, "year": 366}
 
 @dataclass(frozen=True)
 class Restrictions:
-    """As the user gave them."""
+    """The restrictions as the user gave them."""
 
     same: Sequence[str] = ()
     different: Sequence[str] = ()
     within: Sequence[str] = ()
     # Columns that a pair must agree in, where an empty cell agrees with an empty one.
     agree: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, same: Any, different: Any, within: Any) -> "Restrictions":
-        """Each is None, one value or several."""
-        return cls(as_tuple(same), as_tuple(different), as_tuple(within))
 
     @property
     def columns(self) -> list[str]:
@@ -77,14 +73,20 @@ class Allowed:
         """Which of these pairs count."""
         return self.between(rows, self, others)
 
-    def rule(self, left: Array | None = None, right: Array | None = None) -> PairRule | None:
-        """For a join of the items at these positions, or of all. An item never pairs with itself."""
+    def rule(self, left: Array | None = None, right: Array | None = None) -> "PairRule | None":
+        """The engine's rule for a join of the items at these positions, or of all."""
         if left is None and right is None:
             return self if self.values else None
+        return self.rule_between(self, left, right)
+
+    def rule_between(
+        self, other: "Allowed", left: Array | None, right: Array | None, starts: tuple[int, int] = (0, 0)
+    ) -> "PairRule":
+        """The same for two runs of records that begin at `starts`. An item never pairs with itself."""
 
         def rule(rows: Array, others: Array) -> Array:
             rows, others = rows if left is None else left[rows], others if right is None else right[others]
-            return np.asarray(self(rows, others) & (rows != others))
+            return np.asarray(self.between(rows - starts[0], other, others - starts[1]) & (rows != others))
 
         return rule
 

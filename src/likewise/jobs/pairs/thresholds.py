@@ -13,7 +13,7 @@ _SAMPLES, _BAR = 2, 20
 
 
 def histogram(
-    best: Hits, size: int, glimpse: Callable[[int], str], other_glimpse: Callable[[int], str]
+    best: Hits, size: int, preview: Callable[[int], str], other_preview: Callable[[int], str]
 ) -> pl.DataFrame:
     """How many of `size` items have their best score in each tenth, with sample pairs from it."""
     bands = np.minimum(np.floor(best.scores * 10 + 1e-9), 9).astype(np.int64)
@@ -32,7 +32,7 @@ def histogram(
             "█" * -(-_BAR * counts[band] // counts.max()),
         )
         samples: list[tuple[Any, ...]] = [
-            (best.scores[at], glimpse(best.rows[at]), other_glimpse(best.others[at])) for at in picks
+            (best.scores[at], preview(best.rows[at]), other_preview(best.others[at])) for at in picks
         ]
         rows += [(*((None,) * 3 if n else head), *sample) for n, sample in enumerate(samples or [(None,) * 3])]
     schema = {"band": pl.String, "items": pl.Int64, "bar": pl.String, "score": pl.Float64}

@@ -22,7 +22,7 @@ class Agreement:
     def __init__(self, left: Records, right: Records) -> None:
         columns = [
             pl.concat([as_text(left.frame[own]), as_text(right.frame[other])]).str.to_lowercase()
-            for own, other in shared_columns(left.frame.columns, right.frame.columns, left.roles)
+            for own, other in shared_columns(left, right)
         ]
         self._codes = [column.rank("dense").to_numpy() for column in columns]
         self._words = _word_sets(columns) if columns else None

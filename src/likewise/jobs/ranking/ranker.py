@@ -1,6 +1,6 @@
-"""What turns similarities into a list to recommend: a filter, a prior and diversity."""
+"""Turn similarities into a ranked list, with a filter, a prior and diversity."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,6 @@ from likewise.engine.rows import all_products, best_positions
 from likewise.jobs.results.explain import part_frame
 from likewise.jobs.results.tables import Wanted
 from likewise.records.roles import parse_field
-from likewise.settings import within
 from likewise.values.frames import as_text
 
 # The item that is last by the prior keeps this share of its score.
@@ -24,12 +23,12 @@ _POOL_PER_RESULT, _SMALLEST_POOL, _LARGEST_POOL = 5, 100, 2000
 
 @dataclass(frozen=True)
 class Steering:
-    """The user's say in a ranking."""
+    """The options that change a ranking."""
 
     where: str | None = None
     prior: str | None = None
     diversity: float = 0.0
-    weights: Mapping[str, float] | None = None
+    weights: Sequence[str] = ()
 
 
 class Ranker:
@@ -37,16 +36,16 @@ class Ranker:
 
     def __init__(self, corpus: Corpus, steering: Steering, wanted: Wanted) -> None:
         self._corpus, self._wanted = corpus, wanted
-        self._diversity = within("`--diversity`", steering.diversity, 0, 1)
-        self._passing = corpus.passing(steering.where)
+        self._diversity = steering.diversity
+        self._passing = corpus.records.passing(steering.where)
         self._factors = corpus.vectors.factors(steering.weights) if steering.weights else None
         self.mass = corpus.vectors.rows.mass if self._factors is None else corpus.vectors.mass(self._factors)
         self._prior: tuple[str, Array] | None = None
         if steering.prior:
             field = parse_field("tags", steering.prior, corpus.records.frame.columns)
-            standing = corpus.records.standing(field.name)
+            percentiles = corpus.records.percentiles(field.name)
             strength = 1.0 if field.weight is None else field.weight
-            self._prior = field.name, (_LEAST_PRIOR + (1 - _LEAST_PRIOR) * standing**2) ** strength
+            self._prior = field.name, (_LEAST_PRIOR + (1 - _LEAST_PRIOR) * percentiles**2) ** strength
 
     def as_seeds(self, vectors: Vectors) -> Vectors:
         """Vectors for the left side of a product, under this steering's field weights."""
@@ -54,12 +53,10 @@ class Ranker:
 
     def scores(self, seeds: Vectors) -> Array:
         """The score of each seed with each item."""
-        return seeds.rows.finish(
-            all_products(seeds.rows, self._corpus.vectors.rows), seeds.rows.mass[:, None], self.mass
-        )
+        return seeds.rows.finish(self._corpus.queries.products(seeds.rows), seeds.rows.mass[:, None], self.mass)
 
     def choose(self, values: Array, left_out: Array) -> tuple[Array, Array]:
-        """The positions to show, in order, and their scores. `values` is used up."""
+        """The positions to show, in order, and their scores. `values` is overwritten."""
         values[left_out] = 0
         if self._passing is not None:
             values *= self._passing

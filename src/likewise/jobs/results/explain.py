@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, row_of_each_entry, scale_rows, sparse_rows
-from likewise.corpus.vectors import HIDDEN, Spread, Vectors, field_of
+from likewise.arrays import Array, row_of_each_entry
+from likewise.corpus.vectors import HIDDEN, Vectors
 from likewise.engine.rows import Hits
+from likewise.fields.base import Overlap
 
 PART = {"field": pl.String, "term": pl.String, "other_term": pl.String, "share": pl.Float64}
 NO_REASONS = pl.Series("why", [], pl.List(pl.Struct(PART)))
-REST, MEANING = "(other words)", "(meaning)"
+REST = "(other words)"
 # Past this many parts in one field, the small ones are added up as one.
 _NAMED_PARTS = 25
 _PAIRS_AT_ONCE = 1000
@@ -58,43 +59,18 @@ def part_frame(
 def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFrame]:
     yield pl.DataFrame(schema={"pair": pl.Int64} | PART)
     shared = left.rows.on_left.sparse[hits.rows].multiply(right.rows.sparse[hits.others]).tocsr()
-    pairs, fields = row_of_each_entry(shared), field_of(right.parts, shared.indices)
-    hidden = np.zeros(len(hits.rows))
-    for number, (own, other) in enumerate(zip(left.parts, right.parts, strict=True)):
-        here = fields == number
+    pairs, spans = row_of_each_entry(shared), right.span_of(shared.indices)
+    positions, hidden = (left.positions[hits.rows], right.positions[hits.others]), np.zeros(len(hits.rows))
+    for number, (own, other) in enumerate(zip(left.spans, right.spans, strict=True)):
+        here = spans == number
         sides = left.rows.dense[hits.rows, own.dense_columns], right.rows.dense[hits.others, other.dense_columns]
-        sums = np.einsum("ij,ij->i", *sides, dtype=np.float64)
+        dense = np.einsum("ij,ij->i", *sides, dtype=np.float64)
         if other.name == HIDDEN:
-            hidden += sums + np.bincount(pairs[here], shared.data[here], len(hidden))
-        elif sides[1].shape[1]:
-            yield part_frame(np.arange(len(sums)), other.name, MEANING, MEANING, sums)
-        if own.spread and other.spread:
-            yield _word_pairs(other.name, own.spread, other.spread, hits)
-        elif other.labels is not None:
-            terms = other.labels.gather(shared.indices[here] - other.columns.start)
-            yield part_frame(pairs[here], other.name, terms, terms, shared.data[here])
-        elif own.cells is not None and other.cells is not None:
-            sums = np.bincount(pairs[here], shared.data[here], len(hits.rows)).astype(np.float64)
-            cells = own.cells.gather(hits.rows), other.cells.gather(hits.others)
-            yield part_frame(np.arange(len(sums)), other.name, *cells, sums)
+            hidden += dense + np.bincount(pairs[here], shared.data[here], len(hidden))
+        elif own.notes is not None:
+            columns = shared.indices[here] - other.columns.start
+            overlap = Overlap(*positions, pairs[here], columns, shared.data[here], dense, own.scale * other.scale)
+            for parts in other.field.explain(own.notes, other.notes, overlap):
+                yield part_frame(parts.pairs, other.name, *parts[1:])
     if hidden.any():
         yield part_frame(np.arange(len(hidden)), HIDDEN, HIDDEN, HIDDEN, hidden)
-
-
-def _word_pairs(field: str, own: Spread, other: Spread, hits: Hits) -> pl.DataFrame:
-    """xᵀSy is a sum over pairs of words. Giving each pair of items its own columns finds them all in one product."""
-    weights = own.weights[hits.rows], other.weights[hits.others]
-    spreads = [
-        scale_rows(matrix[side.indices], side.data)
-        for side, matrix in zip(weights, (own.left, other.right), strict=True)
-    ]
-    pairs = [row_of_each_entry(side).astype(np.int64) for side in weights]
-    keys = [pair[row_of_each_entry(spread)] << 32 | spread.indices for pair, spread in zip(pairs, spreads, strict=True)]
-    used, columns = np.unique(np.concatenate(keys), return_inverse=True)
-    left, right = (
-        sparse_rows(spread.data, own_columns, spread.indptr, len(used))
-        for spread, own_columns in zip(spreads, np.split(columns, [len(keys[0])]), strict=True)
-    )
-    found = (left @ right.T).tocoo()
-    words = own.words.gather(weights[0].indices[found.row]), other.words.gather(weights[1].indices[found.col])
-    return part_frame(pairs[0][found.row], field, *words, found.data)

@@ -10,9 +10,8 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Hits
-from likewise.errors import LikewiseError, check_switches
+from likewise.errors import LikewiseError
 from likewise.records.records import Records
-from likewise.settings import check_cut
 
 _ROWS_AT_ONCE = 250_000
 
@@ -27,8 +26,6 @@ class Wanted:
     show: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        check_switches(why=self.why)
-        check_cut(self.k, self.min_score)
         if self.min_score is not None and self.min_score >= 2:
             raise LikewiseError(f"Scores run from 0 to 1, so none reaches {self.min_score:g}. For 80%, give 0.8.")
 

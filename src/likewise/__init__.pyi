@@ -1,0 +1,12 @@
+from .api.collection import Collection as Collection
+from .api.collection import open as open
+from .api.comparing import compare as compare
+from .api.comparing import compare_pairs as compare_pairs
+from .api.linking import match as match
+from .api.vectorizer import Vectorizer as Vectorizer
+from .engine.matrices import cosine as cosine
+from .engine.matrices import soft_cosine as soft_cosine
+from .engine.matrices import top_k as top_k
+from .errors import AmbiguousItemError as AmbiguousItemError
+from .errors import ItemNotFoundError as ItemNotFoundError
+from .errors import LikewiseError as LikewiseError

@@ -1,0 +1,115 @@
+"""The methods of `Collection` that rank its items, judge its measure, and show how scores come about."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, Unpack, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from likewise import options as o
+from likewise.api.base import Items, Table
+from likewise.api.comparing import compare
+from likewise.api.signatures import public
+from likewise.errors import LikewiseError
+from likewise.jobs.matrix import matrix, matrix_pieces
+from likewise.jobs.ranking.ranker import Steering
+from likewise.jobs.results.tables import Wanted
+from likewise.jobs.similar import similar
+from likewise.jobs.weights import long_weights, wide_weights
+from likewise.jobs.words import words
+from likewise.keywords import as_tuple, picked
+from likewise.records.known_pairs import read_pairs
+from likewise.records.ratings import Ratings, read_ratings
+
+Scores = NDArray[np.float64]
+
+
+class Asking(Items[Table]):
+    """A part of `Collection`."""
+
+    @public
+    def similar(self, to: o.To = (), **options: Unpack[o.Similar]) -> Table:
+        """Find the items most like some items or texts: rank, id, score.
+
+        >>> films.similar(query="a shark attacks swimmers", where="year < 1990", k=1)["title"].to_list()
+        ['Jaws']
+        """
+        seeds = as_tuple(to), as_tuple(options.get("query")), as_tuple(options.get("unlike"))
+        return self._table(similar(self._backend.corpus, *seeds, picked(Steering, options), picked(Wanted, options)))
+
+    @public
+    def recommend(self, ratings: o.Ratings, **options: Unpack[o.Recommend]) -> Table:
+        """Recommend items to each person in the ratings: user, rank, id, score.
+
+        >>> films.recommend({"Alien": 5, "Toy Story": 1}, scale=(1, 5), k=1)["title"].to_list()
+        ['Aliens']
+        """
+        from likewise.jobs.recommend import recommend
+
+        corpus, read = self._backend.corpus, self._ratings(ratings, options)
+        users = list(dict.fromkeys(map(read.user_named, as_tuple(options.get("user"))))) or range(len(read.users))
+        return self._table(recommend(corpus, read, users, picked(Steering, options), picked(Wanted, options)))
+
+    def _ratings(self, ratings: Any, options: o.Rated) -> Ratings:
+        records = self._backend.records
+        return read_ratings(ratings, records, records.finder, options.get("on"), options.get("scale"))
+
+    @public
+    def evaluate(self, **options: Unpack[o.Evaluate]) -> Table:
+        """Try each measure and a baseline, and judge them by one of `label`, `pairs` and `ratings`.
+
+        >>> films.evaluate(label="director", measure="tfidf").columns
+        ['setting', 'precision', 'ndcg']
+        """
+        from likewise.jobs import evaluate
+
+        if (k := options.get("k", 10)) is None:
+            raise LikewiseError("evaluate judges the first k results of each list, so k must be a whole number.")
+        if len(options.keys() & {"label", "pairs", "ratings"}) != 1:
+            raise LikewiseError("Give one thing to judge by: `--label COL`, `--pairs FILE` or `--ratings FILE`.")
+        corpus, measures = self._backend.holding(None).corpus, evaluate.measures_in(options.get("measure"))
+        if label := options.get("label"):
+            return self._table(evaluate.by_label(corpus, label, measures, k))
+        if "ratings" in options:
+            return self._table(evaluate.by_ratings(corpus, self._ratings(options["ratings"], options), measures, k))
+        known = read_pairs(options.get("pairs"), corpus.records, corpus.records)
+        if known.ratings is None or np.isin(known.ratings, (0, 1)).all():
+            return self._table(evaluate.by_known_matches(corpus, known, measures))
+        return self._table(evaluate.by_rated_pairs(corpus, known.rows, known.others, known.ratings, measures))
+
+    @overload
+    def matrix(self, *, stream: Literal[False] = False) -> Scores: ...
+    @overload
+    def matrix(self, *, stream: Literal[True]) -> Iterator[Scores]: ...
+    @public
+    def matrix(self, *, stream: o.Stream = False) -> Scores | Iterator[Scores]:
+        """Score every item with every item, in source order.
+
+        >>> films.matrix().shape == (len(films), len(films))
+        True
+        """
+        corpus = self._backend.corpus
+        return (piece for _, piece in matrix_pieces(corpus)) if stream else matrix(corpus)
+
+    @public
+    def weights(self, wide: o.Wide = None, *, show: o.Show = ()) -> Table:
+        """List each term's weight in each item: id, term, count, tf, idf, weight, unit.
+
+        >>> Collection(["sea sea storm"]).weights()["count"].to_list()
+        [2, 1]
+        """
+        corpus = self._backend.corpus
+        return self._table(wide_weights(corpus, wide) if wide else long_weights(corpus, as_tuple(show)))
+
+    @public
+    def words(self, to: o.Word, **options: Unpack[o.Cut]) -> Table:
+        """Find the words that go with a word: rank, term, score.
+
+        >>> films.words("toys", k=1)["term"].to_list()
+        ['buzz']
+        """
+        return self._table(words(self._backend.corpus, to, picked(Wanted, options)))
+
+    def compare(self, a: str, b: str) -> float:
+        """Score the texts `a` and `b` with this collection's frequencies and settings."""
+        return compare(a, b, background=self)  # type: ignore[arg-type]

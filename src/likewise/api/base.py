@@ -1,0 +1,79 @@
+"""The part of `Collection` that holds its items, and gives results the type of table that the caller uses."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
+
+import polars as pl
+
+from likewise.backends.base import Backend
+from likewise.backends.opening import Scale, is_saved, open_source
+from likewise.backends.saved import Saved
+from likewise.corpus.corpus import Corpus
+from likewise.io.read.objects import is_pandas, original_ids, to_pandas
+from likewise.parallel import check_not_forked
+from likewise.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas
+
+Table = TypeVar("Table")
+PandasTable: TypeAlias = "pandas.DataFrame"
+
+
+class PandasLike(Protocol):
+    """A pandas frame or series, for type checkers that may not have pandas."""
+
+    @property
+    def iloc(self) -> Any: ...
+
+
+class Items(Generic[Table]):
+    """What the parts of `Collection` share."""
+
+    _opened: Backend
+    _scale: Scale
+    _pandas: bool
+    _is_view = False
+    _originals: dict[str, Any]  # a pandas source's own ids, where they had to become text
+    _rows: Any  # a pandas source's own rows, until the items change
+
+    @property
+    def _backend(self) -> Backend:
+        check_not_forked()
+        return self._opened
+
+    @property
+    def _renumbers(self) -> bool:
+        """Whether further rows get new ids, whatever ids they bring."""
+        return isinstance(self._opened, Saved) and self._opened.index.renumbers
+
+    def _table(self, frame: pl.DataFrame) -> Table:
+        return as_callers(frame, self, {"id": self, "other_id": self})  # type: ignore[no-any-return]
+
+    def _tables(self, frames: Iterable[pl.DataFrame], stream: bool) -> Table | Iterator[Table]:
+        return map(self._table, frames) if stream else self._table(pl.concat(frames))
+
+
+def as_callers(frame: pl.DataFrame, source: Any, ids: Mapping[str, Any]) -> Any:
+    """A result as a pandas frame if `source` came from pandas. `ids` has the source of each column of ids."""
+    if not (source._pandas if isinstance(source, Items) else is_pandas(source)):
+        return frame
+    originals = {
+        name: own._originals if isinstance(own, Items) else original_ids(own, frame[name])
+        for name, own in ids.items()
+        if name in frame.columns
+    }
+    return to_pandas(frame, originals)
+
+
+def corpus_or_source(source: Any, whole: bool = True) -> Any:
+    """The corpus of a `Collection` or a saved index, with all its columns if `whole`. Any other source stays as it is."""
+    if isinstance(source, Items):
+        return source._backend.holding(None if whole else ()).corpus
+    return open_source(source, Settings(), Scale()).corpus if is_saved(source) else source
+
+
+def rows_of(source: Any) -> Any:
+    """A source, or the rows of a `Collection` or a saved index with their ids."""
+    found = corpus_or_source(source)
+    return found.records.frame_with_ids if isinstance(found, Corpus) else found

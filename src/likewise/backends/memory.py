@@ -1,0 +1,48 @@
+"""Items in this process's memory."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from likewise.backends.base import Backend
+from likewise.corpus.changes import Runs
+from likewise.corpus.corpus import Corpus
+
+
+class Memory(Backend, Runs):
+    """All items are one run. A change swaps the whole corpus, so that readers see one state."""
+
+    last_has_room = True
+
+    def __init__(self, corpus: Corpus, sources: tuple[Any, ...] = ()) -> None:
+        self._corpus, self.sources, self._lock = corpus, sources, threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memory, (self._corpus, self.sources)
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._corpus
+
+    @contextmanager
+    def editing(self) -> Iterator[Runs]:
+        with self._lock:
+            yield self
+
+    def head(self) -> Corpus:
+        return self._corpus.take(np.arange(0))
+
+    def ids(self) -> list[pl.Series]:
+        return [self.records.spelled_ids]
+
+    def load(self, run: int) -> Corpus:
+        return self._corpus
+
+    def commit(self, runs: Sequence[int | Corpus], head: Corpus) -> None:
+        if isinstance(changed := runs[0], Corpus):
+            changed.check()
+            self._corpus = changed

@@ -1,0 +1,90 @@
+"""Choose the backend for a source or for two tables, and the joiner for a job."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from likewise.backends.base import Backend
+from likewise.backends.memory import Memory
+from likewise.backends.saved import Saved
+from likewise.corpus.corpus import Corpus
+from likewise.corpus.reading import read_corpus
+from likewise.corpus.two_tables import TwoTables
+from likewise.engine.matrices import recall_goal
+from likewise.errors import LikewiseError
+from likewise.io.read.sources import is_path, read_table, table_files
+from likewise.jobs.pairs.restrictions import Restrictions
+from likewise.settings import Settings
+from likewise.store.container import is_index
+from likewise.store.index import Index
+
+if TYPE_CHECKING:
+    from likewise.jobs.pairs.joiner import Joiner
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Where a job runs, and whether it is exact."""
+
+    cluster: Any = None
+    scratch: str | None = None
+    approximate: bool = False
+    recall: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.approximate and self.cluster is not None:
+            raise LikewiseError("A cluster searches exactly. Give `--approximate` or `--cluster`, not both.")
+
+
+def is_saved(source: Any) -> bool:
+    """Whether a source is a saved index."""
+    return is_path(source) and is_index(Path(source).expanduser())
+
+
+def open_source(source: Any, settings: Settings, scale: Scale, columns: Sequence[str] | None = None) -> Backend:
+    """The items of a source. If `columns` are given, only those are held."""
+    if is_saved(source):
+        return Saved(Index(Path(source).expanduser(), settings), columns)
+    if files := _files_for_workers(source, settings, scale):
+        from likewise.backends.cluster.backend import Cluster, Workers
+
+        return Cluster.read(Workers(scale.cluster, scale.scratch, settings.threads), files, settings, columns)
+    return Memory(read_corpus(source, settings, columns), (source,) if is_path(source) else ())
+
+
+def open_two(
+    left: Any, right: Any, settings: Settings, scale: Scale, also: Sequence[str], show: Sequence[str] | None
+) -> tuple[TwoTables, Backend]:
+    """Two sources or corpora, and their stacked rows. A cluster's client holds the columns to `show`, or all."""
+    files = [_files_for_workers(side, settings, scale) for side in (left, right)]
+    if all(files) and show is not None:
+        from likewise.backends.cluster.backend import Cluster, Workers
+
+        return Cluster.read_two(Workers(scale.cluster, scale.scratch, settings.threads), files, settings, also, show)
+    sides = [side.records if isinstance(side, Corpus) else read_table(side, settings) for side in (left, right)]
+    tables = TwoTables.of(sides[0], sides[1], settings, also)
+    return tables, Memory(tables.counted())
+
+
+def _files_for_workers(source: Any, settings: Settings, scale: Scale) -> list[str]:
+    if scale.cluster is None or settings.merge_by or not is_path(source) or str(source) == "-":
+        return []
+    files = table_files(str(source)) or ([str(source)] if Path(source).expanduser().is_file() else [])
+    return [str(Path(file).expanduser().resolve()) for file in files]
+
+
+def joiner_of(backend: Backend, restrictions: Restrictions, scale: Scale) -> "Joiner":
+    """What compares the items with each other: the engine in this process, or the workers of a cluster."""
+    from likewise.backends.cluster.backend import Cluster, Workers
+    from likewise.jobs.pairs.joiner import LocalJoiner
+
+    recall = recall_goal(scale.approximate, scale.recall)
+    if isinstance(backend, Cluster):
+        return backend.joiner(restrictions)
+    if scale.cluster is not None:
+        workers = Workers(scale.cluster, scale.scratch, backend.settings.threads)
+        return Cluster.of(workers, backend.corpus).joiner(restrictions)
+    if scale.scratch:
+        raise LikewiseError("`--scratch` has no effect without `--cluster`.")
+    return LocalJoiner(backend.corpus, restrictions, recall)

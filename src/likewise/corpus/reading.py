@@ -1,0 +1,124 @@
+"""From a source to a corpus: settle the roles, and extract the features a batch at a time."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from likewise.corpus.corpus import Corpus, stacked_features
+from likewise.errors import LikewiseError, unknown
+from likewise.fields import fields_of
+from likewise.fields.features import Cells, Features
+from likewise.io.read.sources import (
+    has_fixed_columns,
+    is_path,
+    name_of,
+    read_batches,
+    read_table,
+    read_text,
+    table_files,
+)
+from likewise.keywords import declared
+from likewise.notices import progress
+from likewise.options import Comparing
+from likewise.parallel import in_order, thread_count
+from likewise.records.inference import document_defaults, name_words, settle_roles
+from likewise.records.merging import merged
+from likewise.records.records import Records
+from likewise.records.roles import Roles
+from likewise.settings import Settings
+from likewise.text.counter import load_kernels_meanwhile
+from likewise.values.columns import column_named, find_column
+from likewise.values.frames import stacked
+
+
+def read_settings(options: Mapping[str, Any]) -> Settings:
+    """The settings among some options, with the words of a stop-word file in place of its name."""
+    settings = Settings.of({name: value for name, value in options.items() if name in declared(Comparing)})
+    name = settings.stop_words
+    if not isinstance(name, str) or not (Path(name).suffix or Path(name).is_file() or len(Path(name).parts) > 1):
+        return settings
+    lines = [line for line in read_text(name, None).splitlines() if not line.startswith("#")]
+    words = {word for line in lines for word in line.replace(",", " ").replace(";", " ").split()}
+    return replace(settings, stop_words=tuple(sorted(words)))
+
+
+def read_corpus(source: Any, settings: Settings, columns: Collection[str] | None = None) -> Corpus:
+    """All the items of a source. If `columns` are given, the others are dropped once they are counted."""
+    if is_path(source) and os.path.isfile(source) and thread_count(settings.threads) > 1:  # noqa: PTH113
+        load_kernels_meanwhile(Path(source).stat().st_size)
+    batches = read_batches(source, settings)
+    first = next(batches)
+    if not first.width:
+        raise LikewiseError(f"There are no items in {name_of(source)}.")
+    is_folder = is_path(source) and Path(source).expanduser().is_dir() and not table_files(str(source))
+    roles = settle_roles(first, document_defaults(first, settings) if is_folder else settings)
+    held = None if columns is None else columns_to_hold(first.columns, roles, settings, columns)
+    return corpus_of(chain([first], batches), roles, settings, held)
+
+
+def corpus_of(
+    batches: Iterable[pl.DataFrame],
+    roles: Roles,
+    settings: Settings,
+    held: Collection[str] | None = None,
+    after: Corpus | None = None,
+) -> Corpus:
+    """The items of batches whose roles are known. They may be meant to come `after` other items."""
+    if settings.merge_by:
+        batches = [merged(stacked(list(batches)), roles)]
+    fields = fields_of(roles.fields, settings) if after is None else after.fields
+    known = {} if after is None else after.features
+    frames, parts = [], []
+
+    def extract(batch: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, Features]]:
+        absent = [name for name in roles.columns if name not in batch.columns]
+        batch = batch.with_columns(pl.Series(name, [], pl.String).clear(len(batch)) for name in absent)
+        features = {name: field.extract(field.cells(batch), known.get(name)) for name, field in fields.items()}
+        # An emptied column still tells how many rows there are, and which names the source has.
+        dropped = [name for name in batch.columns if held is not None and name not in held]
+        return batch.with_columns(pl.lit(None).alias(name) for name in dropped), features
+
+    # One batch is counted while the next is read.
+    threads = 1 if any(field.runs_model for field in fields.values()) else min(2, thread_count(settings.threads))
+    with progress("Reading", None) as report:
+        for frame, features in in_order(extract, batches, threads, ahead=2):
+            frames.append(frame)
+            parts.append(features)
+            report(len(frames))
+    records = Records.of(stacked(frames), roles, 0 if after is None else after.records.next_id).holding(held)
+    features = {name: fields[name].complete(own, known.get(name)) for name, own in stacked_features(parts).items()}
+    return Corpus(records, features, settings)
+
+
+def read_more(corpus: Corpus, source: Any, renumber: bool) -> Corpus:
+    """Further items for a corpus. They get new ids with `renumber`, or if they have none."""
+    roles, settings = corpus.records.roles, corpus.settings
+    frame = read_table(source, settings)
+    frame = frame.rename(
+        {own: name for name in corpus.records.frame.columns if (own := find_column(name, frame.columns))}
+    )
+    compared = [column for field in roles.fields for column in field.columns]
+    if frame.columns == ["text"] and len(compared) == 1:
+        frame = frame.rename({"text": compared[0]})
+    # JSON and Python rows often leave out what they have no value for. A table that does is the wrong table.
+    absent = [name for name in compared if name not in frame.columns]
+    if absent and len(frame) and (len(absent) == len(compared) or has_fixed_columns(source)):
+        raise LikewiseError(f"In {name_of(source)}: {unknown('column', absent[0], frame.columns)}")
+    by_position = renumber or (settings.id == "none" and not roles.id)
+    own_roles = replace(roles, id=None if by_position else find_column(roles.id or "id", frame.columns))
+    if settings.merge_by and not own_roles.id:
+        raise unknown("column", roles.id, frame.columns)
+    return corpus_of([frame], own_roles, settings, after=corpus)
+
+
+def columns_to_hold(columns: list[str], roles: Roles, settings: Settings, asked: Collection[str]) -> set[str]:
+    """The columns that were asked for, and those that are needed to find and score items."""
+    fields = fields_of(roles.fields, settings).values()
+    needed = [roles.id, roles.title, *(name for own in fields if Cells in own.stores for name in own.spec.columns)]
+    years = [name for name in columns if {"year", "date"} & set(name_words(name))]
+    return {*filter(None, needed), *years, *(column_named(name, columns) for name in asked)}

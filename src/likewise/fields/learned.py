@@ -1,0 +1,53 @@
+"""The base of the text fields that need a model or word vectors."""
+
+from abc import abstractmethod
+
+from likewise.embeddings.hub import MULTILINGUAL_MODEL
+from likewise.errors import LikewiseError
+from likewise.fields.base import Shared
+from likewise.fields.features import Features
+from likewise.fields.tfidf import TextField
+from likewise.notices import log
+from likewise.records.roles import FieldSpec
+
+MAPPING = "a mapping"  # the identity of word vectors that were given in Python
+
+
+class LearnedField(TextField):
+    """The model or file is opened only when something must be looked up in it. The last of `stores` comes from it."""
+
+    other_source = ""  # what a user can give in place of a model
+
+    def __init__(self, spec: FieldSpec, shared: Shared) -> None:
+        super().__init__(spec, shared)
+        if self.settings.vectors is None and not self.settings.model and self.language not in ("english", "none"):
+            raise LikewiseError(
+                f"The default model knows only English: in {self.language} it would match spelling, not meaning. "
+                f"Use `--model {MULTILINGUAL_MODEL}`{self.other_source}."
+            )
+
+    @abstractmethod
+    def source_identity(self) -> str:
+        """A hash of the model or word vectors."""
+
+    def check_source(self, known: Features) -> None:
+        self.checked_identity(known)
+
+    def checked_identity(self, known: Features | None) -> str:
+        """`source_identity`, which must be that of the items that are there already."""
+        expected = None if known is None else known[self.stores[-1]].made_by
+        if expected == MAPPING and self.settings.vectors is None:
+            raise LikewiseError("New words need the mapping that this index was made with: open(path, vectors=...).")
+        option = "`--model`" if self.settings.vectors is None else "`--vectors`"
+        try:
+            found = self.source_identity()
+        except LikewiseError as error:
+            if expected is None:
+                raise
+            log.error("%s", error.template)  # it names paths, which the service's callers must not see
+            raise LikewiseError(
+                f"New text needs what this index was made with, which is gone. Name it with {option}."
+            ) from None
+        if expected not in (None, found):
+            raise LikewiseError(f"{option} is not the one that this index was made with. Name that one with {option}.")
+        return found

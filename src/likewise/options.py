@@ -1,0 +1,247 @@
+"""Every option, declared once: its Python type, its form on the command line, and its help text."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from os import PathLike
+from re import Pattern
+from typing import Annotated, Any, Literal, Protocol, TypedDict
+
+from likewise.keywords import Option
+
+# A measure is the kind of field in fields/NAME.py.
+MEASURES = ("tfidf", "chars", "soft", "semantic")
+TF = ("sublinear", "count", "binary", "log10p1")
+IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
+ENDS = ("first", "last")  # the values of --keep that name no column
+PRESETS = ("sklearn", "gensim", "textbook")
+
+
+class Tabular(Protocol):
+    """A polars, pandas or Arrow table, or a `Collection`."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+Path = str | PathLike[str]
+Source = Path | Iterable[Any] | Tabular
+Names = str | Iterable[str] | None
+Weighted = Names | Mapping[str, float]
+
+own, _columns, _measure = partial(Option, None), partial(Option, "Columns"), partial(Option, "Measure")
+_reading, _pairs, _scale = partial(Option, "Reading"), partial(Option, "Pairs"), partial(Option, "Scale")
+results, _ratings = partial(Option, "Results"), partial(Option, "Ratings")
+_soft = partial(_measure, only_for=("soft",))
+
+
+class Fields(TypedDict, total=False):
+    """Each option but `text` is the kind of field in fields/NAME.py."""
+
+    text: Annotated[
+        Weighted, _columns("COL[:WEIGHT]", "A text to compare. A+B joins columns. Default: inferred.", list)
+    ]
+    tags: Annotated[Weighted, _columns("COL[:WEIGHT]", "A list of tags to compare, such as genres or cast.", list)]
+    number: Annotated[Weighted, _columns("COL[:WEIGHT[:SCALE]]", "A number or date; near values are alike.", list)]
+
+
+class Words(TypedDict, total=False):
+    """How texts become weighted terms."""
+
+    language: Annotated[str | None, _measure("NAME", "The language for stemming, or none. Default: english.")]
+    ngrams: Annotated[
+        int | str | tuple[int, int] | None,
+        _measure("N|MIN-MAX", "Also count runs of up to N words. For chars, the n-gram lengths; default 3-4."),
+    ]
+    stop_words: Annotated[Path | Names, _measure("LANGUAGE|FILE", "Words to leave out. Default: none.")]
+    min_df: Annotated[int | None, _measure("N", "Leave out terms that are in fewer than N items.", int)]
+    ignore: Annotated[
+        str | Pattern[str] | Iterable[str | Pattern[str]] | None,
+        _measure("REGEX", "Leave out what this Python regular expression matches.", list),
+    ]
+    tf: Annotated[str | None, _measure("NAME", f"The term frequency formula. Default: {TF[0]}.", choices=TF)]
+    idf: Annotated[str | None, _measure("NAME", f"The idf formula. Default: {IDF[0]}.", choices=IDF)]
+    preset: Annotated[str | None, _measure("NAME", "Use another tool's tokens and formulas.", choices=PRESETS)]
+    threads: Annotated[int | None, _measure("N", "How many threads to use. Default: one for each core.", int)]
+
+
+class Comparing(Fields, Words, total=False):
+    """How a source is read and compared. `Settings` holds their values."""
+
+    id: Annotated[str | None, _columns("COL", "The column of ids, or none to number the rows from 0. Default: id.")]
+    title: Annotated[str | None, _columns("COL", "The column that names an item. Only a field is compared.")]
+    merge_by: Annotated[str | None, _columns("COL", "Make one item of the rows that share a value of this column.")]
+    measure: Annotated[str | None, _measure("NAME", "How text is compared. Default: tfidf.", choices=MEASURES)]
+    model: Annotated[
+        Path | None,
+        _measure("REPO|FOLDER", "An ONNX sentence model. Default: all-MiniLM-L6-v2.", only_for=("semantic", "soft")),
+    ]
+    vectors: Annotated[Any, _soft("FILE", "Word vectors: word2vec, fastText .vec or GloVe. Default: from the model.")]
+    word_threshold: Annotated[
+        float | None, _soft("COSINE", "The cosine above which two words are near. Default: 0.45.", float, bounds=(0, 1))
+    ]
+    word_exponent: Annotated[
+        float | None, _soft("POWER", "The power that their cosine is raised to. Default: 4.", float, bounds=(0.01, 100))
+    ]
+    word_neighbors: Annotated[int | None, _soft("N", "The most near words that a word has. Default: 30.", int)]
+    encoding: Annotated[str | None, _reading("NAME", "The file's encoding. Default: detected.")]
+    delimiter: Annotated[str | None, _reading("CHAR", "The separator: a character, tab or none. Default: detected.")]
+    sheet: Annotated[str | int | None, _reading("NAME", "The sheet, by name or by number from 1. Default: the first.")]
+
+
+class Cluster(TypedDict, total=False):
+    """Where a job runs."""
+
+    cluster: Annotated[Any, _scale("ADDRESS", "Run on this Dask scheduler's workers. Python also takes a client.")]
+    scratch: Annotated[Path | None, _scale("FOLDER", "A folder that all workers share. Default: the temporary folder.")]
+
+
+class Opening(Comparing, Cluster, total=False):
+    """The options of `Collection`."""
+
+    keep: Annotated[Names, own(None, "The only columns to hold beside the id and title, to save memory.", list)]
+    lazy: Annotated[bool, own(None, "Load the items of a saved index only when they are needed.", bool, False)]
+
+
+K = Annotated[
+    int | None, results("N", "The most results for each item or query. Default: 10.", int, 10, aliases=("k",))
+]
+MinScore = Annotated[float | None, results("SCORE", "Keep only results that score at least this.", float)]
+Show = Annotated[Names, results("COL", "Add this column to the results.", list)]
+Why = Annotated[bool, results(None, "Split each score into named parts that add up to it.", bool, False)]
+Where = Annotated[
+    str | None, results("CONDITION", "Keep only candidates that pass, as: year >= 1990 and genres has 'Comedy'.")
+]
+Stream = Annotated[bool, own(None, "Return an iterator of parts of the result, to save memory.", bool, False)]
+To = Annotated[object, own("ITEM", "The id or title of an item to find more of.", list)]
+Wide = Annotated[str | None, own("COLUMN", "Give a word × item grid of count, tf, idf, weight or unit.")]
+Word = Annotated[str, own("WORD", "The word to find others for.")]
+Ratings = Annotated[Source, own("FILE", "An IMDb or Letterboxd export, a list of titles, or user, item, rating.")]
+Background = Annotated[Source | None, own("SOURCE", "A collection to take the word frequencies from.")]
+Replace = Annotated[bool, own(None, "Let rows replace the items with their ids, however unlike them.", bool, False)]
+Force = Annotated[bool, own(None, "Replace the file if it exists.", bool, False)]
+OneToOne = Annotated[bool, results(None, "Use each right row once, with the highest total score.", bool, False)]
+
+
+class Described(TypedDict, total=False):
+    """The optional columns of a result."""
+
+    why: Why
+    show: Show
+
+
+class Cut(TypedDict, total=False):
+    """Where a list ends."""
+
+    k: K
+    min_score: MinScore
+
+
+class Ranking(Cut, Described, total=False):
+    """How one list is ranked."""
+
+    where: Where
+    prior: Annotated[str | None, results("COL[:STRENGTH]", "Favour items with a high value here, such as votes.")]
+    diversity: Annotated[
+        float, results("0..1", "Favour results that differ from those above them.", float, 0.0, bounds=(0, 1))
+    ]
+    weights: Annotated[Weighted, results("FIELD:WEIGHT", "Change a field's weight.", list, aliases=("weight",))]
+
+
+class Similar(Ranking, total=False):
+    """The options of `similar`."""
+
+    query: Annotated[Names, own("TEXT", "A text to find items like.", list)]
+    unlike: Annotated[object, own("ITEM", "The id or title of an item to steer away from.", list)]
+
+
+class Rated(TypedDict, total=False):
+    """How ratings are read."""
+
+    on: Annotated[str | None, _ratings("RATINGS_COL=COL", "The columns that join ratings to items. Default: inferred.")]
+    scale: Annotated[
+        str | tuple[float, float] | None, _ratings("LOW-HIGH", "The lowest and highest rating. Default: inferred.")
+    ]
+
+
+class Recommend(Rated, Ranking, total=False):
+    """The options of `recommend`."""
+
+    user: Annotated[object, own("NAME", "Recommend only for this person.", list)]
+
+
+class Pairing(Described, Cluster, total=False):
+    """The options of the jobs that compare many items with each other."""
+
+    same: Annotated[Names, _pairs("COL", "Keep only pairs with the same value in this column.", list)]
+    different: Annotated[Names, _pairs("COL", "Keep only pairs with different values in this column.", list)]
+    within: Annotated[Names, _pairs("COL:SPAN", "Keep only pairs at most this far apart: price:5, day:30d.", list)]
+
+
+class Approximate(TypedDict, total=False):
+    """The approximate search."""
+
+    approximate: Annotated[bool, _scale(None, "Search faster, and measure the recall. Scores stay exact.", bool, False)]
+    recall: Annotated[
+        float | None, _scale("SHARE", "The share of the true results to find. Default: 0.95.", float, bounds=(0.1, 1))
+    ]
+
+
+class Neighbors(Pairing, Approximate, total=False):
+    """The options of `neighbors`."""
+
+    min_score: MinScore
+    where: Where
+
+
+class Linking(Pairing, total=False):
+    """The options of the jobs that find the same thing twice."""
+
+    histogram: Annotated[bool, results(None, "Show how the best scores are spread, with sample pairs.", bool, False)]
+
+
+class Duplicates(Linking, total=False):
+    """The options of `duplicates`."""
+
+    groups: Annotated[bool, own(None, "List groups of duplicates, each with one item to keep.", bool, False)]
+    unique: Annotated[bool | Literal["mask"], own(None, "Give the source without duplicates.", bool, False, ("mask",))]
+    keep: Annotated[
+        str | None, own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first.")
+    ]
+    new: Annotated[Source | None, own("FILE", "List only the pairs that involve one of these further rows.")]
+    replace: Replace
+
+
+class Match(Linking, Approximate, Comparing, total=False):
+    """The options of `match`."""
+
+    k: Annotated[int | None, results("N", "The most matches for each left row. Default: 1.", int, 1, aliases=("k",))]
+    min_score: MinScore
+    one_to_one: OneToOne
+    pairs: Annotated[Source | None, own(None, "Known matches. Give precision and recall against them.")]
+
+
+class ComparePairs(Comparing, total=False):
+    """The options of `compare_pairs`."""
+
+    background: Background
+    why: Why
+
+
+class Evaluate(Rated, total=False):
+    """The options of `evaluate`."""
+
+    label: Annotated[str | None, own("COL", "Judge by labels: items with the same value here are alike.")]
+    pairs: Annotated[Source | None, own("FILE", "Judge by two columns of ids: known matches, or pairs with a score.")]
+    ratings: Annotated[Source | None, own("FILE", "Judge by ratings, as recommend takes them.")]
+    measure: Annotated[Names, _measure("NAME[,NAME]", "The measures to try. Default: all that suit the data.", list)]
+    k: Annotated[int, own("N", "How many results of each list are judged. Default: 10.", int, 10, aliases=("k",))]
+
+
+class Writing(TypedDict, total=False):
+    """Where a command's result goes."""
+
+    output: Annotated[str, results("FILE", "Write to a file, in the format of its extension.", aliases=("-o",))]
+    format: Annotated[
+        str,
+        results("NAME", "table, csv, tsv, json, jsonl, or keyed (JSON by id). Default: a table, or CSV in a pipe."),
+    ]
