@@ -38,7 +38,7 @@ uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
 
 
 def vectors_of(films):
-    return sparse.csr_matrix(films._held.corpus.vectors.rows.sparse)
+    return sparse.csr_matrix(films._backend.corpus.vectors.rows.sparse)
 
 
 def in_python(data):

@@ -1,10 +1,12 @@
 """Bring the docs up to date: `python docs/refresh.py`.
 
-It writes docs/commands.md from the command's own help, and runs each `console` block to fill in its output.
+It writes docs/commands.md from the command's help and docs/python-reference.md from the docstrings, and it runs each
+`console` block to fill in its output.
 A test fails if this would change anything.
 """
 
 import contextlib
+import inspect
 import io
 import os
 import re
@@ -16,6 +18,7 @@ from unittest import mock
 
 import typer
 
+import likewise
 from likewise.cli.main import app, main
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -38,7 +41,7 @@ def commands(group, prefix=""):
 
 
 def option_row(option):
-    flags = ", ".join(option.opts[: 1 if "--k" in option.opts else 2])
+    flags = ", ".join(sorted(set(option.opts) - {"--k"}, key=len))
     usage = option.metavar if option.param_type_name == "argument" else f"{flags} {option.metavar or ''}".strip()
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", option.help)) + " |"
 
@@ -65,6 +68,40 @@ def command_reference():
     return "\n".join(lines) + "\n"
 
 
+def public_names():
+    for name in likewise.__all__:
+        if not name.endswith("Error"):
+            yield name, getattr(likewise, name)
+    for owner in (likewise.Collection, likewise.Vectorizer):
+        members = inspect.getmembers(owner)
+        yield from ((f"{owner.__name__}.{name}", member) for name, member in members if not name.startswith("_"))
+
+
+def python_reference():
+    lines, seen = ["# Python reference", "", "`python docs/refresh.py` writes this page from the docstrings."], set()
+    for name, member in sorted(public_names(), key=lambda pair: (pair[0][0].islower(), pair[0])):
+        text, call = inspect.getdoc(member), ""
+        if member is likewise.Collection:
+            text += "\n\nArgs:" + inspect.getdoc(member.__init__).partition("Args:")[2]
+        if callable(member):
+            own = [each for each in inspect.signature(member).parameters.values() if each.name != "self"]
+            call = f"({', '.join(each.name + '=' * (each.kind is each.KEYWORD_ONLY) for each in own)})"
+        text, _, described = text.partition("\n\nArgs:\n")
+        text = re.sub(r"^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", text, flags=re.MULTILINE)
+        lines += ["", f"## `{name}`", *(["", f"`{name.rpartition('.')[2]}{call}`"] if call else []), "", text]
+        if rows := [row.strip() for row in described.splitlines() if row.strip() not in seen]:
+            cells = (row.replace("|", "\\|").split(": ", 1) for row in rows)
+            lines += [
+                "",
+                "| Parameter | Meaning |",
+                "|---|---|",
+                *(f"| `{key}` | {meaning} |" for key, meaning in cells),
+            ]
+            seen.update(rows)
+    lines[2] += " A parameter is described where it first occurs."
+    return "\n".join(lines) + "\n"
+
+
 def transcript(block):
     lines = []
     for command in re.findall(r"^\$ (.*)$", block, re.MULTILINE):
@@ -84,6 +121,8 @@ def refreshed(page):
     """The page as it should be. Its `python` blocks are run too, in order, in a scratch folder."""
     if page.name == "commands.md":
         return command_reference()
+    if page.name == "python-reference.md":
+        return python_reference()
     names = {}
 
     def run(block):

@@ -109,7 +109,7 @@ def test_mistakes_on_a_worker_come_back_as_they_are(client, write, tmp_path):
         Collection(tmp_path, cluster=client)
     with pytest.raises(likewise.LikewiseError, match="searches exactly"):
         Collection(["a"]).neighbors(approximate=True, cluster=client)
-    with pytest.raises(likewise.LikewiseError, match="needs the items here"):
+    with pytest.raises(likewise.LikewiseError, match="needs the items in this process"):
         Collection(tmp_path / "a.csv", cluster=client).duplicates(new=["a"])
     with pytest.raises(likewise.LikewiseError, match="In the right table"):
         likewise.match(tmp_path / "a.csv", write("c.csv", "id,text\n1,a\n1,b\n"), id="id", cluster=client)

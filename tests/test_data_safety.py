@@ -64,7 +64,7 @@ def test_ids_that_count_from_one_again_replace_nothing(run, write, tmp_path):
     for source in (monday, index):
         assert run("duplicates", source, "--new", tuesday).refused("--id none", "--replace")
         assert run("duplicates", source, "--new", tuesday, "--id", "none").column("score") == ["1.0"]
-    with pytest.raises(likewise.LikewiseError, match="--replace"):
+    with pytest.raises(likewise.LikewiseError, match="replace=True"):
         Collection(monday).add(tuesday)
     assert "Added 2 items, and replaced 0" in run("index", "add", index, tuesday, "--id", "none").err
     assert likewise.open(index).ids == ["1", "2", "3", "4", "5"]

@@ -2,13 +2,9 @@
 
 import re
 import runpy
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
-
-import likewise
-from likewise.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 refresh = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
@@ -28,10 +24,3 @@ def test_the_page_is_up_to_date(page, request):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_python_page_names_the_whole_interface():
-    methods = [name for name in vars(likewise.Collection) if not name.startswith("_")]
-    text = (ROOT / "docs" / "python.md").read_text()
-    names = [*likewise.__all__, *methods, *(field.name for field in fields(Settings))]
-    assert [name for name in names if not re.search(rf"[`.]{name}\b", text)] == []

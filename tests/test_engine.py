@@ -11,6 +11,7 @@ from scipy import sparse
 
 import likewise
 from likewise.arrays import scale_rows, sparse_rows
+from likewise.corpus.queries import Queries
 from likewise.engine.exact import join, lanes, selection
 from likewise.engine.exact.postings import PostingsWalk
 from likewise.engine.rescoring import score_pairs
@@ -216,9 +217,9 @@ def test_a_huge_k_takes_memory_only_for_real_hits():
         ([[["a"]]], {}, "real numbers"),
         ([np.eye(2) * 1e30], {}, "Scale it"),
         ([sparse.csr_array(([1.0], [7], [0, 1]), shape=(1, 2))], {}, "not a valid sparse matrix"),
-        ([np.eye(2)], {"k": 0}, "k must"),
+        ([np.eye(2)], {"k": 0}, "`k` must"),
         ([np.eye(2)], {"threads": 0}, "threads must"),
-        ([np.eye(2)], {"min_score": np.nan}, "minimum score"),
+        ([np.eye(2)], {"min_score": np.nan}, "`min_score` must"),
     ],
 )
 def test_top_k_names_what_is_wrong(arguments, options, words):
@@ -239,6 +240,8 @@ def test_a_query_scores_the_same_by_column(seed, kind):
     expected = all_scores(rows, rows)
     np.testing.assert_allclose(expected, scores_of(rows, rows), atol=1.1e-9)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("likewise.engine.rows._MANY_ENTRIES", 0)
-        rows.prepare()
-        assert (np.vstack([all_scores(rows.take(np.array([at])), rows) for at in range(40)]) == expected).all()
+        patch.setattr("likewise.corpus.queries._MANY_ENTRIES", 0)
+        queries = Queries(rows)
+        queries.prepare()
+        products = np.vstack([queries.products(rows.take(np.array([at]))) for at in range(40)])
+        assert (rows.finish(products, rows.mass[:, None], rows.mass) == expected).all()

@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 import likewise
 from likewise import Collection
-from likewise.corpus.extractor import Extractor
+from likewise.fields.tfidf import TextField
 from likewise.store import chunks, index, manifest
 
 VECTORS = {"sea": [1, 0], "ocean": [1, 0.3], "road": [0, 1]}
@@ -154,8 +154,8 @@ def test_two_openers_lose_nothing(pirates):
 
 
 def test_a_change_analyses_only_what_changed(pirates, monkeypatch):
-    seen, count = [], Extractor.count
-    monkeypatch.setattr(Extractor, "count", lambda self, frame: seen.extend(frame["text"]) or count(self, frame))
+    seen, count = [], TextField.count
+    monkeypatch.setattr(TextField, "count", lambda self, cells: seen.extend(cells) or count(self, cells))
     opened = likewise.open(pirates)
     opened.add(["war film"])
     opened.remove(0)
@@ -176,7 +176,7 @@ def test_word_vectors_are_needed_only_for_new_words_and_must_be_the_same(write, 
     moved = vectors.rename(tmp_path / "moved.txt")
     assert len(likewise.open(tmp_path / "a").similar(query="sea")) == 2
     assert len(likewise.open(tmp_path / "a", vectors=moved).similar(query="water")) == 2
-    with pytest.raises(likewise.LikewiseError, match="--vectors is not the one"):
+    with pytest.raises(likewise.LikewiseError, match="`vectors` is not the one"):
         likewise.open(tmp_path / "a", vectors=write("other.txt", "sea 0 1\n"))
 
 
@@ -185,7 +185,7 @@ def test_embeddings_are_saved(model, tmp_path):
     Collection(texts[:2], measure="semantic").save(tmp_path / "a")
     likewise.open(tmp_path / "a").add(texts[2:])
     expected = Collection(texts, measure="semantic").matrix()
-    with mock.patch("likewise.embeddings.model.Model", None):
+    with mock.patch("likewise.fields.semantic.Model", None):
         assert (likewise.open(tmp_path / "a").matrix() == expected).all()
 
 

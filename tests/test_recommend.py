@@ -115,9 +115,9 @@ def test_ratings_never_join_the_wrong_items(run, write):
     ("ratings", "options", "words"),
     [
         ([{"Name": "Alien", "Year": 1999, "Rating": 5}], {}, "0 of 1"),
-        ({"Alien": 500, "Jaws": 1}, {}, "--scale"),
+        ({"Alien": 500, "Jaws": 1}, {}, "scale="),
         ({"Alien": 4, "Jaws": 5, "Rocky": 45}, {}, "one is 45"),
-        ({"Alien": 5}, {"scale": "ten"}, "--scale takes"),
+        ({"Alien": 5}, {"scale": "ten"}, "`scale` takes"),
         ([{"user": "ann", "title": "Alien"}], {"user": "an"}, "Did you mean 'ann'"),
         ([{"a": 1, "b": 2}], {}, "names the item"),
     ],

@@ -131,7 +131,7 @@ def test_vectors(run):
 def test_titles():
     titles = ["Type A-", "Type A", "-18 C", "18 C", "$100", "100", "Pipe 1/2", "Pipe 1-2", "Łódź", "3:10 to Yuma", "8½"]
     collection = Collection({"title": titles, "text": ["x"] * len(titles)}, title="title", text="text")
-    finder = collection._held.corpus.finder
+    finder = collection._backend.records.finder
     assert [finder.one(f"title:{title}") for title in titles] == list(range(len(titles)))
     assert [finder.one(name) for name in ("lodz", "3 10 to yuma", "8 1/2")] == [8, 9, 10]
 

@@ -26,7 +26,9 @@ def counted(texts, **options):
     found = []
     for plain_up_to in (-1, 1 << 30):
         with mock.patch.object(counter, "_PLAIN_UP_TO", plain_up_to):
-            counts = counter.TermCounter(Settings.of(options)).count(pl.Series(texts, dtype=pl.String))
+            counts = counter.TermCounter(Settings.of(options), options.get("measure") == "chars").count(
+                pl.Series(texts, dtype=pl.String)
+            )
         found.append([{counts.terms[int(at)]: row[at] for at in row.nonzero()[0]} for row in counts.matrix.toarray()])
     assert found[0] == found[1]
     return found[0]

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from numbers import Integral
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,9 +35,7 @@ def thread_count(threads: int | None) -> int:
     """The number of threads asked for, or else the number of cores this process may use."""
     if threads is None:
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not isinstance(threads, Integral) or threads < 1:
-        raise LikewiseError(f"threads must be a whole number from 1 up, not {threads!r}.")
-    return int(threads)
+    return threads
 
 
 def _result(future: Future[Result]) -> Result:

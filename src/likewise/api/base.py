@@ -67,7 +67,7 @@ def as_callers(frame: pl.DataFrame, source: Any, ids: Mapping[str, Any]) -> Any:
 
 
 def corpus_or_source(source: Any, whole: bool = True) -> Any:
-    """The corpus of a `Collection` or a saved index, with all its columns if `whole`. Any other source stays as it is."""
+    """The corpus of a `Collection` or a saved index, with all its columns if `whole`; or else the source."""
     if isinstance(source, Items):
         return source._backend.holding(None if whole else ()).corpus
     return open_source(source, Settings(), Scale()).corpus if is_saved(source) else source

@@ -102,7 +102,9 @@ class Vectorizer:
             sorted(words, key=words.__getitem__) if isinstance(words, Mapping) else list(words), dtype=pl.String
         )
         language = language_of(settings) if self.language else "none"
-        folded = pl.Series([word.lower() if self.preset else fold(word, language) for word in given], dtype=pl.String)
+        folded = pl.Series(
+            [fold(word, language) if settings.rules.own else word.lower() for word in given], dtype=pl.String
+        )
         keys, self._order = numbered(stems(folded, language))
         if len(keys) < len(given):
             repeated = given.filter(pl.Series(self._order).is_duplicated()).to_list()

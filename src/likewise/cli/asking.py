@@ -29,6 +29,8 @@ def similar(source: Source, to: o.To = None, **options: Any) -> None:
 def neighbors(source: Source, k: o.K = 10, **options: Any) -> None:
     """Find the k nearest items of every item."""
     output, collection = Output(options, [source]), load(source, options, o.Neighbors)
+    if not given(options, o.Neighbors).keys() & {"min_score", "where", "same", "different", "within"}:
+        output.check_rows(len(collection) * min(k or len(collection), len(collection) - 1))
     keys = collection.ids if output.form == "keyed" else ()
     output.write(collection.neighbors(k, stream=True, **given(options, o.Neighbors)), keys=keys)
 

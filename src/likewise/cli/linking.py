@@ -15,7 +15,7 @@ from likewise.settings import Settings
 @takes(o.Duplicates, o.Writing, o.Comparing)
 def duplicates(source: Source, min_score: o.MinScore = None, **options: Any) -> None:
     """List the pairs of items that reach --min-score, which is 0.8 unless given."""
-    output = Output(options, [source, options["new"]], also=(".txt", ".xlsx") if options["unique"] else ())
+    output = Output(options, [source, options["new"]], also=(".txt",) if options["unique"] else ())
     asked, copy, guard = given(options, o.Duplicates), None, True
     if options["unique"]:
         from likewise.io.write.copying import Original

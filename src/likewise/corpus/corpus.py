@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -47,9 +47,9 @@ class Corpus:
         """The fields, by name."""
         return fields_of(self.records.roles.fields, self.settings)
 
-    def fields_like(self, kind: type[Kind]) -> dict[str, Kind]:
+    def fields_like(self, kind: Callable[..., Kind]) -> dict[str, Kind]:
         """The fields of this class."""
-        return {name: field for name, field in self.fields.items() if isinstance(field, kind)}
+        return {name: field for name, field in self.fields.items() if isinstance(field, kind)}  # type: ignore[arg-type, misc]
 
     @cached_property
     def _fitted(self) -> tuple[Space, Vectors]:

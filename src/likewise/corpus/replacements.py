@@ -43,7 +43,7 @@ def _counts_again(old_ids: pl.Series, new_ids: pl.Series) -> bool:
 
 def _related(before: Corpus, after: Corpus) -> Array:
     """For each position, whether the two rows have the same title or enough of the same terms."""
-    size, names = len(before), list(before.fields_like(TextField) or before.fields_like(TermField))
+    size, names = len(before), list(before.fields_like(TextField)) or list(before.fields_like(TermField))
     related = np.full(size, not names)
     for name in names:
         counts = Counts.stacked([before.features[name][Counts], after.features[name][Counts]]).matrix

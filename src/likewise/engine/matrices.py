@@ -12,7 +12,7 @@ from likewise.arrays import Array, Sparse, sparse_rows, starts_of
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.keywords import checked, declared
-from likewise.options import Approximate, Cut
+from likewise.options import Approximate, Cut, Words
 from likewise.parallel import thread_count
 
 Matrix: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
@@ -43,8 +43,8 @@ def top_k(
     from likewise.engine.approximate.search import approximately_nearest
     from likewise.engine.exact.join import nearest
 
-    checked({"k": k, "min_score": min_score, "approximate": approximate, "recall": recall}, declared(Cut, Approximate))
-    threads = thread_count(threads)
+    given = {"k": k, "min_score": min_score, "threads": threads, "approximate": approximate, "recall": recall}
+    threads = thread_count(checked(given, declared(Cut, Words, Approximate)).get("threads"))
     matrices = [checked_matrix(X, "X")] if Y is None else [checked_matrix(X, "X"), checked_matrix(Y, "Y")]
     if matrices[0].shape[1] != matrices[-1].shape[1]:
         raise LikewiseError(f"X has {matrices[0].shape[1]} columns and Y has {matrices[-1].shape[1]}; they must agree.")

@@ -55,7 +55,7 @@ class Rows:
         return np.asarray(np.sqrt(squared_lengths(self.sparse) + dense))
 
     @cached_property
-    def reach(self) -> float:
+    def max_norm(self) -> float:
         """The largest length of a row over the root of its mass. No score passes the product of both sides'."""
         return float((self.lengths / np.sqrt(self.mass)).max(initial=0))
 

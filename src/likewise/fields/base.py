@@ -75,7 +75,7 @@ class Overlap(NamedTuple):
     columns: Array
     products: Array
     dense: Array  # each pair's product of the dense parts
-    scale: float  # the field's share of the weight, which the products already hold
+    scales: tuple[float, float]  # what each side's vectors were multiplied by, to give the field its weight
 
 
 class Parts(NamedTuple):

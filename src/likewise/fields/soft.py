@@ -126,7 +126,7 @@ class SoftField(LearnedField):
 
     def explain(self, own: Any, other: Any, overlap: Overlap) -> Iterator[Parts]:
         """xᵀSy is a sum over pairs of words. With its own columns for each pair of items, one product finds all."""
-        weights = own.weights[overlap.rows], other.weights[overlap.others]
+        weights = own.weights[overlap.rows] * overlap.scales[0], other.weights[overlap.others] * overlap.scales[1]
         links = own.left[weights[0].indices], other.right[weights[1].indices]
         sides = [scale_rows(linked, side.data) for linked, side in zip(links, weights, strict=True)]
         pairs = [row_of_each_entry(side).astype(np.int64) for side in weights]
@@ -138,7 +138,7 @@ class SoftField(LearnedField):
         )
         found = (left @ right.T).tocoo()
         words = own.words.gather(weights[0].indices[found.row]), other.words.gather(weights[1].indices[found.col])
-        yield Parts(pairs[0][found.row], *words, found.data * overlap.scale)
+        yield Parts(pairs[0][found.row], *words, found.data)
 
     def word_scores(self, statistics: Any, known: Features, word: pl.Series) -> Array | None:
         """A word's entries in S. A word with a vector need not be in the collection."""

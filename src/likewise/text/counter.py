@@ -32,7 +32,7 @@ def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
 def load_kernels_meanwhile(size: int) -> None:
     """For a file of this size, load numba on another thread while the first rows are being read."""
     if size > 16 * _PLAIN_UP_TO:
-        threading.Thread(target=TermCounter(Settings())._count_by_chunks, args=[pl.Series(["a"])]).start()
+        threading.Thread(target=TermCounter(Settings())._count_by_tokens, args=[pl.Series(["a"])]).start()
 
 
 class TermCounter:
@@ -51,12 +51,12 @@ class TermCounter:
         self._lengths = range(1, 2) if self._chars else range(least, most + 1)
 
         @lru_cache(1 << 18)
-        def terms_of(chunk: str) -> list[str]:
-            dropped = () if NAME_MARK in chunk else self.stop_words
+        def terms_of(token: str) -> list[str]:
+            dropped = () if NAME_MARK in token else self.stop_words
             if self._chars:
-                runs = (run for run in bare_runs(chunk, language) if run not in dropped)
+                runs = (run for run in bare_runs(token, language) if run not in dropped)
                 return [gram for run in runs for gram in character_grams(run, range(least, most + 1))]
-            return [word for word in rule(chunk) if word not in dropped]
+            return [word for word in rule(token) if word not in dropped]
 
         self.terms_of = terms_of
 
@@ -68,10 +68,10 @@ class TermCounter:
         bounds = [0, *(np.flatnonzero(np.diff(ends // _BYTES_PER_TASK)) + 1).tolist(), len(texts)]
         parts = [texts[start:stop] for start, stop in pairwise(bounds)]
         threads = self._settings.threads
-        return Counts.stacked(list(in_order(self._count_by_chunks, parts, threads)), threads)
+        return Counts.stacked(list(in_order(self._count_by_tokens, parts, threads)), threads)
 
     def _prepared(self, texts: pl.Series) -> pl.Series:
-        """Do what needs capitals or the words around, since a chunk has neither."""
+        """Apply the rules that need capitals or context, since a token has neither."""
         texts = cleaned(texts, self._settings)
         if self._spares_names:
             texts = with_names_marked(texts, self.stop_words)
@@ -83,21 +83,21 @@ class TermCounter:
         terms: list[str] = []
         sizes = []
         for text in self._prepared(texts).to_list():
-            found = [term for chunk in text.encode().split() for term in self.terms_of(chunk.decode())]
+            found = [term for token in text.encode().split() for term in self.terms_of(token.decode())]
             runs = [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]
             terms += runs
             sizes.append(len(runs))
         return Counts.of_terms(pl.Series(terms, dtype=pl.String), np.array(sizes, np.int64))
 
-    def _count_by_chunks(self, texts: pl.Series) -> Counts:
+    def _count_by_tokens(self, texts: pl.Series) -> Counts:
         from likewise.text import scanning, sequences
 
         own_words = self._settings.rules.own and not self._chars
-        distinct, found = scanning.cut(self._prepared(texts), at_punctuation=own_words)
-        # Most chunks are one word as they stand, and need no call to Python.
+        distinct, found = scanning.tokenize(self._prepared(texts), at_punctuation=own_words)
+        # Most tokens are one word as they stand, and need no call to Python.
         one_word = r"^([a-z][a-z0-9]*|[0-9]+(\.[0-9]+|s|st|nd|rd|th)?|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
         plain = distinct.str.contains(one_word) & (not self._chars)
         plain &= ~distinct.is_in(list(self.stop_words))
-        split = [self.terms_of(chunk) for chunk in distinct.filter(~plain).to_list()]
-        terms, pieces = sequences.of_chunks(distinct, plain.to_numpy(), split)
+        split = [self.terms_of(token) for token in distinct.filter(~plain).to_list()]
+        terms, pieces = sequences.of_tokens(distinct, plain.to_numpy(), split)
         return sequences.count_ngrams(terms, sequences.substitute(found, pieces), self._lengths)

@@ -161,6 +161,3 @@ def _tokenize(
             count += 1
         found.starts[text + 1], begin = count, np.uint64(ends[text])
     return int(places[distinct + 1])
-
-
-cut = tokenize

@@ -105,6 +105,3 @@ def _ngrams(terms: pl.Series, texts: Sequences, length: int) -> tuple[pl.Series,
     columns = [terms.gather(texts.numbers[firsts[examples] + offset]) for offset in range(length)]
     names = pl.select(pl.concat_str([pl.lit(column) for column in columns], separator=" ")).to_series()
     return names, Sequences(numbers.astype(np.int32), starts_of(np.maximum(sizes - length + 1, 0)))
-
-
-of_chunks = of_tokens

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import polars as pl
@@ -91,7 +91,7 @@ class Cluster(Backend):
             "and give that to neighbors or duplicates."
         )
 
-    def editing(self) -> NoReturn:
+    def editing(self) -> Any:
         return self.corpus
 
     @property

@@ -91,7 +91,7 @@ class HeavyPostings:
         # What two rows share on average is the product of their parts along the mean row.
         along = unit_dense(mean[None, :])[0]
         own = right.sparse @ along
-        self._right = side(right, reciprocal(np.sqrt(right.mass) * right.reach), own)
+        self._right = side(right, reciprocal(np.sqrt(right.mass) * right.max_norm), own)
         self._left = side(left, reciprocal(left.lengths), own if left is right else left.sparse @ along)
         self._longest = max(int(np.diff(rows.sparse.indptr).max()) for rows in (left, right))
         self._impacts = Impacts(

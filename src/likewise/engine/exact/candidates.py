@@ -57,7 +57,7 @@ class Search:
         """(factor, margin, lowest), which define `threshold`."""
         step = 10.0**-self.left.decimals
         if self.left.signed or self.right.signed:
-            return 1.0, 2 * (step + self._float32_error * self.left.reach * self.right.reach), -np.inf
+            return 1.0, 2 * (step + self._float32_error * self.left.max_norm * self.right.max_norm), -np.inf
         # With nothing to cancel the error is relative, and an estimate of zero is exact.
         return 1 - 2 * self._float32_error, 2 * step, step / 4
 

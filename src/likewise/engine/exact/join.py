@@ -170,7 +170,7 @@ def choose_plan(search: Search, threads: int | None) -> Plan:
     """The plan that should be quickest. The choice never changes a result."""
     if not search.left.dense.shape[1]:
         cost = lanes_cost(search)
-        prunes = search.min_score >= _PRUNE_FROM * search.left.reach * search.right.reach
+        prunes = search.min_score >= _PRUNE_FROM * search.left.max_norm * search.right.max_norm
         # Preparing to prune takes about 150 cycles an entry.
         if prunes and cost > 300 * search.right.sparse.nnz:
             pruned = PostingsWalk(search, prune=True)
@@ -190,7 +190,7 @@ def _run(
     both_rows: bool = False,
 ) -> Iterator[Result]:
     """Yield `take(candidates)` for each range of left rows. With `both_rows`, right rows have thresholds too."""
-    if not (search.left.reach and search.right.reach):
+    if not (search.left.max_norm and search.right.max_norm):
         return
     plan = choose_plan(search, threads)
     right_thresholds = thresholds if both_rows else np.full(len(search.right), np.inf, np.float32)

@@ -67,11 +67,11 @@ class PostingsWalk:
         self._cut = self._target * _CUT_SHARES[0]
         counts = search.left.column_counts + search.right.column_counts
         common_first = np.argsort(-counts, kind="stable")
-        right = _prefixes(search.right, common_first, self._cut, search.left.reach)
+        right = _prefixes(search.right, common_first, self._cut, search.left.max_norm)
         left = (
             right
             if search.left is search.right
-            else _prefixes(search.left, common_first, self._cut, search.right.reach)
+            else _prefixes(search.left, common_first, self._cut, search.right.max_norm)
         )
         self._prefixes = _transposed(left, len(search.left))
         self._postings = _by_falling_norm(right) if prune else right

@@ -16,7 +16,7 @@ from likewise.jobs.pairs.evidence import as_read
 from likewise.records.records import Records
 
 if TYPE_CHECKING:
-    from likewise.engine.exact.join import PairRule
+    from likewise.engine.exact.candidates import PairRule
 
 _DAYS = {"": 1, "d": 1, "day": 1, "h": 1 / 24, "hour": 1 / 24, "min": 1 / 1440, "minute": 1 / 1440, "w": 7, "week": 7}
 _DAYS |= {"mo": 31, "month": 31, "y": 366, "year": 366}

@@ -69,7 +69,7 @@ def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFram
             hidden += dense + np.bincount(pairs[here], shared.data[here], len(hidden))
         elif own.notes is not None:
             columns = shared.indices[here] - other.columns.start
-            overlap = Overlap(*positions, pairs[here], columns, shared.data[here], dense, own.scale * other.scale)
+            overlap = Overlap(*positions, pairs[here], columns, shared.data[here], dense, (own.scale, other.scale))
             for parts in other.field.explain(own.notes, other.notes, overlap):
                 yield part_frame(parts.pairs, other.name, *parts[1:])
     if hidden.any():

@@ -1,1 +1,0 @@
-from likewise.engine.exact.candidates import PairRule as PairRule

@@ -1,0 +1,94 @@
+"""The public interface is typed and documented, and speaks in the caller's terms."""
+
+import doctest
+import inspect
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import httpx
+import pytest
+
+import likewise
+from likewise.keywords import declared
+from likewise.options import Comparing
+from likewise.settings import ROLES, Settings
+
+ROOT = Path(__file__).parent.parent
+PUBLIC = dict(runpy.run_path(str(ROOT / "docs" / "refresh.py"))["public_names"]())
+OURS = [name for name, member in PUBLIC.items() if callable(member) and not name.startswith("Vectorizer.")]
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_each_parameter_is_documented_and_each_example_is_right(name, films, monkeypatch):
+    member = PUBLIC[name]
+    text = member.__doc__ + "\n\n" + (member.__init__.__doc__ or "" if inspect.isclass(member) else "")
+    assert [
+        each for each in inspect.signature(member).parameters if not re.search(rf"\b{each}\b", "self " + text)
+    ] == []
+    monkeypatch.chdir(ROOT)
+    names = {each: getattr(likewise, each) for each in likewise.__all__} | {"films": films}
+    assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, names, name, None, 0)).failed
+
+
+def test_settings_hold_just_the_declared_options():
+    assert {field.name for field in fields(Settings)} - {"fields"} == set(declared(Comparing)) - set(ROLES)
+
+
+def test_a_type_checker_knows_keywords_and_results(write):
+    pytest.importorskip("mypy")
+    script = write(
+        "script.py",
+        "import likewise\n"
+        "films = likewise.Collection('films.csv', text='plot')\n"
+        "reveal_type(films.similar('Alien', k=3))\n"
+        "reveal_type(films.neighbors(stream=True))\n"
+        "reveal_type(likewise.match('a.csv', 'b.csv', one_to_one=True))\n"
+        "films.similar('Alien', min_scor=0.5)\n"
+        "likewise.Collection('films.csv', min_df='two')\n",
+    )
+    lines = subprocess.run([sys.executable, "-m", "mypy", script], capture_output=True, text=True, cwd=ROOT).stdout
+    assert re.findall(r'Revealed type is "(?:\w+\.)*(\w+)', lines) == ["DataFrame", "Iterator", "DataFrame"]
+    assert set(re.findall(r"script.py:(\d+): error", lines)) == {"6", "7"}
+
+
+def test_an_error_speaks_in_the_terms_of_its_interface(run, films, films_csv, serve):
+    assert run("similar", films_csv).refused("with --to, or words with --query")
+    with pytest.raises(likewise.LikewiseError, match="with `to`, or words with `query`"):
+        films.similar()
+    assert "`query`" in httpx.get(serve(films_csv) + "/api/similar").json()["detail"]
+
+
+def test_inferred_roles_are_given_as_keywords(caplog):
+    likewise.Collection([{"plot": "a storm at sea in the dark", "genres": "Drama", "cast": "Ann Lee"}])
+    assert 'text="plot", tags=["genres", "cast"]' in caplog.text
+
+
+def test_field_weights_have_one_name(run, films, films_csv, serve):
+    expected = films.similar("Alien", weights={"year": 0})["score"].to_list()
+    ran = run("similar", films_csv, "--to", "Alien", "--weights", "year:0")
+    answer = httpx.get(serve(films_csv) + "/api/similar?to=Alien&weights=year:0").json()["results"]
+    assert [float(score) for score in ran.column("score")] == [item["score"] for item in answer] == expected
+    assert expected != films.similar("Alien")["score"].to_list()
+
+
+def test_a_new_measure_is_one_file_and_one_line(tmp_path, write):
+    package = Path(shutil.copytree(Path(likewise.__file__).parent, tmp_path / "likewise"))
+    write(
+        "likewise/fields/initials.py",
+        re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1],
+    )
+    options = package / "options.py"
+    options.write_text(
+        options.read_text("utf-8").replace('MEASURES = ("tfidf",', 'MEASURES = ("tfidf", "initials",'), "utf-8"
+    )
+    write("a.txt", "red fox\nblue hen\n")
+    for command in ("index create a.txt --measure initials -o a.likewise", "similar a.likewise --query rich --why"):
+        done = subprocess.run(
+            [sys.executable, "-m", "likewise", *command.split()], cwd=tmp_path, capture_output=True, text=True
+        )
+    assert "\n1,0,0.707106781," in done.stdout
