@@ -218,7 +218,7 @@ def test_a_huge_k_takes_memory_only_for_real_hits():
         ([np.eye(2) * 1e30], {}, "Scale it"),
         ([sparse.csr_array(([1.0], [7], [0, 1]), shape=(1, 2))], {}, "not a valid sparse matrix"),
         ([np.eye(2)], {"k": 0}, "`k` must"),
-        ([np.eye(2)], {"threads": 0}, "threads must"),
+        ([np.eye(2)], {"threads": 0}, "`threads` must"),
         ([np.eye(2)], {"min_score": np.nan}, "`min_score` must"),
     ],
 )

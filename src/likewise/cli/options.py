@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -39,6 +40,7 @@ def takes(*groups: type) -> Callable[[Command], Command]:
     return extend
 
 
+@cache
 def _parameter(name: str, option: Option, default: Any) -> inspect.Parameter:
     kind: Any = list[str] if option.kind is list else option.kind
     flags = [flag(name), *(alias if alias.startswith("-") else f"--{alias}" for alias in option.aliases)]

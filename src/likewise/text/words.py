@@ -17,6 +17,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 import icu
@@ -67,7 +68,7 @@ _STEPS: list[tuple[str, str, _Replacement]] = [
     (">", r"(?<![-=>])(>)(?==?\d)|(?<!\S)(>)(?![^\W\d_]|[<>])|>", r" \1\2 "),
     ("", f"[{_SYMBOLS}]", _apart),
 ]
-_COMPILED_STEPS = [(needed, re.compile(pattern), new) for needed, pattern, new in _STEPS]
+_compiled = cache(re.compile)  # on first use, since all the steps together would add 10 ms to every run
 _NUMBER_AND_UNIT = re.compile(r"(?<![^\W_])(\d++)((?!st|nd|rd|th)[a-zα-я]{2,4}|[glmvwгл])(?![^\W_])")
 _JOINED_NUMBERS = re.compile(rf"(?<!{_ALNUM}|[.−])−?\d++(?:\.\d++)*+(?:[-/:]\d++(?:\.\d++)*+)++(?!{_ALNUM}|\+)")
 # A phone number, an ISBN or the end of a part number: people group its digits as they please.
@@ -109,9 +110,9 @@ def fold(text: str, language: str = "none") -> str:
 
 def _standardized(text: str) -> str:
     """A folded text, with one spelling for each number and sign."""
-    for needed, pattern, new in _COMPILED_STEPS:
+    for needed, pattern, new in _STEPS:
         if needed in text:
-            text = pattern.sub(new, text)
+            text = _compiled(pattern).sub(new, text)
     return text
 
 

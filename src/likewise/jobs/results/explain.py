@@ -62,12 +62,14 @@ def _products(left: Vectors, right: Vectors, hits: Hits) -> Iterator[pl.DataFram
     pairs, spans = row_of_each_entry(shared), right.span_of(shared.indices)
     positions, hidden = (left.positions[hits.rows], right.positions[hits.others]), np.zeros(len(hits.rows))
     for number, (own, other) in enumerate(zip(left.spans, right.spans, strict=True)):
+        if own.notes is None:  # a query that says nothing about this field
+            continue
         here = spans == number
         sides = left.rows.dense[hits.rows, own.dense_columns], right.rows.dense[hits.others, other.dense_columns]
         dense = np.einsum("ij,ij->i", *sides, dtype=np.float64)
         if other.name == HIDDEN:
             hidden += dense + np.bincount(pairs[here], shared.data[here], len(hidden))
-        elif own.notes is not None:
+        else:
             columns = shared.indices[here] - other.columns.start
             overlap = Overlap(*positions, pairs[here], columns, shared.data[here], dense, (own.scale, other.scale))
             for parts in other.field.explain(own.notes, other.notes, overlap):
