@@ -220,6 +220,18 @@ class Match(Linking, Approximate, Comparing, total=False):
     pairs: Annotated[Source | None, own(None, "Known matches. Give precision and recall against them.")]
 
 
+class Standardize(TypedDict, total=False):
+    """The options of `standardize`."""
+
+    min_score: MinScore
+    canonical: Annotated[
+        str | None,
+        own(
+            "NAME", "Which spelling stands for a group. Default: commonest.", choices=("commonest", "first", "longest")
+        ),
+    ]
+
+
 class ComparePairs(Comparing, total=False):
     """The options of `compare_pairs`."""
 
