@@ -1,4 +1,4 @@
-"""The methods of `Collection` that rank its items, judge its measure, and show how scores come about."""
+"""The methods of `Collection` that rank or standardize its items, judge its measure, and explain its scores."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, Unpack, overload
@@ -53,6 +53,23 @@ class Asking(Items[Table]):
     def _ratings(self, ratings: Any, options: o.Rated) -> Ratings:
         records = self._backend.records
         return read_ratings(ratings, records, records.finder, options.get("on"), options.get("scale"))
+
+    @public
+    def standardize(self, **options: Unpack[o.Standardize]) -> Table:
+        """Give each name one spelling: every row of the source, with `group` and `canonical`.
+
+        >>> Collection(["ACME Limited", "Acme Ltd", "Bolt", "Acme Ltd"]).standardize()["canonical"].to_list()
+        ['Acme Ltd', 'Acme Ltd', 'Bolt', 'Acme Ltd']
+        """
+        from likewise.jobs.standardize import renamed_columns, standardize
+
+        backend, canonical = self._backend.holding(None), options.get("canonical") or "commonest"
+        added = standardize(backend.records, backend.settings, options.get("min_score"), canonical)
+        frame, renamed = backend.records.frame, renamed_columns(backend.records.frame.columns)
+        if self._rows is None:
+            return self._table(frame.rename(renamed).hstack(added))
+        rows = self._rows if self._rows.ndim == 2 else self._rows.to_frame(frame.columns[-1])
+        return rows.rename(columns=renamed).assign(**{own.name: own.to_numpy() for own in added})  # type: ignore[no-any-return]
 
     @public
     def evaluate(self, **options: Unpack[o.Evaluate]) -> Table:

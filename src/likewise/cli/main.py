@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, evaluating, indexing, inspecting, linking, serving
+from likewise.cli import asking, evaluating, indexing, inspecting, linking, serving, standardizing
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError, for_command
 
@@ -27,6 +27,7 @@ for command in (
     asking.recommend,
     linking.duplicates,
     linking.match,
+    standardizing.standardize,
     evaluating.evaluate,
     serving.serve,
     inspecting.compare,

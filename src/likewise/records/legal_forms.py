@@ -19,13 +19,13 @@ _UNFINISHED = r"(?:^(?:the|a|an)| (?:the|of|in|for|such|same))$"
 
 
 @cache
-def _ending() -> str:
-    """A pattern for one or more legal forms at the end of a name, with or without spaces between their letters."""
+def _forms() -> str:
+    """A pattern for one or more legal forms, each after a space, with or without spaces between their letters."""
     listed = [term for terms in (*terms_by_type.values(), *terms_by_country.values(), _MORE) for term in terms]
     forms = {"".join(re.findall(r"\w", term)) for term in listed}
     patterns = [" ?".join(form) for form in forms - _WORDS if len(form) > 2 or form in _SHORT]
     patterns += [" ".join(form) for form in forms & _WORDS if len(form) == 3]
-    return f"(?: (?:and |und |et )?(?:{'|'.join(sorted(patterns))}))+$"
+    return f"(?: (?:and |und |et )?(?:{'|'.join(sorted(patterns))}))+"
 
 
 def without_legal_forms(names: pl.Series) -> pl.Series:
@@ -33,5 +33,15 @@ def without_legal_forms(names: pl.Series) -> pl.Series:
 
     The names must be in lower case, with single spaces between words and no punctuation.
     """
-    bare = names.str.replace(_ending(), "")
-    return names.zip_with(bare.str.contains(_UNFINISHED).fill_null(False), bare)
+    bare = names.str.replace(f"{_forms()}$", "")
+    is_whole = bare.str.contains(_UNFINISHED) | names.str.contains(r"\d kg$")
+    return names.zip_with(is_whole.fill_null(False), bare)
+
+
+def company_within(names: pl.Series) -> pl.Series:
+    """What may be a company's name within each name: "acme" in "acme ltd leeds", "n v acme" and "the acme company".
+
+    This is a guess, to be checked against other names.
+    """
+    names = (" " + names).str.replace(f"^(?: the|{_forms()}) ", " ").str.slice(1)
+    return names.str.replace(f"{_forms()}(?: .*)?$| company$", "")
