@@ -17,7 +17,7 @@ def similar_names(rng, size):
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("sizes", [(300, 300), (90, 260), (260, 90)])
-@pytest.mark.parametrize(("min_score", "rule"), [(None, None), (0.4, None), (None, "same"), (0.2, "different")])
+@pytest.mark.parametrize(("min_score", "rule"), [(0, None), (0.4, None), (0, "same"), (0.2, "different")])
 def test_the_total_is_the_best(seed, sizes, min_score, rule, monkeypatch):
     monkeypatch.setattr("likewise.jobs.match._CANDIDATES", [20, 2][seed % 2])
     monkeypatch.setattr("likewise.engine.exact.join._SIFTED_AT_ONCE", 100)
@@ -25,7 +25,7 @@ def test_the_total_is_the_best(seed, sizes, min_score, rule, monkeypatch):
     left, right = (similar_names(rng, size) for size in sizes)
     options = {"text": "name", "measure": "chars"}
     scores = likewise.Collection(pl.concat([left, right]), **options).matrix()[: len(left), len(left) :]
-    scores[scores < (min_score or 0)] = 0
+    scores[scores < min_score] = 0
     if rule:
         scores *= (left["shop"].to_numpy()[:, None] == right["shop"].to_numpy()) == (rule == "same")
         options[rule] = "shop"
@@ -39,21 +39,25 @@ def test_the_total_is_the_best(seed, sizes, min_score, rule, monkeypatch):
 def test_the_search_that_a_cluster_uses_gives_the_same_pairs(monkeypatch):
     rng = np.random.default_rng(0)
     sides = [similar_names(rng, 300)["name"].to_list() for _ in range(2)]
-    expected = likewise.match(*sides, one_to_one=True)
+    expected = likewise.match(*sides, one_to_one=True, min_score=0)
     monkeypatch.setattr(LocalJoiner, "pairs_above_prices", Joiner.pairs_above_prices)
     monkeypatch.setattr("likewise.jobs.pairs.joiner._PAIRS_AT_ONCE", 5000)
-    assert likewise.match(*sides, one_to_one=True).equals(expected)
+    assert likewise.match(*sides, one_to_one=True, min_score=0).equals(expected)
 
 
 def test_other_columns_decide_among_any_number_of_namesakes():
     left = pl.DataFrame({"name": "John Smith", "town": [f"town {n}" for n in range(200)]})
-    table = likewise.match(left, left.reverse(), text="name", one_to_one=True)
+    table = likewise.match(left, left.reverse(), text="name", one_to_one=True, min_score=0)
     assert table["other_id"].to_list() == list(range(200))[::-1]
 
 
 def test_shared_words_decide_where_no_cell_is_equal():
     left = pl.DataFrame({"name": "Editorial", "authors": ["Ann Lee, Bo Wu", "Cy Fox, Di Roy", None]})
     right = pl.DataFrame({"name": "Editorial", "authors": ["", "Di Roy; Cy Fox", "Bo Wu; Ann Lee"]})
-    assert likewise.match(left, right, text="name", one_to_one=True)["other_id"].to_list() == [2, 1, 0]
+    assert likewise.match(left, right, text="name", one_to_one=True, min_score=0)["other_id"].to_list() == [2, 1, 0]
     nothing = left.with_columns(authors=None)
-    assert likewise.match(nothing, nothing, text="name", one_to_one=True)["other_id"].to_list() == [0, 1, 2]
+    assert likewise.match(nothing, nothing, text="name", one_to_one=True, min_score=0)["other_id"].to_list() == [
+        0,
+        1,
+        2,
+    ]

@@ -55,6 +55,8 @@ def test_many_files_are_one_source(run, parts, films_csv, write, tmp_path):
         "duplicates {0}/b.parquet --min-score 0.2 --new {0}/a.csv",
         "duplicates {0} --min-score 0.3 --groups --why",
         "duplicates {0} --min-score 0.5 --tags genres --groups --keep year --different director",
+        "match {0}/a.csv {0} --why",
+        "duplicates {0} --review 5",
         "match {0} {0}/b.parquet -k 2 --why --show year",
         "match {0}/a.csv {0} --text synopsis=title --number year --one-to-one --within year:20",
     ],

@@ -26,7 +26,7 @@ def test_match_equals_brute_force_and_swapping_changes_no_score(left, right, min
     for row, margin in table.filter(rank=1)["id", "margin"].rows():
         first, second = np.sort([*scores[row], 0])[::-1][:2]
         assert margin == pytest.approx(first - second, abs=1e-9)
-    pairs = found(likewise.match(left, right, one_to_one=True, min_score=min_score))
+    pairs = found(likewise.match(left, right, one_to_one=True, min_score=min_score or 0))
     scores[scores < (min_score or 0)] = 0
     assert len({other for _, other, _ in pairs}) == len(pairs)
     assert sum(pair[2] for pair in pairs) == pytest.approx(scores[linear_sum_assignment(-scores)].sum())
@@ -51,7 +51,7 @@ def shops(write):
 
 
 def test_columns_with_other_names(run, shops):
-    ran = run("match", *shops, "--id", "sku=code")
+    ran = run("match", *shops, "--id", "sku=code", "--min-score", "0")
     assert "Using --text name=title --measure chars" in ran.err and ran.column("other_id") == ["y", "x"]
     ran = run("match", *shops, "--id", "sku=code", "--text", "name=title:2", "--same", "city=town", "--show", "town")
     assert ran.column("other_id") == ["y", "z"] and ran.column("other_town") == ["Rome", "Oslo"]
@@ -66,7 +66,7 @@ def test_precision_and_recall_of_a_match(run, shops, write):
 
 
 def test_a_collection_brings_its_settings(films):
-    table = Collection(["running dogs"], measure="tfidf").match(["run dog", "running dogma"])
+    table = Collection(["running dogs"], measure="tfidf").match(["run dog", "running dogma"], min_score=0)
     assert found(table) == [(0, 0, 1.0)]
     assert films.match([{"name": "Alien."}])["other_title"][0] == "Alien."
 

@@ -34,6 +34,8 @@ class Option:
 
     def checked(self, name: str, value: Any) -> Any:
         """The value in its normal form. A repeatable option gives a tuple, and a mapping's entries become KEY:VALUE."""
+        if self.kind is list and self.metavar == "FILE":  # a table in Python is one value, though it is iterable
+            return value
         if self.kind is list:
             return tuple(f"{k}:{v}" for k, v in value.items()) if isinstance(value, Mapping) else as_tuple(value)
         if self.kind is float:

@@ -31,6 +31,7 @@ Weighted = Names | Mapping[str, float]
 own, _columns, _measure = partial(Option, None), partial(Option, "Columns"), partial(Option, "Measure")
 _reading, _pairs, _scale = partial(Option, "Reading"), partial(Option, "Pairs"), partial(Option, "Scale")
 results, _ratings = partial(Option, "Results"), partial(Option, "Ratings")
+_answers = partial(Option, "Answers")
 _soft = partial(_measure, only_for=("soft",))
 
 
@@ -197,6 +198,10 @@ class Linking(Pairing, total=False):
     """The options of the jobs that find the same thing twice."""
 
     histogram: Annotated[bool, results(None, "Show how the best scores are spread, with sample pairs.", bool, False)]
+    review: Annotated[int | None, _answers("N", "List the N pairs most worth a look, for you to label yes or no.", int)]
+    decisions: Annotated[
+        Source | None, _answers("FILE", "The pairs that you have labelled: id, other_id, label.", list)
+    ]
 
 
 class Duplicates(Linking, total=False):
@@ -207,7 +212,9 @@ class Duplicates(Linking, total=False):
     keep: Annotated[
         str | None, own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first.")
     ]
-    new: Annotated[Source | None, own("FILE", "List only the pairs that involve one of these further rows.")]
+    new: Annotated[
+        Source | None, own("FILE", "Further rows: list only their pairs, or with `--unique`, those not in the source.")
+    ]
     replace: Replace
 
 

@@ -1,6 +1,6 @@
 """The public jobs that compare many items with each other: neighbors, duplicates and match."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Unpack, overload
 
@@ -9,16 +9,22 @@ import polars as pl
 from likewise import options as o
 from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, corpus_or_source, rows_of
 from likewise.api.signatures import public
+from likewise.backends.base import Backend
 from likewise.backends.memory import Memory
 from likewise.backends.opening import Scale, joiner_of, open_two
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
+from likewise.errors import LikewiseError
+from likewise.io.read.objects import is_pandas
+from likewise.io.read.sources import read_table
+from likewise.jobs.pairs.deciding import Answering, link
 from likewise.jobs.pairs.evidence import must_agree
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.results.tables import Wanted
 from likewise.keywords import picked
+from likewise.linkage.attributes import has_long_texts, is_named_as_prose, is_prose
 from likewise.notices import log
-from likewise.settings import ROLES
+from likewise.settings import ROLES, Settings
 
 
 def columns_read(options: Mapping[str, Any]) -> list[str] | None:
@@ -27,6 +33,17 @@ def columns_read(options: Mapping[str, Any]) -> list[str] | None:
         return None
     preferred = [] if options.get("keep") in (None, *o.ENDS) else [options["keep"]]
     return [*options.get("show", ()), *picked(Restrictions, options).columns, *preferred]
+
+
+def _decides(answering: Answering, by_score: bool, settings: Settings, are_records: Callable[[], bool]) -> bool:
+    """Whether likewise decides which pairs match, or lists them by score. A decision knows nothing of meaning."""
+    if answering and by_score:
+        raise LikewiseError("`--review` and `--decisions` do not go with `--min-score`, `-k` or `--histogram`.")
+    return not by_score and (bool(answering) or (settings.measure not in ("soft", "semantic") and are_records()))
+
+
+def _holds_prose(backend: Backend) -> bool:
+    return is_named_as_prose(backend.records.roles) or is_prose(backend.holding(None).records)
 
 
 class Linking(Items[Table]):
@@ -65,8 +82,9 @@ class Linking(Items[Table]):
     def duplicates(
         self, min_score: o.MinScore = None, *, stream: o.Stream = False, **options: Unpack[o.Duplicates]
     ) -> Any:
-        """List the pairs of items that score `min_score` or more, which is 0.8 unless given: id, other_id, score.
+        """List the pairs of items that are duplicates: id, other_id, score.
 
+        With no `min_score`, records are decided by a model, and get a `probability`; prose must score 0.8.
         `unique="mask"` gives a column `keep` to filter your own table by.
 
         >>> Collection(["storm at sea", "desert road", "Storm at sea!"]).duplicates().rows()
@@ -75,28 +93,59 @@ class Linking(Items[Table]):
         from likewise.jobs.duplicates import Form, duplicates, with_new_rows
 
         form, wanted = picked(Form, options), picked(Wanted, options, k=None, min_score=min_score)
-        form.check(min_score, self._backend.settings)
-        backend, restrictions, is_new = (
-            self._backend.holding(columns_read(options)),
+        answering, restrictions, scale = (
+            picked(Answering, options),
             picked(Restrictions, options),
-            None,
+            self._scale_for(options),
         )
+        form.check(self._backend.settings, answering.review)
+        decides = _decides(
+            answering,
+            min_score is not None or form.histogram,
+            self._backend.settings,
+            lambda: not _holds_prose(self._backend),
+        )
+        if form.unique and min_score is None and not decides:
+            raise LikewiseError("`--unique` drops texts only at a `--min-score`. `--histogram` helps to choose one.")
+        backend, is_new = self._backend.holding(None if decides else columns_read(options)), None
+        rows: Any = self._rows if form.new is None else form.new if is_pandas(form.new) else None
         if form.new is not None:
-            corpus, is_new = with_new_rows(
-                backend.corpus, rows_of(form.new), bool(options.get("replace")), self._renumbers
-            )
+            new = rows_of(form.new)
+            if form.unique:
+                new = read_table(new, backend.settings)
+                rows = new if rows is None else rows
+            renumber = self._renumbers or bool(form.unique)
+            corpus, is_new = with_new_rows(backend.corpus, new, bool(options.get("replace")), renumber)
             backend = Memory(corpus)
-        if form.unique and (agree := must_agree(backend.records, backend.settings, min_score or 0)):
-            log.warning(
-                "A repeat must also agree in: %s. To go by fewer columns, name them with `--text`.", ", ".join(agree)
+        as_mask = form.unique and form.unique != "mask" and rows is not None
+        form = replace(form, unique="mask") if as_mask else form
+        if decides:
+            from likewise.jobs.decided_duplicates import decided_duplicates
+
+            corpus = backend.local()
+            linker = link(
+                [corpus.records],
+                corpus,
+                restrictions,
+                answering,
+                lambda own: joiner_of(Memory(own), restrictions, scale),
             )
-            restrictions = replace(restrictions, agree=agree)
-        joiner = joiner_of(backend, restrictions, self._scale_for(options))
-        if form.unique in (False, "mask") or self._rows is None:
-            return self._tables(duplicates(joiner, form, wanted, is_new), stream)
-        (mask,) = duplicates(joiner, replace(form, unique="mask"), wanted, None)
-        rows = self._rows[mask["keep"].to_numpy()]
-        rows = rows if rows.ndim == 2 else rows.to_frame(backend.records.frame.columns[-1])
+            tables = decided_duplicates(linker, corpus, form, wanted, answering.review, is_new)
+        else:
+            if form.unique and (agree := must_agree(backend.records, backend.settings, min_score or 0)):
+                log.warning(
+                    "A repeat must also agree in: %s. To go by fewer columns, name them with `--text`.",
+                    ", ".join(agree),
+                )
+                restrictions = replace(restrictions, agree=agree)
+            tables = duplicates(joiner_of(backend, restrictions, scale), form, wanted, is_new)
+        if not as_mask:
+            return self._tables(tables, stream)
+        kept = next(tables)["keep"]
+        if is_pandas(rows):
+            rows = (rows if rows.ndim == 2 else rows.to_frame(rows.name or "text"))[kept.to_numpy()]
+        else:
+            rows = self._table(rows.filter(kept))
         return iter([rows]) if stream else rows
 
     @public
@@ -119,6 +168,7 @@ def match(left: o.Source, right: o.Source, **options: Unpack[o.Match]) -> pl.Dat
 def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
     """Find the matching right row for each left row: id, rank, other_id, score, margin, mutual.
 
+    With no `min_score`, records are decided by a model, and get a `probability`.
     Name a column that differs between the tables as "left=right".
 
     >>> match(["Acme Ltd", "Bolt"], ["BOLT", "ACME Limited"], min_score=0.2)["other_id"].to_list()
@@ -128,21 +178,39 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         left: The rows to find matches for: any source, or a `Collection`, whose settings then hold.
         right: The rows to choose from.
     """
-    from likewise.jobs.match import Matcher
-
     sides = corpus_or_source(left), corpus_or_source(right)
     inherited = next((side.settings.given() for side in sides if isinstance(side, Corpus)), {})
     for name in ("id", "title", "merge_by", *(ROLES if options.keys() & set(ROLES) else ())):
         inherited.pop(name, None)
     wanted, restrictions = picked(Wanted, {"k": 1, **options}), picked(Restrictions, options)
     settings, scale, show = read_settings(inherited | options), picked(Scale, options), columns_read(options)
-    tables, backend = open_two(*sides, settings, scale, restrictions.columns, show and wanted.show)
-    matcher, one_to_one = (
-        Matcher(*tables.sides, joiner_of(backend, restrictions, scale)),
-        bool(options.get("one_to_one")),
+    answering = picked(Answering, options)
+    by_score = wanted.min_score is not None or wanted.k != 1 or "pairs" in options or bool(options.get("histogram"))
+    # A decision needs all the columns of both tables in this process.
+    tables, backend = open_two(
+        *sides, settings, scale, restrictions.columns, show and wanted.show if by_score else None
     )
-    if "pairs" in options:
-        table = matcher.judged(options["pairs"], one_to_one, tables.settings.measure_name)
+    if _decides(answering, by_score, settings, lambda: not has_long_texts(tables.sides)):
+        from likewise.jobs.decided_match import decided_match
+
+        linker = link(
+            tables.sides,
+            backend.corpus,
+            restrictions,
+            answering,
+            lambda own: joiner_of(Memory(own), restrictions, scale),
+        )
+        table = decided_match(linker, tables.sides, backend.corpus, wanted, answering)
     else:
-        table = matcher.histogram() if options.get("histogram") else matcher.table(one_to_one, wanted)
+        from likewise.jobs.match import Matcher
+
+        matcher = Matcher(*tables.sides, joiner_of(backend, restrictions, scale))
+        if "pairs" in options:
+            table = matcher.judged(options["pairs"], answering.one_to_one, tables.settings.measure_name)
+        else:
+            table = (
+                matcher.histogram(wanted.show)
+                if options.get("histogram")
+                else matcher.table(answering.one_to_one, wanted)
+            )
     return as_callers(table, left, {"id": left, "other_id": right})

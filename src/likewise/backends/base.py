@@ -38,6 +38,10 @@ class Backend(ABC):
             raise LikewiseError("This needs all the columns, so make the Collection without keep=.")
         return self
 
+    def local(self) -> Corpus:
+        """The corpus in this process, counted again if it is on a cluster."""
+        return self.corpus
+
     def template(self) -> Corpus:
         """A corpus that further rows can be counted for. It need not hold the items."""
         return self.corpus

@@ -8,12 +8,12 @@ from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
 
 
-def load(source: str, options: dict[str, Any], *groups: type) -> "likewise.Collection[Any]":
+def load(source: str, options: dict[str, Any], *groups: type, whole: bool = False) -> "likewise.Collection[Any]":
     """The collection for a job with these options. To save memory, it holds only the columns that the job reads."""
     from likewise.api.linking import columns_read
 
     job = given(options, *groups)
-    columns = None if job.keys() & {"where", "prior", "new"} else columns_read(job)
+    columns = None if whole or job.keys() & {"where", "prior", "new"} else columns_read(job)
     # The rows of --new are counted in this process, beside the source's, even if a cluster joins them.
     opening = given(options, o.Comparing) if "new" in job else given(options, o.Comparing, o.Cluster)
     return likewise.Collection(source, keep=columns, **opening)

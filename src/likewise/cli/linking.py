@@ -14,16 +14,19 @@ from likewise.settings import Settings
 
 @takes(o.Duplicates, o.Writing, o.Comparing)
 def duplicates(source: Source, min_score: o.MinScore = None, **options: Any) -> None:
-    """List the pairs of items that reach --min-score, which is 0.8 unless given."""
-    output = Output(options, [source, options["new"]], also=(".txt",) if options["unique"] else ())
+    """Find duplicates. With no --min-score, likewise decides which records are the same, and prose must score 0.8."""
+    output = Output(
+        options, [source, options["new"], *(options["decisions"] or ())], also=(".txt",) if options["unique"] else ()
+    )
     asked, copy, guard = given(options, o.Duplicates), None, True
     if options["unique"]:
         from likewise.io.write.copying import Original
 
-        original = Original(source, Settings.of(given(options, o.Comparing)))
+        original = Original(options["new"] or source, Settings.of(given(options, o.Comparing)))
         copy = original.copier(output.form if output.is_chosen or output.is_terminal else None, utf8=output.is_terminal)
         guard = original.has_workbook
-    collection = load(source, options, o.Duplicates)
+    # A decision reads all the columns.
+    collection = load(source, options, o.Duplicates, whole=min_score is None)
     if copy:
         kept = collection.duplicates(min_score, **asked | {"unique": "mask"})["keep"].to_list()
         with output.stream() as stream:
@@ -39,4 +42,6 @@ def match(
     **options: Any,
 ) -> None:
     """Find the matching row of RIGHT for each row of LEFT. Name a column that differs between them as LEFT=RIGHT."""
-    Output(options, [left, right]).write(likewise.match(left, right, **given(options, o.Match)))
+    Output(options, [left, right, *(options["decisions"] or ())]).write(
+        likewise.match(left, right, **given(options, o.Match))
+    )

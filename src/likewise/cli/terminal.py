@@ -57,15 +57,24 @@ def phrase(parts: list[dict[str, Any]]) -> str:
     )
 
 
-def _cell(name: str, value: Any) -> str:
+def _evidence_line(part: dict[str, Any]) -> str:
+    """Such as '+12.1 phone: 555 0101 / 555-0101'."""
+    first, second = (_cell("", part[side], 40) or "(empty)" for side in ("term", "other_term"))
+    values = f": {first} / {second}" if not part["field"].startswith("(") else ""
+    return f"{part['weight']:+5.1f} {_cell('', part['field'])}{values}"
+
+
+def _cell(name: str, value: Any, most: int = 300) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
+        if name == "why" and value and "weight" in value[0]:
+            return "\n".join(_evidence_line(p) for p in value if abs(p["weight"]) >= 0.05 or p["field"][:1] != "(")
         value = phrase(value) if name == "why" else ", ".join(map(str, value))
     if isinstance(value, float) and name not in ("id", "other_id"):
         value = f"{value:.4f}"
     text = " ".join(str("" if value is None else value)[:2000].split())
-    return harmless(text if len(text) <= 300 else text[:299] + "…")
+    return harmless(text if len(text) <= most else text[: most - 1] + "…")
 
 
 def print_table(frames: Iterable["pl.DataFrame"]) -> None:

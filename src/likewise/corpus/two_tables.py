@@ -12,7 +12,7 @@ import polars as pl
 
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
-from likewise.errors import LikewiseError, UnknownNameError
+from likewise.errors import LikewiseError, UnknownNameError, unknown
 from likewise.fields import fields_of
 from likewise.notices import log
 from likewise.records.inference import mean_words, name_columns, settle_roles
@@ -84,9 +84,16 @@ def half(spec: str, place: int, frame: pl.DataFrame) -> str:
     return right if place else left + "".join(right.partition(":")[1:]) * (":" not in left)
 
 
-def shown_on(side: Records, place: int, show: Sequence[str]) -> list[str]:
-    """Those of the columns to show that one side has."""
-    return [name for spec in show if (name := find_column(half(spec, place, side.frame), side.frame.columns))]
+def shown_columns(sides: Sequence[Records], show: Sequence[str]) -> list[list[str]]:
+    """For each side, those of the columns to show that it has."""
+    shown = [
+        [name for spec in show if (name := find_column(half(spec, place, side.frame), side.frame.columns))]
+        for place, side in enumerate(sides)
+    ]
+    for spec in show:
+        if "=" not in spec and not any(find_column(spec, names) for names in shown):
+            raise unknown("column", spec, dict.fromkeys(name for side in sides for name in side.frame.columns))
+    return shown
 
 
 def shared_columns(left: Records, right: Records) -> list[tuple[str, str]]:

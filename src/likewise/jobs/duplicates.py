@@ -1,8 +1,8 @@
 """Find duplicates: as pairs, as groups, or as the rows to keep."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -15,12 +15,14 @@ from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.pairs.evidence import differences
 from likewise.jobs.pairs.groups import Groups, find_groups
-from likewise.jobs.pairs.joiner import Joiner
 from likewise.jobs.pairs.thresholds import histogram
 from likewise.jobs.results.tables import Wanted, pair_tables
 from likewise.notices import counted, log
 from likewise.records.records import Records
 from likewise.settings import Settings
+
+if TYPE_CHECKING:
+    from likewise.jobs.pairs.joiner import Joiner
 
 _DEFAULT_MIN_SCORE = 0.8
 _WEAKEST_SHOWN, _DIFFERENCES_SHOWN = 5, 6
@@ -36,34 +38,48 @@ class Form:
     keep: str | None = None
     new: Any = None
 
-    def check(self, min_score: float | None, settings: Settings) -> None:
+    def check(self, settings: Settings, review: int | None) -> None:
         """Refuse options that do not go together."""
-        if self.groups + bool(self.unique) + self.histogram + (self.new is not None) > 1:
-            raise LikewiseError("Give at most one of `--groups`, `--unique`, `--histogram` and `--new`.")
+        if self.groups + bool(self.unique) + self.histogram + (review is not None) > 1:
+            raise LikewiseError("Give at most one of `--groups`, `--unique`, `--histogram` and `--review`.")
+        if self.new is not None and (self.groups or self.histogram or self.keep):
+            raise LikewiseError("`--new` does not go with `--groups`, `--histogram` or `--keep`.")
         if self.keep and not (self.groups or self.unique):
             raise LikewiseError("`--keep` has no effect without `--groups` or `--unique`.")
-        if self.unique and min_score is None:
-            raise LikewiseError("`--unique` drops rows, so it needs `--min-score`. `--histogram` helps to choose one.")
         if self.unique and settings.merge_by:
             raise LikewiseError(
                 "`--unique` copies rows of the source, which `--merge-by` does not keep. Use `--groups=True`."
             )
 
 
-def duplicates(joiner: Joiner, form: Form, wanted: Wanted, is_new: Array | None) -> Iterator[pl.DataFrame]:
+def duplicates(joiner: "Joiner", form: Form, wanted: Wanted, is_new: Array | None) -> Iterator[pl.DataFrame]:
     """The result in batches. Mistakes are refused before the first is asked for."""
     records, min_score = joiner.records, _DEFAULT_MIN_SCORE if wanted.min_score is None else wanted.min_score
     if form.histogram:
         best = Hits.joined(list(joiner.nearest(None, None, 1, None)))
-        return iter([histogram(best, len(records), records.preview, records.preview)])
+        return iter([histogram(best, (records, records), (wanted.show, wanted.show))])
     if not (form.groups or form.unique):
         found = joiner.pairs(min_score) if is_new is None else [_pairs_with_new(joiner, is_new, min_score)]
         return pair_tables(records, found, joiner.explain, wanted, ranked=False)
-    groups = find_groups(joiner, form.keep or "first", min_score)
+    groups = (
+        find_groups(joiner, form.keep or "first", min_score) if is_new is None else _known(joiner, is_new, min_score)
+    )
     if form.groups:
-        return iter([_group_table(joiner, groups, wanted)])
-    _report_merges(records, groups)
-    return iter([pl.DataFrame({"keep": groups.kept}) if form.unique == "mask" else records.frame.filter(groups.kept)])
+        return iter(
+            [group_table(records, groups, wanted.show, lambda hits: [joiner.explain(hits)] if wanted.why else [])]
+        )
+    return iter([kept_rows(records, groups, form, is_new)])
+
+
+def _known(joiner: "Joiner", is_new: Array, min_score: float) -> Groups:
+    """Each new row that reaches the minimum with an old one goes to the best of those."""
+    groups, sides = (
+        Groups(np.arange(len(is_new)), np.ones(len(is_new))),
+        (np.flatnonzero(is_new), np.flatnonzero(~is_new)),
+    )
+    for hits in joiner.nearest(*sides, 1, min_score) if all(map(len, sides)) else ():
+        groups.keeper[hits.rows], groups.score[hits.rows] = hits.others, hits.scores
+    return groups
 
 
 def with_new_rows(corpus: Corpus, source: Any, replace: bool, renumber: bool) -> tuple[Corpus, Array]:
@@ -79,28 +95,30 @@ def with_new_rows(corpus: Corpus, source: Any, replace: bool, renumber: bool) ->
     return both, both.records.spelled_ids.is_in(more.records.spelled_ids.implode()).to_numpy()
 
 
-def _pairs_with_new(joiner: Joiner, is_new: Array, min_score: float) -> Hits:
+def _pairs_with_new(joiner: "Joiner", is_new: Array, min_score: float) -> Hits:
     hits = Hits.joined(list(joiner.nearest(np.flatnonzero(is_new), None, None, min_score)))
     hits = hits.where(~is_new[hits.others] | (hits.rows < hits.others))
     return hits.as_pairs()
 
 
-def _group_table(joiner: Joiner, groups: Groups, wanted: Wanted) -> pl.DataFrame:
-    """group, id, keep, score: the items that have repeats. Groups are numbered from 1 by their first item."""
-    members = np.flatnonzero(np.bincount(groups.keeper, minlength=len(joiner.records))[groups.keeper] > 1)
+def group_table(
+    records: Records, groups: Groups, show: Sequence[str], more: Callable[[Hits], list[pl.Series]]
+) -> pl.DataFrame:
+    """group, id, keep, score and `more`, for the items with duplicates. Groups count from 1, by first item."""
+    members = np.flatnonzero(np.bincount(groups.keeper, minlength=len(records))[groups.keeper] > 1)
     firsts = pl.DataFrame({"item": members, "keeper": groups.keeper[members]}).select(
         pl.col("item").min().over("keeper")
     )
     numbers = firsts.to_series().rank("dense").cast(pl.Int64).to_numpy()
     members = members[np.argsort(numbers, kind="stable")]
     hits = Hits(members, groups.keeper[members], groups.score[members])
-    columns = [pl.Series("group", np.sort(numbers)), *joiner.records.describe(members, wanted.show)]
+    columns = [pl.Series("group", np.sort(numbers)), *records.describe(members, show)]
     columns += [pl.Series("keep", groups.kept[members]), pl.Series("score", hits.scores)]
-    return pl.DataFrame(columns + ([joiner.explain(hits)] if wanted.why else []))
+    return pl.DataFrame(columns + more(hits))
 
 
-def _report_merges(records: Records, groups: Groups) -> None:
-    """Dropping rows cannot be undone, so show the drops most likely to be wrong."""
+def kept_rows(records: Records, groups: Groups, form: Form, is_new: Array | None) -> pl.DataFrame:
+    """The mask of the source's rows, or of the new ones, that are kept; or those rows. The weakest drops are shown."""
     dropped = np.flatnonzero(~groups.kept)
     weakest = dropped[np.argsort(groups.score[dropped], kind="stable")[:_WEAKEST_SHOWN]]
     lines = []
@@ -109,4 +127,7 @@ def _report_merges(records: Records, groups: Groups) -> None:
         lines.append(f"\n         for     {records.preview(keeper)}")
         lines += [f"\n         differs in {line}" for line in differences(records, at, keeper)[:_DIFFERENCES_SHOWN]]
     heading = " The weakest merges:" if lines else ""
-    log.warning("Dropped %s of %s.%s%s", f"{len(dropped):,}", counted(len(records), "row"), heading, "".join(lines))
+    among = slice(None) if is_new is None else is_new
+    total = counted(len(groups.kept[among]), "row" if is_new is None else "new row")
+    log.warning("Dropped %s of %s.%s%s", f"{len(dropped):,}", total, heading, "".join(lines))
+    return pl.DataFrame({"keep": groups.kept[among]}) if form.unique == "mask" else records.frame.filter(groups.kept)

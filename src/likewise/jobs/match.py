@@ -1,5 +1,6 @@
 """Find the matching row of the right table for each row of the left."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -7,18 +8,17 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.corpus.two_tables import shown_on
+from likewise.corpus.two_tables import shown_columns
 from likewise.engine.rows import Hits
-from likewise.errors import unknown
 from likewise.jobs.pairs.assignment import assign
 from likewise.jobs.pairs.joiner import Joiner
 from likewise.jobs.pairs.thresholds import histogram, precision_and_recall
 from likewise.jobs.pairs.ties import Agreement
+from likewise.jobs.results.matches import match_table
 from likewise.jobs.results.tables import Wanted
 from likewise.notices import counted, log
 from likewise.records.known_pairs import read_pairs
 from likewise.records.records import Records
-from likewise.values.columns import find_column
 
 # For an assignment each row, left and right, first puts up this many candidates.
 _CANDIDATES = 20
@@ -54,9 +54,9 @@ class Matcher:
         chosen = assign(Hits(rows, others + self._size, scores), bounds, Agreement(*self._sides), find)
         return chosen._replace(others=chosen.others - self._size)
 
-    def histogram(self) -> pl.DataFrame:
+    def histogram(self, show: Sequence[str]) -> pl.DataFrame:
         """The left rows' best scores."""
-        return histogram(self.best(1), self._size, self._sides[0].preview, self._sides[1].preview)
+        return histogram(self.best(1), self._sides, shown_columns(self._sides, show))
 
     def judged(self, known: Any, one_to_one: bool, measure: str) -> pl.DataFrame:
         """Precision and recall by threshold, against known matches."""
@@ -88,21 +88,5 @@ class Matcher:
             "Matched %s of %s. In %s pairs, each is the other's best.",
             f"{len(np.unique(hits.rows)):,}", counted(self._size, "left row"), f"{mutual.sum():,}",
         )  # fmt: skip
-        return self._described(hits, np.round(hits.scores - runner_up, 9), mutual, wanted)
-
-    def _described(self, hits: Hits, margins: Array, mutual: Array, wanted: Wanted) -> pl.DataFrame:
-        left, right = self._sides
-        shown = shown_on(left, 0, wanted.show), shown_on(right, 1, wanted.show)
-        for spec in wanted.show:
-            if "=" not in spec and not find_column(spec, [*shown[0], *shown[1]]):
-                raise unknown("column", spec, dict.fromkeys([*left.frame.columns, *right.frame.columns]))
-        columns = [pl.Series("rank", hits.ranks()), *right.describe(hits.others, shown[1], "other_")]
-        columns += [pl.Series("score", hits.scores), pl.Series("margin", margins), pl.Series("mutual", mutual)]
-        if wanted.why:
-            columns.append(self._joiner.explain(hits._replace(others=hits.others + self._size)))
-        rows = np.concatenate([hits.rows, np.delete(self._left, hits.rows)])
-        found = pl.DataFrame(columns)
-        order = np.argsort(rows, kind="stable")
-        return pl.DataFrame(left.describe(rows[order], shown[0])).hstack(
-            pl.concat([found, found.clear(len(rows) - len(found))])[order]
-        )
+        reasons = [self._joiner.explain(hits._replace(others=hits.others + self._size))] if wanted.why else []
+        return match_table(self._sides, hits, hits.scores - runner_up, mutual, wanted.show, reasons)

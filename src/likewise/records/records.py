@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from likewise.records.filters import Filters
     from likewise.records.finder import Finder
 
-_RESULT_COLUMNS = ("rank", "score", "margin", "mutual", "why", "user", "group", "keep")
+_RESULT_COLUMNS = ("rank", "score", "margin", "mutual", "why", "user", "group", "keep", "probability")
 
 
 @dataclass(frozen=True)
@@ -147,12 +147,14 @@ class Records:
         """The rows as a source that would give the same ids."""
         return self.frame if self.roles.id else self.frame.with_columns(self.ids.alias("id"))
 
-    def preview(self, position: int) -> str:
-        """An item's id, and the start of its title or else of what is compared."""
-        at, columns = int(position), (self.roles.title, *(n for f in self.roles.fields[:1] for n in f.columns))
-        cells = (self.frame[name][at] for name in columns if name)
-        text = " ".join(str(next(filter(None, cells), ""))[:300].split())
-        return f"[{self.spelled_ids[at]}] {text if len(text) <= 70 else text[:69] + '…'}"
+    def preview(self, position: int, compared: bool = False) -> str:
+        """An item's id, and the start of its title or first field; or if `compared`, of each column that is."""
+        at, columns = int(position), [name for field in self.roles.fields for name in field.columns]
+        names = columns if compared or not self.roles.title else [self.roles.title, *columns]
+        cells = [" ".join(cell[:300].split()) for name in names if (cell := as_text(self.frame[name][at : at + 1])[0])]
+        most = max(24, 70 // max(len(cells), 1)) if compared else 70
+        texts = [text if len(text) <= most else text[: most - 1] + "…" for text in cells[: None if compared else 1]]
+        return f"[{self.spelled_ids[at]}] {' · '.join(texts)}"
 
     def describe(self, positions: Array, show: Iterable[str] = (), prefix: str = "") -> list[pl.Series]:
         """The id, the title and the shown columns of some items, named for a result."""

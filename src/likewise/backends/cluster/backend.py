@@ -15,8 +15,8 @@ from likewise.backends.cluster import counting
 from likewise.backends.cluster.joiner import ClusterJoiner
 from likewise.backends.cluster.workers import Workers as Workers
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.reading import columns_to_hold
-from likewise.corpus.two_tables import TwoTables, half, naming_side, shared_columns, shown_on
+from likewise.corpus.reading import columns_to_hold, corpus_of
+from likewise.corpus.two_tables import TwoTables, half, naming_side, shared_columns, shown_columns
 from likewise.errors import LikewiseError
 from likewise.fields import fields_of
 from likewise.io.read.sources import read_batches, read_files
@@ -64,7 +64,7 @@ class Cluster(Backend):
         sample = TwoTables.of(first, second, settings, also)
         sides, shards = [], []
         for place, side in enumerate(sample.sides):
-            asked = [half(name, place, side.frame) for name in also] + shown_on(side, place, show)
+            asked = [half(name, place, side.frame) for name in also] + shown_columns(sample.sides, show)[place]
             asked += [names[place] for names in shared_columns(*sample.sides)]
             with naming_side(place):
                 own, frame = _count(
@@ -90,6 +90,9 @@ class Cluster(Backend):
             "This needs the items in this process. Make the Collection without cluster=, "
             "and give that to neighbors or duplicates."
         )
+
+    def local(self) -> Corpus:
+        return corpus_of([self.records.frame], self.records.roles, self.settings)
 
     def editing(self) -> Any:
         return self.corpus

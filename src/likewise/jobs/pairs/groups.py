@@ -1,14 +1,16 @@
 """Group repeats around the items to keep."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.jobs.pairs.joiner import Joiner
 from likewise.options import ENDS
 from likewise.records.records import Records
+
+if TYPE_CHECKING:
+    from likewise.jobs.pairs.joiner import Joiner
 
 
 class Groups(NamedTuple):
@@ -23,12 +25,12 @@ class Groups(NamedTuple):
         return np.asarray(self.keeper == np.arange(len(self.keeper)))
 
 
-def find_groups(joiner: Joiner, keep: str, min_score: float) -> Groups:
+def find_groups(joiner: "Joiner", keep: str, min_score: float) -> Groups:
     """In order of preference, an item is kept unless it reaches the minimum with one that is kept already.
 
     It then goes to the best of those. So every member reaches the minimum with its keeper, and nothing chains.
     """
-    order = _preference(joiner.records, keep)
+    order = preference(joiner.records, keep)
     # Of twins, only the first in that order need be joined.
     _, firsts, kinds = np.unique(joiner.twins[order], return_index=True, return_inverse=True)
     twin = np.empty_like(order)
@@ -51,7 +53,8 @@ def find_groups(joiner: Joiner, keep: str, min_score: float) -> Groups:
     return Groups(keeper, score)
 
 
-def _preference(records: Records, keep: str) -> Array:
+def preference(records: Records, keep: str) -> Array:
+    """The items in the order in which they are kept."""
     if keep not in ENDS:
         return np.argsort(-records.numbers(keep).values, kind="stable")
     return np.arange(len(records))[:: 1 if keep == "first" else -1].copy()

@@ -1,42 +1,43 @@
 """Help with choosing a minimum score."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
 from likewise.engine.rows import Hits
+from likewise.records.records import Records
 
 _SAMPLES, _BAR = 2, 20
+_HEAD = {"band": pl.String, "items": pl.Int64, "bar": pl.String}
 
 
-def histogram(
-    best: Hits, size: int, preview: Callable[[int], str], other_preview: Callable[[int], str]
-) -> pl.DataFrame:
-    """How many of `size` items have their best score in each tenth, with sample pairs from it."""
+def histogram(best: Hits, sides: tuple[Records, Records], show: Sequence[Sequence[str]]) -> pl.DataFrame:
+    """How many left items have their best score in each tenth, with what was compared in some sample pairs."""
     bands = np.minimum(np.floor(best.scores * 10 + 1e-9), 9).astype(np.int64)
     counts = np.bincount(bands, minlength=10)
-    counts[0] += size - len(bands)
-    rows = []
+    counts[0] += len(sides[0]) - len(bands)
+    heads, picks = [], []
     for band in np.flatnonzero(counts)[::-1].tolist():
         inside = np.flatnonzero(bands == band)
         inside = inside[np.argsort(-best.scores[inside], kind="stable")]
-        picks = dict.fromkeys(
-            inside[(2 * np.arange(_SAMPLES) + 1) * len(inside) // (2 * _SAMPLES)] if len(inside) else ()
-        )
-        head = (
-            f"{band / 10:.1f} to {(band + 1) / 10:.1f}",
-            counts[band],
-            "█" * -(-_BAR * counts[band] // counts.max()),
-        )
-        samples: list[tuple[Any, ...]] = [
-            (best.scores[at], preview(best.rows[at]), other_preview(best.others[at])) for at in picks
+        places = np.unique((2 * np.arange(_SAMPLES) + 1) * len(inside) // (2 * _SAMPLES))[: len(inside)]
+        bar = "█" * -(-_BAR * counts[band] // counts.max())
+        heads += [(f"{band / 10:.1f} to {(band + 1) / 10:.1f}", counts[band], bar), *[(None,) * 3] * (len(places) - 1)]
+        picks += inside[places].tolist()
+    hits = best.where(np.array(picks, np.int64))
+    columns = [pl.Series("score", hits.scores)]
+    for name, side, positions, shown in zip(("item", "other"), sides, hits[:2], show, strict=True):
+        columns.append(pl.Series(name, [side.preview(at, compared=True) for at in positions], pl.String))
+        described = side.describe(positions, shown, "other_" if name == "other" else "")[
+            1 + (side.titles is not None) :
         ]
-        rows += [(*((None,) * 3 if n else head), *sample) for n, sample in enumerate(samples or [(None,) * 3])]
-    schema = {"band": pl.String, "items": pl.Int64, "bar": pl.String, "score": pl.Float64}
-    return pl.DataFrame(rows, schema | {"item": pl.String, "other": pl.String}, orient="row")
+        columns += [c.alias(f"shown_{c.name}") if c.name in (*_HEAD, "item", "other") else c for c in described]
+    samples = pl.DataFrame(columns)  # only the last band can have none
+    return pl.DataFrame(heads, _HEAD, orient="row").hstack(
+        pl.concat([samples, samples.clear(len(heads) - len(samples))])
+    )
 
 
 def precision_and_recall(scores: Array, right: Array, possible: int, lowest: float) -> pl.DataFrame:

@@ -44,10 +44,12 @@ def pair_tables(
         ranks = batch.ranks()
         for start in range(0, max(len(ranks), 1), _ROWS_AT_ONCE):
             hits = Hits(*(array[start : start + _ROWS_AT_ONCE] for array in batch))
-            rank = [pl.Series("rank", ranks[start : start + _ROWS_AT_ONCE])] if ranked else []
-            sides = [
-                *records.describe(hits.rows, wanted.show),
-                *rank,
-                *records.describe(hits.others, wanted.show, "other_"),
-            ]
-            yield pl.DataFrame([*sides, pl.Series("score", hits.scores), *([explain(hits)] if wanted.why else [])])
+            table = pair_table(records, hits, wanted.show, ranks[start : start + _ROWS_AT_ONCE] if ranked else None)
+            yield table.with_columns(explain(hits)) if wanted.why else table
+
+
+def pair_table(records: Records, hits: Hits, show: Sequence[str], ranks: Array | None = None) -> pl.DataFrame:
+    """id, rank if there are ranks, other_id, score."""
+    rank = [] if ranks is None else [pl.Series("rank", ranks)]
+    sides = records.describe(hits.rows, show), records.describe(hits.others, show, "other_")
+    return pl.DataFrame([*sides[0], *rank, *sides[1], pl.Series("score", hits.scores)])

@@ -1,0 +1,85 @@
+"""Find duplicate records with no threshold from the user: as pairs, as groups, or as the rows to keep."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
+from likewise.engine.rows import Hits, pair_scores
+from likewise.errors import LikewiseError
+from likewise.jobs.duplicates import Form, group_table, kept_rows
+from likewise.jobs.pairs.deciding import announce, judged, review_table
+from likewise.jobs.pairs.groups import Groups, preference
+from likewise.jobs.results.tables import Wanted, pair_table
+from likewise.linkage.blocking import within_blocks
+from likewise.linkage.evidence import Evidence, Pairs
+from likewise.linkage.linker import SURE, Linker
+from likewise.notices import counted
+from likewise.values import limits
+
+_PAIRS_AT_ONCE = 200_000
+
+
+def decided_duplicates(
+    linker: Linker, corpus: Corpus, form: Form, wanted: Wanted, review: int | None, is_new: Array | None
+) -> Iterator[pl.DataFrame]:
+    """The result in batches. Its pairs are those within its groups."""
+    records = corpus.records
+    numbers = (
+        linker.groups(SURE, lambda evidence: _other_figures(linker, evidence)) if form.unique else linker.groups(0.5)
+    )
+    sizes = np.bincount(numbers)
+    repeats = counted(int(np.maximum(sizes - 1, 0).sum()), "sure duplicate" if form.unique else "duplicate")
+    announce(linker, f"{repeats} in {counted(int((sizes > 1).sum()), 'group')} among {counted(len(records), 'row')}")
+    if review is not None:
+        return iter([review_table(linker, [records], linker.questions(review, is_new), [wanted.show])])
+    if not (form.groups or form.unique):
+        if (count := int(sizes @ (sizes - 1) // 2)) > limits.RESULT_ROWS:
+            raise LikewiseError(
+                f"There would be {count:,} pairs; the limit is {limits.RESULT_ROWS:,}. Use `--groups=True`."
+            )
+        pairs = Pairs.of(*within_blocks(numbers + 1, largest=len(records)))
+        pairs = pairs if is_new is None else pairs.where(is_new[pairs.rows] | is_new[pairs.others])
+        batches = (
+            pairs.where(slice(at, at + _PAIRS_AT_ONCE)) for at in range(0, max(len(pairs.rows), 1), _PAIRS_AT_ONCE)
+        )
+        return (
+            pair_table(records, Hits(*own, _scores(corpus, own)), wanted.show).hstack(
+                judged(linker, own, wanted.why, True)
+            )
+            for own in batches
+        )
+    order = preference(records, form.keep or "first")
+    found, firsts = np.unique(numbers[order], return_index=True)
+    keeper, items = order[firsts][np.searchsorted(found, numbers)], np.arange(len(records))
+    if is_new is not None:  # only a new row is dropped, and only for a row of the source
+        keeper = np.where(is_new & ~is_new[keeper], keeper, items)
+    scores, dropped = np.ones(len(items)), np.flatnonzero(keeper != items)
+    if form.unique:
+        scores[dropped] = judged(linker, Pairs(dropped, keeper[dropped]), False, True)[0].to_numpy()
+        return iter([kept_rows(records, Groups(keeper, scores), form, is_new)])
+    scores[dropped] = _scores(corpus, Pairs(dropped, keeper[dropped]))
+    return iter(
+        [group_table(records, Groups(keeper, scores), wanted.show, lambda hits: _of_members(linker, hits, wanted.why))]
+    )
+
+
+def _scores(corpus: Corpus, pairs: Pairs) -> Array:
+    return pair_scores(corpus.vectors.rows, *pairs)
+
+
+def _of_members(linker: Linker, hits: Hits, why: bool) -> list[pl.Series]:
+    """Each member is judged beside the row that is kept, which is surely itself."""
+    probability, *reasons = judged(linker, Pairs(hits.rows, hits.others), why, True)
+    is_kept = pl.Series(hits.rows == hits.others)
+    return [probability.set(is_kept, 1.0), *(own.clear(len(own)).zip_with(is_kept, own) for own in reasons)]
+
+
+def _other_figures(linker: Linker, evidence: Evidence) -> Array:
+    """Unless they are people, rows that differ in an amount, date or code may be two orders, and so both must stay."""
+    figures = [
+        attribute.kind in ("amount", "date", "code") and not linker.has_people for attribute in linker.attributes
+    ]
+    return np.asarray((~np.isin(evidence.agreement[figures], (0, 1))).any(axis=0))
