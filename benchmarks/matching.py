@@ -46,7 +46,9 @@ def quality(data):
         truth = set(matches[:, 1:].iter_rows())
         print(f"{folder}, string_grouper: {figures(by_grouper(left, right, column), truth, len(left))}")
         for options in ({"one_to_one": False}, *({"one_to_one": True} | fields for fields in ({}, *more))):
-            print(f"{folder}, likewise {options}: {figures(likewise.match(left, right, **options), truth, len(left))}")
+            print(
+                f"{folder}, likewise {options}: {figures(likewise.match(left, right, min_score=0, **options), truth, len(left))}"
+            )
 
 
 def scale(data):
@@ -71,7 +73,10 @@ def scale(data):
         pl.DataFrame({"name": names}).write_csv(left)
         pl.DataFrame({"name": typos}).write_csv(right)
         ours = (*LIKEWISE, "match", left, right, "--threads", THREADS, "-o", out)
-        commands = {"likewise": ours, "likewise --one-to-one": (*ours, "--one-to-one")}
+        commands = {
+            " ".join(("likewise", *options)): (*ours, *options)
+            for options in ((), ("--min-score", "0"), ("--min-score", "0", "--one-to-one"))
+        }
         for label, command in (
             commands | {"string_grouper": (sys.executable, "-c", GROUPER_SCRIPT, left, right, out, THREADS)}
         ).items():

@@ -42,6 +42,10 @@ def test_a_clean_list_gives_no_pairs(customers, films):
     assert pairs(films.duplicates()) == []
 
 
+def test_a_column_with_one_value_is_no_evidence(customers):
+    assert pairs(Collection(customers.with_columns(country=pl.lit("UK"), source=pl.lit("shop"))).duplicates()) == TRUE
+
+
 def test_nearly_empty_rows_are_no_match(customers):
     empty = pl.DataFrame({"id": ["E1", "E2", "E3", "E4"], "city": ["Leeds", "Leeds", None, None]})
     assert pairs(Collection(pl.concat([customers, empty], how="diagonal")).duplicates()) == TRUE

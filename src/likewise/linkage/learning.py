@@ -38,8 +38,16 @@ class Correction:
 
 def _terms(evidence: Evidence) -> tuple[Array, Array, Array]:
     """The features, times their prior deviations: three for each attribute, one for each other part, a constant."""
-    own = [_PART * evidence.weights.clip(-_STRONG, _STRONG), _AGREEMENT * evidence.agreement, _SAME * (evidence.agreement == 1)]
-    return np.array(own), _PART * np.clip([*evidence.rest.values()], -_STRONG, _STRONG), np.full(evidence.weights.shape[1], _SHIFT)
+    own = [
+        _PART * evidence.weights.clip(-_STRONG, _STRONG),
+        _AGREEMENT * evidence.agreement,
+        _SAME * (evidence.agreement == 1),
+    ]
+    return (
+        np.array(own),
+        _PART * np.clip([*evidence.rest.values()], -_STRONG, _STRONG),
+        np.full(evidence.weights.shape[1], _SHIFT),
+    )
 
 
 def most_doubtful(pairs: Pairs, log_odds: Array, count: int, answered: int) -> Array:

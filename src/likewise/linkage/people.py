@@ -124,9 +124,8 @@ class People(Model):
         """ln u for each trait and pair. For the same value it comes from how many other rows have that value."""
         logs = np.empty(levels.shape, np.float32)
         for at, (trait, values) in enumerate(zip(self._traits, self._values, strict=True)):
-            shares = (np.maximum(values.counts - 2, 0) + 0.5) / (
-                values.counts[1:].sum() + 0.5 / _DEFAULTS[trait.role][0]
-            )
+            others, total = np.maximum(values.counts - 2, 0), values.counts[1:].sum()
+            shares = np.maximum((others + 0.5) / (total + 0.5 / _DEFAULTS[trait.role][0]), others / max(total - 2, 1))
             exact = np.log(shares, dtype=np.float32)[values.codes[pairs.rows]]
             logs[at] = np.where(levels[at] == SAME, exact, np.log([*self._u[at], 1], dtype=np.float32)[levels[at]])
         return logs
