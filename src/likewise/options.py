@@ -23,6 +23,12 @@ class Tabular(Protocol):
     def columns(self) -> Any: ...
 
 
+class Encoder(Protocol):
+    """A model of the user's own, which gives a vector for each text."""
+
+    def encode(self, texts: Any, /) -> Any: ...
+
+
 Path = str | PathLike[str]
 Source = Path | Iterable[Any] | Tabular
 Names = str | Iterable[str] | None
@@ -32,6 +38,7 @@ own, _columns, _measure = partial(Option, None), partial(Option, "Columns"), par
 _reading, _pairs, _scale = partial(Option, "Reading"), partial(Option, "Pairs"), partial(Option, "Scale")
 results, _ratings = partial(Option, "Results"), partial(Option, "Ratings")
 _answers = partial(Option, "Answers")
+_model = partial(_measure, only_for=("semantic", "soft"))
 _soft = partial(_measure, only_for=("soft",))
 
 
@@ -73,9 +80,12 @@ class Comparing(Fields, Words, total=False):
     merge_by: Annotated[str | None, _columns("COL", "Make one item of the rows that share a value of this column.")]
     measure: Annotated[str | None, _measure("NAME", "How text is compared. Default: tfidf.", choices=MEASURES)]
     model: Annotated[
-        Path | None,
-        _measure("REPO|FOLDER", "An ONNX sentence model. Default: all-MiniLM-L6-v2.", only_for=("semantic", "soft")),
+        Path | Encoder | None,
+        _model("REPO|FOLDER", "A sentence model. Python also takes an object with encode. Default: all-MiniLM-L6-v2."),
     ]
+    revision: Annotated[str | None, _model("COMMIT", "The commit, tag or branch of the model's repository.")]
+    query_prompt: Annotated[str | None, _model("TEXT", "What goes before a query. Default: the model's own.")]
+    passage_prompt: Annotated[str | None, _model("TEXT", "What goes before an item's text. Default: the model's own.")]
     vectors: Annotated[Any, _soft("FILE", "Word vectors: word2vec, fastText .vec or GloVe. Default: from the model.")]
     word_threshold: Annotated[
         float | None, _soft("COSINE", "The cosine above which two words are near. Default: 0.45.", float, bounds=(0, 1))
@@ -115,6 +125,7 @@ Where = Annotated[
 Stream = Annotated[bool, own(None, "Return an iterator of parts of the result, to save memory.", bool, False)]
 To = Annotated[object, own("ITEM", "The id or title of an item to find more of.", list)]
 Wide = Annotated[str | None, own("COLUMN", "Give a word × item grid of count, tf, idf, weight or unit.")]
+Heaviest = Annotated[int | None, own("N", "List only the N heaviest words of each item.", int, aliases=("k",))]
 Word = Annotated[str, own("WORD", "The word to find others for.")]
 Ratings = Annotated[Source, own("FILE", "An IMDb or Letterboxd export, a list of titles, or user, item, rating.")]
 Background = Annotated[Source | None, own("SOURCE", "A collection to take the word frequencies from.")]
@@ -153,6 +164,16 @@ class Similar(Ranking, total=False):
 
     query: Annotated[Names, own("TEXT", "A text to find items like.", list)]
     unlike: Annotated[object, own("ITEM", "The id or title of an item to steer away from.", list)]
+
+
+Query = Annotated[str | None, own("QUERY", 'The words to look for. "A phrase" must be there, and -word must not.')]
+
+
+class Search(Cut, Described, total=False):
+    """The options of `search`."""
+
+    queries: Annotated[Source | None, own("FILE", "Many queries: one a line, or a table with their ids and texts.")]
+    where: Where
 
 
 class Rated(TypedDict, total=False):
@@ -252,6 +273,8 @@ class Evaluate(Rated, total=False):
     label: Annotated[str | None, own("COL", "Judge by labels: items with the same value here are alike.")]
     pairs: Annotated[Source | None, own("FILE", "Judge by two columns of ids: known matches, or pairs with a score.")]
     ratings: Annotated[Source | None, own("FILE", "Judge by ratings, as recommend takes them.")]
+    queries: Annotated[Source | None, own("FILE", "Judge search by these queries, with `--judgements`.")]
+    judgements: Annotated[Source | None, own("FILE", "The items that answer each query: query_id, id, relevance.")]
     measure: Annotated[Names, _measure("NAME[,NAME]", "The measures to try. Default: all that suit the data.", list)]
     k: Annotated[int, own("N", "How many results of each list are judged. Default: 10.", int, 10, aliases=("k",))]
 

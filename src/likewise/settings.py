@@ -48,6 +48,9 @@ class Settings:
     measure: str | None = None
     vectors: Any = None  # a path, or a mapping from word to vector
     model: str | None = None
+    revision: str | None = None
+    query_prompt: str | None = None
+    passage_prompt: str | None = None
     word_threshold: float | None = None
     word_exponent: float | None = None
     word_neighbors: int | None = None
