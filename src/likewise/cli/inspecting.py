@@ -39,12 +39,12 @@ def compare(
 
 
 @takes(o.Writing, o.Comparing)
-def weights(source: Source, wide: o.Wide = None, show: o.Show = None, **options: Any) -> None:
+def weights(source: Source, wide: o.Wide = None, k: o.Heaviest = None, show: o.Show = None, **options: Any) -> None:
     """List the weight of each term in each item."""
     output, collection = Output(options, [source]), load(source, options | {"show": show}, o.Described)
     if wide:
         _check_ids_as_header(collection, output)
-    output.write(collection.weights(wide, show=show))
+    output.write(collection.weights(wide, k=k, show=show))
 
 
 @takes(o.Cut, o.Writing, o.Comparing)

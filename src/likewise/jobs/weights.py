@@ -22,16 +22,28 @@ def _figures(corpus: Corpus) -> dict[str, tuple[pl.Series, dict[str, Sparse]]]:
     return found
 
 
-def long_weights(corpus: Corpus, show: tuple[str, ...]) -> pl.DataFrame:
-    """id, term, count, tf, idf, weight, unit; and field, if there are several."""
+def weights(corpus: Corpus, wide: str | None, show: tuple[str, ...], k: int | None) -> pl.DataFrame:
+    """The list, or with `wide` the grid."""
+    if wide and k:
+        raise LikewiseError("Give `-k` or `--wide`, not both: the grid has every word.")
+    return wide_weights(corpus, wide) if wide else long_weights(corpus, show, k)
+
+
+def long_weights(corpus: Corpus, show: tuple[str, ...], k: int | None = None) -> pl.DataFrame:
+    """id, term, count, tf, idf, weight, unit; and field, if there are several. With `k`, the heaviest come first."""
     frames, owners, fields = [], [], _figures(corpus)
     for field, (labels, found) in fields.items():
         frame = pl.DataFrame({"term": labels.gather(found["count"].indices)} | {n: m.data for n, m in found.items()})
         frames.append(frame.select(pl.lit(field).alias("field"), pl.all()) if len(fields) > 1 else frame)
         owners.append(row_of_each_entry(found["count"]))
     items = np.concatenate(owners)
-    order = np.argsort(items, kind="stable")
-    table = pl.concat(frames)[order]
+    table = pl.concat(frames)
+    if k is None:
+        order = np.argsort(items, kind="stable")
+    else:
+        order = np.lexsort((-table["unit"].to_numpy(), items))
+        order = order[np.arange(len(order)) - np.searchsorted(items[order], items[order]) < k]
+    table = table[order]
     described = corpus.records.describe(items[order], show)
     return pl.DataFrame(c.alias(f"shown_{c.name}") if c.name in table.columns else c for c in described).hstack(table)
 
