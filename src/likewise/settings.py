@@ -47,7 +47,7 @@ class Settings:
     merge_by: str | None = None
     measure: str | None = None
     vectors: Any = None  # a path, or a mapping from word to vector
-    model: str | None = None
+    model: Any = None  # a repository, a folder, or an object with `encode`
     revision: str | None = None
     query_prompt: str | None = None
     passage_prompt: str | None = None
@@ -86,8 +86,10 @@ class Settings:
             if getattr(self, name) is not None:
                 measures = " or ".join(f"`--measure {measure}`" for measure in _OPTIONS[name].only_for)
                 raise LikewiseError(f"`{flag(name)}` has no effect without {measures}.")
-        if self.vectors is not None and self.model:
+        if self.vectors is not None and self.model is not None:
             raise LikewiseError("Give `--vectors` or `--model`, not both.")
+        if self.revision and (self.vectors is not None or not isinstance(self.model, str | None)):
+            raise LikewiseError("`--revision` is for a model from a Hub repository. Leave it out.")
 
     def with_measure(self, measure: str) -> Settings:
         """The same settings under another measure, without the options that it does not use."""
@@ -137,6 +139,10 @@ def _normal_form(name: str, value: Any) -> Any:
     if name == "vectors" and not isinstance(value, str):
         if not (isinstance(value, Mapping) or hasattr(value, "index_to_key")):
             raise LikewiseError("vectors must be a path, a mapping from word to vector, or gensim's KeyedVectors.")
+        return value
+    if name == "model" and not isinstance(value, str):
+        if not callable(getattr(value, "encode", None)):
+            raise LikewiseError("model must be a Hub repository, a folder, or an object with an encode method.")
         return value
     if name == "stop_words" and not isinstance(value, str):
         return tuple(sorted(map(str, as_tuple(value))))

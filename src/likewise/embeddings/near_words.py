@@ -11,7 +11,7 @@ import polars as pl
 
 from likewise.arrays import Array, Sparse, unit_dense
 from likewise.embeddings.cache import cached, fingerprint
-from likewise.embeddings.hub import DEFAULT_MODEL
+from likewise.embeddings.loading import load_model
 from likewise.embeddings.model import Model
 from likewise.embeddings.vector_files import Entry, read_vectors
 from likewise.engine.matrices import checked_vector, top_k
@@ -46,7 +46,12 @@ class NearWords:
 
     @cached_property
     def _model(self) -> Model:
-        return Model(self._settings.model or DEFAULT_MODEL, self._settings.threads)
+        if not isinstance(model := load_model(self._settings), Model):
+            raise LikewiseError(
+                f"`--measure soft` needs the vocabulary of an ONNX model, and {model.name} is not one. "
+                "Use `--measure semantic`, or give `--vectors`."
+            )
+        return model
 
     @cached_property
     def identity(self) -> str | None:
@@ -66,7 +71,7 @@ class NearWords:
             rows = [by_word[word] for word in words]
         else:
             rows = cached(
-                f"near 2 {self.identity} {threshold} {count} {self._as_gensim} {self._language}", words, self._compute
+                f"near 3 {self.identity} {threshold} {count} {self._as_gensim} {self._language}", words, self._compute
             )
         schema = pl.Struct({"near": pl.List(pl.String), "cosine": pl.List(pl.Float64)})
         lists = pl.Series(rows).cast(pl.String).str.json_decode(schema)

@@ -2,7 +2,8 @@
 
 from abc import abstractmethod
 
-from likewise.embeddings.hub import MULTILINGUAL_MODEL
+from likewise.embeddings.encoder import OBJECT, same_model
+from likewise.embeddings.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
 from likewise.errors import LikewiseError
 from likewise.fields.base import Shared
 from likewise.fields.features import Features
@@ -20,10 +21,11 @@ class LearnedField(TextField):
 
     def __init__(self, spec: FieldSpec, shared: Shared) -> None:
         super().__init__(spec, shared)
-        if self.settings.vectors is None and not self.settings.model and self.language not in ("english", "none"):
+        is_default = self.settings.vectors is None and self.settings.model in (None, "", DEFAULT_MODEL)
+        if is_default and self.language not in ("english", "none"):
             raise LikewiseError(
                 f"The default model knows only English: in {self.language} it would match spelling, not meaning. "
-                f"Use `--model {MULTILINGUAL_MODEL}`{self.other_source}."
+                f"Use `--model {MULTILINGUAL_MODEL}`{self.other_source}. If the text is English, give `--language english`."
             )
 
     @abstractmethod
@@ -38,6 +40,8 @@ class LearnedField(TextField):
         expected = None if known is None else known[self.stores[-1]].made_by
         if expected == MAPPING and self.settings.vectors is None:
             raise LikewiseError("New words need the mapping that this index was made with: open(path, vectors=...).")
+        if expected and expected.startswith(OBJECT) and self.settings.model is None:
+            raise LikewiseError("New text needs the object that this index was made with: open(path, model=...).")
         option = "`--model`" if self.settings.vectors is None else "`--vectors`"
         try:
             found = self.source_identity()
@@ -48,6 +52,9 @@ class LearnedField(TextField):
             raise LikewiseError(
                 f"New text needs what this index was made with, which is gone. Name it with {option}."
             ) from None
-        if expected not in (None, found):
-            raise LikewiseError(f"{option} is not the one that this index was made with. Name that one with {option}.")
-        return found
+        if expected is not None and not same_model(expected, found):
+            also = ", with the same `--revision` and `--passage-prompt`" if self.settings.vectors is None else ""
+            raise LikewiseError(
+                f"{option} is not the one that this index was made with. Name that one with {option}{also}."
+            )
+        return expected or found

@@ -2,27 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from likewise.arrays import unit_dense
-from likewise.embeddings.hub import DEFAULT_MODEL
-from likewise.embeddings.model import Model
+from likewise.arrays import scale_rows, unit_dense
+from likewise.embeddings.hub import MULTILINGUAL_MODEL
+from likewise.embeddings.loading import load_model, prompt_for
 from likewise.fields.base import Encoded, Overlap, Parts
 from likewise.fields.features import Embeddings, Features
 from likewise.fields.learned import LearnedField
 from likewise.fields.terms import TermStatistics
-from likewise.settings import Settings
+from likewise.notices import counted, log
 from likewise.text.counter import cleaned
 from likewise.text.counts import Counts
 
 _MEANING, _MEANING_SHARE = "(meaning)", 0.6
-
-
-def _model(settings: Settings) -> Model:
-    return Model(settings.model or DEFAULT_MODEL, settings.threads)
 
 
 class SemanticField(LearnedField):
@@ -32,11 +29,30 @@ class SemanticField(LearnedField):
     runs_model = True
 
     def source_identity(self) -> str:
-        return self.shared.tool(_model).identity
+        model = self.shared.tool(load_model)
+        return f"{model.identity} {prompt_for(model, self.settings, query=False)}".removesuffix(" ")
 
     def extract(self, cells: pl.Series, known: Features | None) -> Features:
-        made_by = self.checked_identity(known)
-        rows = self.shared.tool(_model).embed(cleaned(cells, self.settings).to_list())
+        return self._features(cells, known, query=False)
+
+    def encode_queries(self, statistics: Any, texts: pl.Series, known: Features) -> Encoded | None:
+        return self.encode(statistics, self._features(texts, known, query=True))
+
+    def _features(self, cells: pl.Series, known: Features | None, query: bool) -> Features:
+        """A text that the model cannot read gets a row of zeros."""
+        made_by, model = self.checked_identity(known), self.shared.tool(load_model)
+        texts = cleaned(cells, self.settings).to_list()
+        readable = model.can_read(texts)
+        found = model.embed(list(compress(texts, readable)), prompt=prompt_for(model, self.settings, query))
+        rows = np.zeros((len(texts), found.shape[1]), np.float32)
+        rows[readable] = found
+        if unread := len(texts) - len(found):
+            advice = (
+                "" if model.name == MULTILINGUAL_MODEL else f" For other languages, use `--model {MULTILINGUAL_MODEL}`."
+            )
+            log.warning(
+                "The model cannot read %s, so only words are compared there.%s", counted(unread, "text"), advice
+            )
         return Features(self.count(cells), Embeddings(rows, made_by))
 
     def gather(self, features: Features) -> tuple[Any, Features]:
@@ -50,9 +66,8 @@ class SemanticField(LearnedField):
     def encode(self, statistics: Any, features: Features) -> Encoded:
         words = super().encode(statistics, features)
         meaning = unit_dense(features[Embeddings].rows.astype(np.float64)) * words.filled[:, None]
-        return replace(
-            words, sparse=words.sparse * np.sqrt(1 - _MEANING_SHARE), dense=meaning * np.sqrt(_MEANING_SHARE)
-        )
+        scales = np.where(meaning.any(axis=1), np.sqrt(1 - _MEANING_SHARE), 1.0)
+        return replace(words, sparse=scale_rows(words.sparse, scales), dense=meaning * np.sqrt(_MEANING_SHARE))
 
     def explain(self, own: Any, other: Any, overlap: Overlap) -> Iterator[Parts]:
         yield Parts(np.arange(len(overlap.dense)), _MEANING, _MEANING, overlap.dense)

@@ -41,7 +41,7 @@ def long_weights(corpus: Corpus, show: tuple[str, ...], k: int | None = None) ->
     if k is None:
         order = np.argsort(items, kind="stable")
     else:
-        order = np.lexsort((-table["unit"].to_numpy(), items))
+        order = np.lexsort((-table["weight"].to_numpy(), items))
         order = order[np.arange(len(order)) - np.searchsorted(items[order], items[order]) < k]
     table = table[order]
     described = corpus.records.describe(items[order], show)

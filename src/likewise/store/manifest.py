@@ -29,6 +29,8 @@ from likewise.values.columns import find_column
 _OF_A_RUN = ("threads", "encoding", "delimiter", "sheet")
 # These say where to find something. What is found there is checked against the index's `made_by`.
 _PLACES = ("vectors", "model")
+_CHECKED = (*_PLACES, "revision", "passage_prompt")
+_CHANGEABLE = (*_OF_A_RUN, *_CHECKED, "query_prompt")
 
 
 def tokenizer_of(settings: Settings) -> str:
@@ -72,7 +74,9 @@ def template_of(container: Container, manifest: dict[str, Any], given: Settings)
     if not sound or not set(roles.columns) <= set(frame.columns) or len(ids) or len(frame):
         raise ValueError("its roles make no sense")
     _refuse_contradictions(container.path, given, settings, roles, frame.columns)
-    own = {name: value for name, value in given.given().items() if name in (*_OF_A_RUN, *_PLACES)}
+    own = {name: value for name, value in given.given().items() if name in _CHANGEABLE}
+    if given.model is not None and given.model != settings.model:
+        own.setdefault("revision", None)  # the saved one is of another repository
     settings, made_by = replace(settings, **own), manifest["made_by"]
     features = {}
     for name, field in fields_of(fields, settings).items():
@@ -83,7 +87,7 @@ def template_of(container: Container, manifest: dict[str, Any], given: Settings)
             Cells: Cells(field.cells(frame)),
         }
         features[name] = Features(*(empty[kind] for kind in field.stores))
-        if own.keys() & set(_PLACES):
+        if own.keys() & set(_CHECKED):
             field.check_source(features[name])
     return Corpus(Records(frame, ids["id"], roles, int(manifest["next_id"])), features, settings)
 
@@ -109,7 +113,7 @@ def _refuse_contradictions(path: Path, given: Settings, saved: Settings, roles: 
         elif name == "language":
             value = language_of(given)
         held = in_force.get(name, saved.given().get(name))
-        if name not in (*_OF_A_RUN, *_PLACES) and value != held:
+        if name not in _CHANGEABLE and value != held:
             raise LikewiseError(
                 f"`{flag(name)}` contradicts the index {path}, which has {held or 'none'}. "
                 "Leave it out, or create another index."
