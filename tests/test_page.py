@@ -93,7 +93,7 @@ def test_a_script_in_a_title_stays_text(page, site):
 
 def test_nothing_found_and_errors_are_said(page, site):
     page.goto(f"{site}/?query=qqq")
-    expect(page.locator("#status")).to_contain_text("Nothing is alike")
+    expect(page.locator("#status")).to_contain_text("Nothing matches")
     page.goto(f"{site}/?to=Alien&where=yaer>1")
     expect(page.locator("#status")).to_contain_text("Did you mean 'year'")
 
@@ -105,3 +105,13 @@ def test_plain_texts_on_a_phone_with_a_token(page, serve, write):
     )
     expect(titles(page)).to_have_text(["Item 1"])
     assert "secret" not in page.url and page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_words_in_the_box_are_searched_with_their_operators(page, site):
+    page.goto(site)
+    page.locator("#q").fill('-robot "great white" shark')
+    page.get_by_role("option").filter(has_text="search by these words").click()
+    expect(page.locator("#heading")).to_have_text("Results")
+    expect(titles(page)).to_have_text(["Jaws"])
+    expect(page.locator("#cards mark").first).to_have_text("great")
+    expect(page.locator("#sliders")).to_be_hidden()

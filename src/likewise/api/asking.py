@@ -18,6 +18,7 @@ from likewise.jobs.similar import similar
 from likewise.jobs.weights import long_weights, wide_weights
 from likewise.jobs.words import words
 from likewise.keywords import as_tuple, picked
+from likewise.records.judgements import read_judgements, read_queries
 from likewise.records.known_pairs import read_pairs
 from likewise.records.ratings import Ratings, read_ratings
 
@@ -36,6 +37,26 @@ class Asking(Items[Table]):
         """
         seeds = as_tuple(to), as_tuple(options.get("query")), as_tuple(options.get("unlike"))
         return self._table(similar(self._backend.corpus, *seeds, picked(Steering, options), picked(Wanted, options)))
+
+    @public
+    def search(self, query: o.Query = None, **options: Unpack[o.Search]) -> Table:
+        """Find the items that answer some words, by BM25: rank, id, score. With `queries`, query_id comes first.
+
+        >>> films.search('"great white" shark -robot', k=1)["title"].to_list()
+        ['Jaws']
+        """
+        from likewise.jobs.search import Searcher, search
+        from likewise.jobs.searching.syntax import parse
+
+        if (query is None) == (options.get("queries") is None):
+            raise LikewiseError("Say what to look for: either one query, or many with `--queries FILE`.")
+        if query is not None and not parse(query).words:
+            raise LikewiseError("The query has no word to look for. A -word only leaves items out.")
+        ids, texts = read_queries(options["queries"]) if query is None else (None, [query])
+        # BM25 has no upper limit, which `Wanted` would ask of min_score.
+        corpus, wanted = self._backend.corpus, picked(Wanted, options | {"min_score": None})
+        searcher = Searcher(corpus, wanted.k, options.get("min_score"), options.get("where"))
+        return self._table(search(corpus, searcher, texts, ids, wanted))
 
     @public
     def recommend(self, ratings: o.Ratings, **options: Unpack[o.Recommend]) -> Table:
@@ -73,7 +94,7 @@ class Asking(Items[Table]):
 
     @public
     def evaluate(self, **options: Unpack[o.Evaluate]) -> Table:
-        """Try each measure and a baseline, and judge them by one of `label`, `pairs` and `ratings`.
+        """Try each measure and a baseline, and judge them by one of `label`, `pairs`, `ratings` and `queries`.
 
         >>> films.evaluate(label="director", measure="tfidf").columns
         ['setting', 'precision', 'ndcg']
@@ -82,11 +103,19 @@ class Asking(Items[Table]):
 
         if (k := options.get("k", 10)) is None:
             raise LikewiseError("evaluate judges the first k results of each list, so k must be a whole number.")
-        if len(options.keys() & {"label", "pairs", "ratings"}) != 1:
-            raise LikewiseError("Give one thing to judge by: `--label COL`, `--pairs FILE` or `--ratings FILE`.")
+        if ("queries" in options) != ("judgements" in options):
+            raise LikewiseError("To judge search, give both `--queries FILE` and `--judgements FILE`.")
+        if len(options.keys() & {"label", "pairs", "ratings", "queries"}) != 1:
+            raise LikewiseError(
+                "Give one thing to judge by: `--label COL`, `--pairs FILE`, `--ratings FILE` or `--queries FILE`."
+            )
         corpus, measures = self._backend.holding(None).corpus, evaluate.measures_in(options.get("measure"))
         if label := options.get("label"):
             return self._table(evaluate.by_label(corpus, label, measures, k))
+        if "queries" in options:
+            queries = read_queries(options["queries"])
+            judged = read_judgements(options["judgements"], queries, corpus.records)
+            return self._table(evaluate.by_queries(corpus, queries.texts, judged, measures, k))
         if "ratings" in options:
             return self._table(evaluate.by_ratings(corpus, self._ratings(options["ratings"], options), measures, k))
         known = read_pairs(options.get("pairs"), corpus.records, corpus.records)

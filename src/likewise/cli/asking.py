@@ -1,11 +1,17 @@
 """The commands that rank items."""
 
-from typing import Any
+import re
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
 
 import likewise
 from likewise import options as o
 from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
+
+_QUERY = o.Query.__metadata__[0]  # type: ignore[attr-defined]
 
 
 def load(source: str, options: dict[str, Any], *groups: type, whole: bool = False) -> "likewise.Collection[Any]":
@@ -23,6 +29,30 @@ def load(source: str, options: dict[str, Any], *groups: type, whole: bool = Fals
 def similar(source: Source, to: o.To = None, **options: Any) -> None:
     """Find the items that are most like some items, or like a text."""
     Output(options, [source]).write(load(source, options, o.Similar).similar(to, **given(options, o.Similar)))
+
+
+class SearchCommand(TyperCommand):
+    """Takes an argument such as "-old ship" for the query, and not for -o with a value."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with_value = {flag for each in self.params if not getattr(each, "is_flag", False) for flag in each.opts}
+        args = [
+            " " + argument if re.match(r"-[^-].*\s", argument) and before not in with_value else argument
+            for before, argument in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, args)
+
+
+@takes(o.Search, o.Writing, o.Comparing)
+def search(
+    source: Source,
+    query: Annotated[str | None, typer.Argument(metavar="[QUERY]", help=_QUERY.description)] = None,
+    **options: Any,
+) -> None:
+    """Find the items that answer some words, by BM25."""
+    output = Output(options, [source, options["queries"]])
+    # A phrase is looked for in the texts themselves, so all columns are held.
+    output.write(load(source, options, o.Search, whole=True).search(query, **given(options, o.Search)))
 
 
 @takes(o.Neighbors, o.Writing, o.Comparing)

@@ -17,11 +17,13 @@ def evaluate(
     one_to_one: o.OneToOne = False,
     **options: Any,
 ) -> None:
-    """Try the measures on your data, and judge them by labels, known pairs or ratings."""
+    """Try the measures on your data, and judge them by labels, known pairs, ratings or queries."""
     from likewise.backends.opening import is_saved
     from likewise.jobs.evaluate import measures_in
 
-    output = Output(options, [source, right, options["pairs"], options["ratings"]])
+    output = Output(
+        options, [source, right, *(options[name] for name in ("pairs", "ratings", "queries", "judgements"))]
+    )
     measures, settings = measures_in(options["measure"]), given(options | {"measure": None}, o.Comparing)
     if right is not None:
         if options["pairs"] is None:

@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 for command in (
     asking.similar,
+    asking.search,
     asking.neighbors,
     asking.recommend,
     linking.duplicates,
@@ -35,7 +36,7 @@ for command in (
     inspecting.words,
     inspecting.matrix,
 ):
-    app.command()(command)
+    app.command(cls=asking.SearchCommand if command is asking.search else None)(command)
 app.add_typer(indexing.app, name="index")
 
 

@@ -1,4 +1,4 @@
-"""Try the measures on the user's own data, and judge them by labels, pairs or ratings."""
+"""Try the measures on the user's own data, and judge them by labels, pairs, ratings or queries."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +21,7 @@ from likewise.jobs.pairs.thresholds import precision_and_recall
 from likewise.jobs.ranking.ranker import Ranker, Steering
 from likewise.jobs.recommend import Recommender
 from likewise.jobs.results.tables import Wanted
+from likewise.jobs.search import Searcher
 from likewise.keywords import as_tuple
 from likewise.notices import log
 from likewise.options import MEASURES
@@ -36,6 +37,8 @@ _LOWEST_THRESHOLD = 0.3
 _HELD_OUT = 0.2
 # Past this much text the model takes minutes, so its measures are tried only if asked for.
 _MODEL_CHARACTERS = 2_000_000
+# Borrowed words help texts of about this mean size or more, and hurt sentences and names.
+_PARAGRAPH_BYTES = 200
 
 
 def measures_in(given: Any) -> list[str]:
@@ -43,15 +46,17 @@ def measures_in(given: Any) -> list[str]:
     return [name.strip() for each in as_tuple(given) for name in each.split(",")]
 
 
-def variants(corpus: Corpus, measures: Sequence[str]) -> Iterator[tuple[str, Corpus]]:
-    """The same records under each measure."""
+def variants(corpus: Corpus, measures: Sequence[str], skipped: str = "") -> Iterator[tuple[str, Corpus]]:
+    """The same records under each measure. With none asked for: all that suit the data, but for `skipped`."""
     settings, records = corpus.settings, corpus.records
     asked = list(measures) or ([settings.measure] if settings.measure else [])
-    size = sum(field.cells(records.frame).str.len_bytes().sum() for field in corpus.fields.values() if field.is_text)
-    names = asked or list(MEASURES if size else MEASURES[:1])
+    sizes = [field.cells(records.frame).str.len_bytes().sum() for field in corpus.fields.values() if field.is_text]
+    size, is_long = sum(sizes), max(sizes, default=0) >= _PARAGRAPH_BYTES * len(records)
+    suited = [name for name in MEASURES if name != skipped and (is_long or name != "context")]
+    names = asked or (suited if size else suited[:1])
     if not asked and size and (size > _MODEL_CHARACTERS or not find_spec("onnxruntime")):
         log.warning("To try the measures that need a model too, add `--measure tfidf,soft,semantic`.")
-        names = names[:2]
+        names = [name for name in names if name not in ("soft", "semantic")]
     for name in names:
         try:
             yield name, _under(corpus, settings.with_measure(name))
@@ -141,6 +146,25 @@ def by_known_matches(corpus: Corpus, pairs: Pairs, measures: Sequence[str]) -> p
             figures = precision_and_recall(hits.scores, np.isin(hits.keys(), true), len(true), _LOWEST_THRESHOLD)
         tables.append(figures.select(pl.lit(name).alias("setting"), pl.all()))
     return pl.concat(tables)
+
+
+def by_queries(
+    corpus: Corpus, texts: Sequence[str], judged: pl.DataFrame, measures: Sequence[str], k: int
+) -> pl.DataFrame:
+    """How well `search` finds the relevant items, over the queries that have any. A relevance is its item's gain."""
+    asked = judged["query"].unique().sort()
+    judged = judged.with_columns(pl.col("query").rank("dense").cast(pl.Int64) - 1)
+    discounted = pl.col("gain") / (pl.col("rank") + 1).log(2)
+    best = judged.with_columns(rank=pl.col("gain").rank("ordinal", descending=True).over("query"))
+    ideal = best.filter(pl.col("rank") <= k).group_by("query").agg(ideal=discounted.sum())
+    table = []
+    for name, variant in variants(corpus, measures, skipped="soft"):  # search does not use near words
+        hits = Hits.joined([hits for hits, _ in Searcher(variant, k).answers([texts[at] for at in asked])])
+        found = pl.DataFrame({"query": hits.rows, "item": hits.others, "rank": hits.ranks()}).cast(pl.Int64)
+        right = found.join(judged, on=["query", "item"]).join(ideal, on="query").sort("query", "rank")
+        ndcg = right.select((discounted / pl.col("ideal")).sum()).item() / len(asked)
+        table.append({"setting": name, "precision": len(right) / (k * len(asked)), "ndcg": ndcg})
+    return pl.DataFrame(table)
 
 
 def by_ratings(corpus: Corpus, ratings: Ratings, measures: Sequence[str], k: int) -> pl.DataFrame:

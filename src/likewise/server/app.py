@@ -91,6 +91,16 @@ def _api(live: LiveCollection, name: str) -> APIRouter:
         """The same, for texts too long for an address."""
         return await answer(lambda collection: _listed(collection, collection.similar(**asked.keywords())))
 
+    @api.get("/search", response_model=messages.Results)
+    async def search(asked: Annotated[messages.SearchRequest, Query()]) -> Response:
+        """Find the items that answer some words, by BM25."""
+        return await answer(lambda collection: _listed(collection, collection.search(**asked.model_dump())))
+
+    @api.post("/search", response_model=messages.Results)
+    async def search_by_post(asked: messages.SearchRequest) -> Response:
+        """The same, with the request as JSON."""
+        return await search(asked)
+
     @api.get("/compare", response_model=messages.Comparison)
     async def compare(asked: Annotated[messages.CompareRequest, Query()]) -> Response:
         """How alike two texts are."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from likewise import LikewiseError
 from likewise.keywords import Option, declared
-from likewise.options import Similar, To
+from likewise.options import Query, Search, Similar, To
 
 MOST_RESULTS = 1000
 MOST_CHARACTERS = 100_000
@@ -76,6 +76,16 @@ class SimilarRequest(_SimilarOptions):
             raise LikewiseError(
                 f"With why, k times the number of items and queries is past the limit of {MOST_EXPLAINED:,}. Lower k."
             )
+
+
+_SEARCH: dict[str, Any] = {name: _field(option) for name, option in declared(Search).items() if name != "queries"}
+_SearchOptions: Any = create_model("SearchOptions", __base__=_Request, **_SEARCH)
+
+
+class SearchRequest(_SearchOptions):
+    """One query."""
+
+    query: Name = Field(description=Query.__metadata__[0].description)  # type: ignore[attr-defined]
 
 
 class CompareRequest(_Request):

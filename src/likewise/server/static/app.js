@@ -65,21 +65,25 @@ function seedsOf(state) {
   ]);
 }
 
-function chip({ list, value, name }) {
+function chip({ list, value, name }, isSearch) {
   const remove = () => go({ [list]: read()[list].filter((other) => other !== value) });
   const button = make("button", { ariaLabel: `Remove ${name}`, onclick: remove }, "×");
-  return make("li", { className: list }, make("small", {}, list === "unlike" ? "Unlike" : "Like"), name, button);
+  return make("li", { className: list }, make("small", {}, isSearch ? "Search" : list === "unlike" ? "Unlike" : "Like"), name, button);
 }
 
 async function draw(setControls) {
   const [state, turn] = [read(), ++latest];
   const { where, ...asked } = state;
   const isAsking = state.to.length + state.query.length > 0;
+  // Words alone are a search. Beside liked or disliked items they are one more text to be like.
+  const isSearch = state.query.length === 1 && !state.to.length && !state.unlike.length;
+  byId("sliders").style.display = isSearch ? "none" : "";
   byId("controls").hidden = !isAsking;
   byId("cards").ariaBusy = "true";
   setControls(state);
+  const [route, question] = isSearch ? ["search", { query: state.query[0], k: state.k }] : ["similar", asked];
   const request = isAsking
-    ? post("similar", { ...asked, where: where || null, why: true, show: view.columns })
+    ? post(route, { ...question, where: where || null, why: true, show: view.columns })
     : get("items", { k: state.k, show: view.columns });
   const [seeds, { results = [], error }] = await Promise.all([
     seedsOf(state).catch(() => []),
@@ -92,14 +96,15 @@ async function draw(setControls) {
   await view.mark([...subject, ...cards].map(([, passage]) => passage)).catch(() => {}); // unmarked text will do
   if (turn !== latest) return;
   const hadFocus = byId("cards").parentNode.contains(document.activeElement);
-  byId("list").replaceChildren(...(subject.length ? [] : seeds.map(chip)));
+  byId("list").replaceChildren(...(subject.length ? [] : seeds.map((seed) => chip(seed, isSearch))));
   byId("subject").replaceChildren(...subject.map(([card]) => card));
   byId("cards").replaceChildren(...cards.map(([card]) => card));
   byId("cards").ariaBusy = "false";
-  byId("heading").textContent = isAsking ? "More like this" : "Search, or start from one of these";
+  byId("heading").textContent = isSearch ? "Results" : isAsking ? "More like this" : "Search, or start from one of these";
   byId("more").hidden = results.length < state.k || state.k >= MOST_SHOWN;
   document.title = [...liked.map((seed) => seed.name), view.facts.name, "likewise"].join(" · ");
-  const nothing = where ? "Nothing that passes the filter is alike. Loosen it." : "Nothing is alike. Try other words.";
+  const verb = isSearch ? "matches" : "is alike";
+  const nothing = where ? `Nothing that passes the filter ${verb}. Loosen it.` : `Nothing ${verb}. Try other words.`;
   say(error?.message ?? (results.length ? "" : isAsking ? nothing : "The collection is empty."), Boolean(error));
   if (hadFocus && document.activeElement === document.body) byId("heading").focus({ preventScroll: true });
 }

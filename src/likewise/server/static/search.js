@@ -38,7 +38,7 @@ export function setUpSearch(view) {
     const text = box.value.trim();
     if (!text) return show([]);
     const asked = { k: 6, show: view.columns };
-    const found = view.facts.title ? get("items", { q: text, ...asked }) : get("similar", { query: text, ...asked });
+    const found = view.facts.title ? get("items", { q: text, ...asked }) : get("search", { query: text, ...asked });
     const { results } = await found.catch(() => ({ results: [] }));
     if (text !== box.value.trim()) return;
     const items = results.map((item) => ({ label: view.name(item), note: view.numbers(item), changes: { to: [item.ref] } }));

@@ -1,0 +1,1 @@
+"""The parts of `search`: the syntax of a query, the inverted index, and phrases."""

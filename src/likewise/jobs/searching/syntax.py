@@ -1,0 +1,30 @@
+"""Split a query into the words that score, the phrases that must be there, and what must not."""
+
+import re
+from typing import NamedTuple
+
+# A quote that follows a letter or a digit, as in 5" disk, opens no phrase. A minus before a digit is a sign.
+_OPERATOR = re.compile(r"""(?:(?<!\S)(-)|(?<![a-zA-Z0-9]))["“„«]([^"“”„«»]*)["”“»]|(?<!\S)-([^\W\d_]\S*)""")
+
+
+class Query(NamedTuple):
+    """`words` holds the required phrases too."""
+
+    words: str
+    required: list[str]
+    excluded: list[str]
+
+
+def parse(text: str) -> Query:
+    """Read "a phrase", -word and -"a phrase". Any other quote or minus is plain text."""
+    required, excluded = [], []
+
+    def take(found: re.Match[str]) -> str:
+        minus, phrase, word = found.groups()
+        if minus or word:
+            excluded.append(word or phrase)
+            return " "
+        required.append(phrase)
+        return f" {phrase} "
+
+    return Query(_OPERATOR.sub(take, text).strip(), required, excluded)
