@@ -1,6 +1,6 @@
 """Choose how to run the model that the settings name, and with which prompts."""
 
-import os
+from pathlib import Path
 
 from likewise.embeddings.encoder import ObjectModel
 from likewise.embeddings.hub import DEFAULT_MODEL, NoGraphError
@@ -25,7 +25,7 @@ def load_model(settings: Settings) -> Model | ObjectModel:
                 "pip install sentence-transformers"
             ) from None
     try:
-        return ObjectModel(SentenceTransformer(os.path.expanduser(name), revision=settings.revision), name)
+        return ObjectModel(SentenceTransformer(Path(name).expanduser().as_posix(), revision=settings.revision), name)
     except Exception as error:  # from any of the libraries that it uses
         raise LikewiseError(f"sentence-transformers cannot load {name}: {error}") from None
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -23,6 +24,7 @@ _TOKENS_PER_BATCH = 2048
 _TEXTS_PER_SAVE = 2048
 # Sentence models are trained on short texts. This is the piece length for those that state none.
 _PIECE_TOKENS = 256
+_PLAIN_WORD = re.compile(r"[a-z]{3,}|[a-z]*[^\x00-\x7f][^\x00-\x60]*")  # not a name, a number or a code
 _NO_LIMIT = 10**9  # a tokenizer with no longest input states a huge one
 # From (texts, tokens, width) to (texts, width). Lengths do not matter, since results are brought to length 1.
 _POOLING: dict[str, Callable[[Array], Array]] = {
@@ -95,18 +97,27 @@ class Model:
             own = [texts[place] for place in some]
             tokens = (list(each.ids) for each in self._tokenizer.encode_batch(own, add_special_tokens=False))
             readable[some] = [2 * sum(map(self._unknown.__contains__, ids)) <= len(ids) for ids in tokens]
-            readable[some] &= ~(_in_other_script(own) & self._knows_only_latin)
+            readable[some] &= ~(_in_other_script(own) & bool(self._english_words))
         return readable
 
     @cached_property
     def _unknown(self) -> set[int]:
         return {self._tokenizer.token_to_id(token) for token in ("[UNK]", "<unk>")}
 
+    def seems_foreign(self, texts: Sequence[Sequence[str]]) -> bool:
+        """Whether the model is English, and lacks most of the words in a twentieth of these texts, or more."""
+        if not (known := self._english_words):
+            return False
+        own = [list(filter(_PLAIN_WORD.fullmatch, words)) for words in texts]
+        foreign = sum(sum(word not in known for word in words) > max(1, len(words) / 2) for words in own)
+        return foreign > 0 and foreign >= len(texts) / 20
+
     @cached_property
-    def _knows_only_latin(self) -> bool:
-        """An English vocabulary has single letters of other scripts, but next to no words in them."""
-        words = self.whole_words()
-        return bool(_in_other_script(words).sum() < len(words) / 100)
+    def _english_words(self) -> set[str]:
+        """The vocabulary, if it is like that of English BERT, with only single letters of other scripts. Else empty."""
+        tokens = set(self._tokenizer.get_vocab())
+        is_english = {"[UNK]", "the", "because", "##ing"} <= tokens
+        return tokens if is_english and _in_other_script(list(tokens)).mean() < 0.1 else set()
 
     def _embed_all(self, texts: list[str], noun: str, prompt: str) -> Iterator[list[tuple[str, bytes]]]:
         if len(texts) > 500:

@@ -45,7 +45,8 @@ class NearWords:
         self._language = language_of(settings)
 
     @cached_property
-    def _model(self) -> Model:
+    def model(self) -> Model:
+        """The source of the vectors, if `--vectors` is not given."""
         if not isinstance(model := load_model(self._settings), Model):
             raise LikewiseError(
                 f"`--measure soft` needs the vocabulary of an ONNX model, and {model.name} is not one. "
@@ -61,7 +62,7 @@ class NearWords:
             if not existing(source).is_file():
                 raise LikewiseError(f"`--vectors {source}` is not a file. For a folder with a model, use `--model`.")
             return fingerprint(existing(source))
-        return self._model.identity if source is None else None
+        return self.model.identity if source is None else None
 
     def of(self, words: Sequence[str]) -> pl.DataFrame:
         """For each of some words: word, near, cosine. The lists are null for a word with no vector."""
@@ -113,11 +114,11 @@ class NearWords:
             yield words[some].tolist(), top_k(vectors[some], anchors, **options)
 
     def _from_model(self, words: list[str]) -> Found:
-        anchors = list(dict.fromkeys(map(fold, self._model.whole_words())))[:_ANCHORS]
+        anchors = list(dict.fromkeys(map(fold, self.model.whole_words())))[:_ANCHORS]
         # A model finds all numbers, signs, product codes and unknown words alike, so they are left out.
         plain = [word for word in words if not re.search(r"[\d +#]|-$|^\W", word)]
-        spelled = self._model.can_spell(plain)
-        vectors = self._model.embed([*anchors, *spelled], "word")
+        spelled = self.model.can_spell(plain)
+        vectors = self.model.embed([*anchors, *spelled], "word")
         return Found(anchors, vectors[: len(anchors)], spelled, vectors[len(anchors) :])
 
     def _from_entries(self, words: list[str]) -> Found:

@@ -1,9 +1,11 @@
 """The base of the text fields that need a model or word vectors."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 
 from likewise.embeddings.encoder import OBJECT, same_model
 from likewise.embeddings.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
+from likewise.embeddings.model import Model
 from likewise.errors import LikewiseError
 from likewise.fields.base import Shared
 from likewise.fields.features import Features
@@ -12,6 +14,7 @@ from likewise.notices import log
 from likewise.records.roles import FieldSpec
 
 MAPPING = "a mapping"  # the identity of word vectors that were given in Python
+SAMPLE = 200  # about how many texts `warn_if_foreign` needs
 
 
 class LearnedField(TextField):
@@ -25,12 +28,22 @@ class LearnedField(TextField):
         if is_default and self.language not in ("english", "none"):
             raise LikewiseError(
                 f"The default model knows only English: in {self.language} it would match spelling, not meaning. "
-                f"Use `--model {MULTILINGUAL_MODEL}`{self.other_source}. If the text is English, give `--language english`."
+                f"Use `--model {MULTILINGUAL_MODEL}`{self.other_source}. "
+                "If the text is English, give `--language english`."
             )
 
     @abstractmethod
     def source_identity(self) -> str:
         """A hash of the model or word vectors."""
+
+    def warn_if_foreign(self, model: Model, texts: Sequence[Sequence[str]]) -> None:
+        """For texts, as lists of words, whose language was not detected: they are short, or mixed with others."""
+        if model.seems_foreign(texts):
+            log.warning(
+                "The model knows only English, and some texts seem not to be: there it matches spelling, not meaning. "
+                "For other languages, use `--model %s`.",
+                MULTILINGUAL_MODEL,
+            )
 
     def check_source(self, known: Features) -> None:
         self.checked_identity(known)

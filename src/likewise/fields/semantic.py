@@ -1,5 +1,6 @@
 """A text as its sentence embedding, beside its TF-IDF weights."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -11,9 +12,10 @@ import polars as pl
 from likewise.arrays import scale_rows, unit_dense
 from likewise.embeddings.hub import MULTILINGUAL_MODEL
 from likewise.embeddings.loading import load_model, prompt_for
+from likewise.embeddings.model import Model
 from likewise.fields.base import Encoded, Overlap, Parts
 from likewise.fields.features import Embeddings, Features
-from likewise.fields.learned import LearnedField
+from likewise.fields.learned import SAMPLE, LearnedField
 from likewise.fields.terms import TermStatistics
 from likewise.notices import counted, log
 from likewise.text.counter import cleaned
@@ -43,7 +45,10 @@ class SemanticField(LearnedField):
         made_by, model = self.checked_identity(known), self.shared.tool(load_model)
         texts = cleaned(cells, self.settings).to_list()
         readable = model.can_read(texts)
-        found = model.embed(list(compress(texts, readable)), prompt=prompt_for(model, self.settings, query))
+        read = list(compress(texts, readable))
+        if isinstance(model, Model):
+            self.warn_if_foreign(model, [re.findall(r"\w+", text[:2000]) for text in read[:: len(read) // SAMPLE + 1]])
+        found = model.embed(read, prompt=prompt_for(model, self.settings, query))
         rows = np.zeros((len(texts), found.shape[1]), np.float32)
         rows[readable] = found
         if unread := len(texts) - len(found):

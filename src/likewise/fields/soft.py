@@ -26,7 +26,7 @@ from likewise.embeddings.near_words import NearWords
 from likewise.engine.rows import Rows, all_scores
 from likewise.fields.base import Encoded, Field, Overlap, Parts
 from likewise.fields.features import NEAR_WORDS, Features, Thesaurus
-from likewise.fields.learned import MAPPING, LearnedField
+from likewise.fields.learned import MAPPING, SAMPLE, LearnedField
 from likewise.fields.lexicon import places_in
 from likewise.fields.terms import TermStatistics
 from likewise.notices import counted, log
@@ -78,6 +78,10 @@ class SoftField(LearnedField):
         if len(missing := words.filter(~words.is_in(table["word"].implode()))):
             made_by = self.checked_identity(known)
             table = pl.concat([table, self.shared.tool(NearWords).of(missing.to_list())])
+            if self.settings.vectors is None:
+                counts = features[Counts]
+                rows = counts.matrix[:: len(counts) // SAMPLE + 1].tolil().rows
+                self.warn_if_foreign(self.shared.tool(NearWords).model, [counts.terms[row].to_list() for row in rows])
         if known is None and (lacking := table["near"].null_count()):
             total = counted(len(table), "word")
             log.warning("%s of %s had no vector, and match only themselves.", f"{lacking:,}", total)
