@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -41,6 +42,10 @@ def _in_other_script(texts: list[str]) -> Array:
     column = pl.Series(texts, dtype=pl.String).str.normalize("NFKC")
     others = column.str.replace_all(r"[\P{L}\p{Latin}\p{Common}]+", "").str.len_bytes()
     return (others > column.str.count_matches(r"\p{Latin}")).to_numpy()
+
+
+def _unaccented(word: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
 class Model:
@@ -108,7 +113,7 @@ class Model:
         """Whether the model is English, and lacks most of the words in a twentieth of these texts, or more."""
         if not (known := self._english_words):
             return False
-        own = [list(filter(_PLAIN_WORD.fullmatch, words)) for words in texts]
+        own = [[_unaccented(word) for word in words if _PLAIN_WORD.fullmatch(word)] for words in texts]
         foreign = sum(sum(word not in known for word in words) > max(1, len(words) / 2) for words in own)
         return foreign > 0 and foreign >= len(texts) / 20
 
