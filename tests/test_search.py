@@ -48,7 +48,7 @@ def plain_bm25(bags, query, df=None):
 def assert_ranked(found, scores, k):
     order = sorted((at for at, score in enumerate(scores) if score), key=lambda at: (-round(scores[at], 9), at))[:k]
     assert found["id"].to_list() == order
-    assert found["score"].to_list() == pytest.approx([scores[at] for at in order], abs=1e-8)
+    assert found["score"].to_list() == pytest.approx([scores[at] for at in order], abs=1e-7)
     assert found["rank"].to_list() == list(range(1, len(order) + 1))
     assert [sum(part["share"] for part in why) for why in found["why"]] == pytest.approx(found["score"], abs=1e-8)
 
@@ -125,6 +125,7 @@ def test_semantic_blends_the_cosine_in():
         ("-18", "c"),
         ("new-ship", "ab"),
         ("?!", ""),
+        ('ship "unseen" -old' + " word" * 20, "ab"),
     ],
 )
 def test_phrases_and_exclusions(ships, query, ids):

@@ -15,7 +15,8 @@ from likewise.jobs.results.explain import PART, as_lists, part_frame
 from likewise.jobs.results.tables import Wanted
 from likewise.jobs.searching.bm25 import Bm25
 from likewise.jobs.searching.phrases import Phrases
-from likewise.jobs.searching.syntax import Query, parse
+from likewise.jobs.searching.syntax import MOST_WORDS, Query, is_prose, parse
+from likewise.notices import log
 from likewise.parallel import in_order
 
 # Under the measure `semantic`, the cosine has this share of a score. The rest is BM25 over the query's highest BM25.
@@ -38,7 +39,8 @@ class Searcher:
 
     def __init__(self, corpus: Corpus, k: int | None, min_score: float | None = None, where: str | None = None) -> None:
         self._corpus, self._k, self._min_score = corpus, k, min_score
-        self._passing = corpus.records.passing(where)
+        passing = corpus.records.passing(where)
+        self._passing = np.ones(len(corpus), bool) if passing is None else np.array(passing, bool)
         self._index = Bm25.of(corpus)
 
     def answers(self, texts: Sequence[str], why: bool = False) -> Iterator[tuple[Hits, pl.Series | None]]:
@@ -56,47 +58,45 @@ class Searcher:
     def _find(self, queries: Sequence[Query], terms: Sparse, meanings: Vectors | None) -> list[_Found]:
         used, places = np.unique(terms.indices, return_inverse=True)
         terms, weights = sparse_rows(terms.data, places, terms.indptr, len(used)), self._index.weights(used)
+        size, k = self._index.size, self._k
 
-        def bm25(at: int) -> Array:
-            row = row_view(terms, slice(at, at + 1))
-            if len(queries) * self._index.size < _KERNEL_FROM:
-                return np.asarray(weights[row.indices].T @ row.data)
-            from likewise.engine.queries import products_by_column
-
-            return np.asarray(products_by_column(row, weights)[0])
+        def one_by_one(at: int, meaning: Array | None = None) -> _Found:
+            own = slice(*terms.indptr[at : at + 2])
+            scores, scale = weights[terms.indices[own]].T @ terms.data[own], 1.0
+            if meaning is not None:
+                scale = (1 - MEANING_SHARE) / (scores.max(initial=0) or 1)
+                scores = scale * scores + meaning
+            return _Found(*self._best(queries[at], np.arange(size), scores * self._passing), scale)
 
         def task(start: int) -> list[_Found]:
             some = range(start, min(start + _QUERIES_PER_TASK, len(queries)))
-            if meanings is None:
-                return [_Found(*self._best(queries[at], bm25(at)), 1.0) for at in some]
-            own = meanings.rows.take(np.array(some))
-            products = with_dense_products(np.zeros((len(some), self._index.size)), own, self._corpus.vectors.rows)
-            found = []
-            for at, meaning in zip(some, products * _meaning_scales(own.dense)[:, None], strict=True):
-                scores = bm25(at)
-                scale = (1 - MEANING_SHARE) / (scores.max(initial=0) or 1)
-                found.append(_Found(*self._best(queries[at], scale * scores + meaning), scale))
-            return found
+            if meanings is not None:
+                own = meanings.rows.take(np.array(some))
+                products = with_dense_products(np.zeros((len(some), size)), own, self._corpus.vectors.rows)
+                return list(map(one_by_one, some, products * _meaning_scales(own.dense)[:, None]))
+            if not k or len(queries) * size < _KERNEL_FROM:
+                return list(map(one_by_one, some))
+            from likewise.jobs.searching.scoring import candidates
+
+            # Scores that round to the same value tie, so those just under the k-th best are kept too.
+            found = candidates(terms[start : some.stop], weights, self._passing, min(k, size), 2 * 10.0**-_DECIMALS)
+            return [
+                one_by_one(at) if queries[at].has_operators else _Found(*self._best(queries[at], *own), 1.0)
+                for at, own in zip(some, found, strict=True)
+            ]
 
         tasks = in_order(task, range(0, len(queries), _QUERIES_PER_TASK), self._corpus.settings.threads)
         return [own for found in tasks for own in found]
 
-    def _best(self, query: Query, scores: Array) -> tuple[Array, Array]:
-        """The best items that pass, and their scores. `scores` is overwritten."""
-        k = self._k
-        if self._passing is not None:
-            scores *= self._passing
-        if query.required or query.excluded:
+    def _best(self, query: Query, items: Array, scores: Array) -> tuple[Array, Array]:
+        """The best of some items that meet the query's operators, and their scores. With operators, give all items."""
+        scores = np.round(scores, _DECIMALS)
+        if query.has_operators:
             phrases = Phrases(self._index, self._corpus.records, query)
-            scores = np.round(scores * phrases.possible, _DECIMALS)
-            chosen = np.fromiter(islice(phrases.passing(best_positions(scores, None, self._min_score)), k), np.int64)
-            return chosen, scores[chosen]
-        # The k-th best of a sample is no higher than the k-th best of all, and few items reach it.
-        sample = scores[::32]
-        floor = np.partition(sample, -k)[-k] - 10.0**-_DECIMALS if k and len(sample) > k else 0
-        items = np.flatnonzero(scores > max(floor, 0))
-        scores = np.round(scores[items], _DECIMALS)
-        chosen = best_positions(scores, k, self._min_score)
+            ranked = best_positions(scores * phrases.possible, None, self._min_score)
+            chosen = np.fromiter(islice(phrases.passing(ranked), self._k), np.int64)
+        else:
+            chosen = best_positions(scores, self._k, self._min_score)
         return items[chosen], scores[chosen]
 
     def _reasons(self, found: Sequence[_Found], terms: Sparse, meanings: Vectors | None) -> pl.Series:
@@ -127,6 +127,8 @@ def search(
     corpus: Corpus, searcher: Searcher, texts: Sequence[str], ids: pl.Series | None, wanted: Wanted
 ) -> pl.DataFrame:
     """rank, id, score; and query_id first, if the queries have ids."""
+    if any(map(is_prose, texts)):
+        log.warning("In a query of more than %s words, quotes and minus signs are plain text.", MOST_WORDS)
     tables = []
     for hits, reasons in searcher.answers(texts, wanted.why):
         items = corpus.records.describe(hits.others, wanted.show)

@@ -39,7 +39,7 @@ def read_queries(source: Any) -> Queries:
         others = [column for column in frame if ids is None or column.name != ids.name]
         if len(others) != 1:
             raise LikewiseError(
-                f"Name the column of queries in {name_of(source)} 'query' or 'text'. It has: {', '.join(frame.columns)}."
+                f"In {name_of(source)}, name a column 'query' or 'text'. It has: {', '.join(frame.columns)}."
             )
         texts = others[0]
     if ids is None:

@@ -14,7 +14,7 @@ from likewise.text.languages import stems
 from likewise.values.frames import as_text
 from likewise.values.tags import tag_lists
 
-_ITEMS_AT_ONCE = 100
+_FIRST_ITEMS, _MOST_ITEMS = 50, 10_000  # that are read at once
 
 
 class Phrases:
@@ -42,8 +42,9 @@ class Phrases:
 
     def passing(self, items: Array) -> Iterator[int]:
         """Those of some `possible` items that pass, in the same order. Texts are read only as far as needed."""
-        for start in range(0, len(items), _ITEMS_AT_ONCE):
-            some = items[start : start + _ITEMS_AT_ONCE]
+        start = 0
+        while start < len(items):
+            some = items[start : (start := start + min(_FIRST_ITEMS + 3 * start, _MOST_ITEMS))]
             texts = self._texts(some[self._unsure[some]])
             for item in some.tolist():
                 if item not in texts or all((phrase in texts[item]) == wanted for phrase, wanted in self._wanted):
@@ -68,11 +69,13 @@ class Phrases:
     def _spelled(self, texts: pl.Series) -> Sequence[str]:
         """Each text's stems in order, with a space before and after each."""
         reader = self._index.reader
-        terms_of = reader.counter.terms_of
-        found = [
-            [term for token in text.encode().split() for term in terms_of(token.decode())]
-            for text in cleaned(texts, reader.settings)
-        ]
-        distinct = pl.Series(list(set().union(*found)), dtype=pl.String)
-        stem_of = dict(zip(distinct, stems(distinct, reader.language), strict=True))
-        return [f" {' '.join(map(stem_of.__getitem__, own))} " for own in found]
+        tokens = cleaned(texts, reader.settings).str.extract_all(r"[^ \t-\r]+")
+        distinct = tokens.explode().drop_nulls().unique()
+        terms = pl.Series(list(map(reader.counter.terms_of, distinct.to_list())), dtype=pl.List(pl.String))
+        words = terms.explode().drop_nulls().unique()
+        spelled = _joined(terms, words, stems(words, reader.language) + " ")
+        return (" " + _joined(tokens, distinct, spelled)).to_list()
+
+
+def _joined(lists: pl.Series, old: pl.Series, new: pl.Series) -> pl.Series:
+    return lists.list.eval(pl.element().replace_strict(old, new, return_dtype=pl.String)).list.join("")

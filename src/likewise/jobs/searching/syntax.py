@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # A quote that follows a letter or a digit, as in 5" disk, opens no phrase. A minus before a digit is a sign.
 _OPERATOR = re.compile(r"""(?:(?<!\S)(-)|(?<![a-zA-Z0-9]))["“„«]([^"“”„«»]*)["”“»]|(?<!\S)-([^\W\d_]\S*)""")
+# A longer query is pasted prose, whose quotes and dashes are punctuation.
+MOST_WORDS = 20
 
 
 class Query(NamedTuple):
@@ -14,9 +16,21 @@ class Query(NamedTuple):
     required: list[str]
     excluded: list[str]
 
+    @property
+    def has_operators(self) -> bool:
+        """Whether anything is required or excluded."""
+        return bool(self.required or self.excluded)
+
+
+def is_prose(text: str) -> bool:
+    """Whether a query seems to have operators, but is too long for that. One phrase alone may have any length."""
+    return len(text.split()) > MOST_WORDS and bool(_OPERATOR.search(text)) and not _OPERATOR.fullmatch(text.strip())
+
 
 def parse(text: str) -> Query:
     """Read "a phrase", -word and -"a phrase". Any other quote or minus is plain text."""
+    if is_prose(text):
+        return Query(text, [], [])
     required, excluded = [], []
 
     def take(found: re.Match[str]) -> str:
