@@ -90,6 +90,7 @@ SYSTEMS = {
     "**`tfidf`**": (measure("tfidf"), True),
     "scikit-learn character 3- and 4-grams": (scikit_learn(analyzer="char_wb", ngram_range=(3, 4)), True),
     "**`chars`**": (measure("chars"), True),
+    "**`context`**": (measure("context"), True),
     "gensim soft cosine, MiniLM word vectors": (lambda texts: gensim_soft_cosine(texts, minilm_vectors(texts)), False),
     "**`soft`**": (measure("soft"), False),
     "MiniLM alone": (minilm_alone, False),

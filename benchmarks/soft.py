@@ -39,14 +39,18 @@ def beside_gensim(data):
         report(f"3,000 reviews, term matrix and top 10, preset {preset}", ours, gensim=theirs)
 
 
-def beside_tfidf(data):
+def beside_tfidf(data, measure="soft"):
     with tempfile.TemporaryDirectory() as folder:
         options = (data / REVIEWS, "--text", "text", "--threads", THREADS)
-        process(*LIKEWISE, "similar", *options, "--query", "warm the cache", "--measure", "soft")
+        process(*LIKEWISE, "similar", *options, "--query", "warm the cache", "--measure", measure)
         command = (*LIKEWISE, "neighbors", *options, "-o", Path(folder) / "out.csv")
-        (plain, _), (soft, peak) = min(process(*command) for _ in range(2)), process(*command, "--measure", "soft")
-    print(f"50,000 reviews: soft {soft:.1f} s and {peak:.0f} MB, tfidf {plain:.1f} s: {soft / plain:.1f} times as long")
+        (plain, _), (own, peak) = min(process(*command) for _ in range(2)), process(*command, "--measure", measure)
+    print(f"50,000 reviews: {measure} {own:.1f} s, {peak:.0f} MB; tfidf {plain:.1f} s: {own / plain:.1f} times as long")
+
+
+def context(data):
+    beside_tfidf(data, "context")
 
 
 if __name__ == "__main__":
-    run_cases(__doc__, agreement, beside_gensim, beside_tfidf)
+    run_cases(__doc__, agreement, beside_gensim, beside_tfidf, context)

@@ -57,6 +57,7 @@ def test_many_files_are_one_source(run, parts, films_csv, write, tmp_path):
         "duplicates {0} --min-score 0.5 --tags genres --groups --keep year --different director",
         "match {0}/a.csv {0} --why",
         "duplicates {0} --review 5",
+        "neighbors {0} --measure context --why",
         "match {0} {0}/b.parquet -k 2 --why --show year",
         "match {0}/a.csv {0} --text synopsis=title --number year --one-to-one --within year:20",
     ],

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Protocol, TypedDict
 from likewise.keywords import Option
 
 # A measure is the kind of field in fields/NAME.py.
-MEASURES = ("tfidf", "chars", "soft", "semantic")
+MEASURES = ("tfidf", "chars", "context", "soft", "semantic")
 TF = ("sublinear", "count", "binary", "log10p1")
 IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
 ENDS = ("first", "last")  # the values of --keep that name no column
@@ -39,6 +39,7 @@ _reading, _pairs, _scale = partial(Option, "Reading"), partial(Option, "Pairs"),
 results, _ratings = partial(Option, "Results"), partial(Option, "Ratings")
 _answers = partial(Option, "Answers")
 _model = partial(_measure, only_for=("semantic", "soft"))
+_semantic = partial(_measure, only_for=("semantic",))
 _soft = partial(_measure, only_for=("soft",))
 
 
@@ -50,12 +51,15 @@ class Fields(TypedDict, total=False):
     ]
     tags: Annotated[Weighted, _columns("COL[:WEIGHT]", "A list of tags to compare, such as genres or cast.", list)]
     number: Annotated[Weighted, _columns("COL[:WEIGHT[:SCALE]]", "A number or date; near values are alike.", list)]
+    embedding: Annotated[
+        Any, _columns("COL[:WEIGHT]", "Your own vectors: a column, or a .npy file. Python also takes an array.", list)
+    ]
 
 
 class Words(TypedDict, total=False):
     """How texts become weighted terms."""
 
-    language: Annotated[str | None, _measure("NAME", "The language for stemming, or none. Default: english.")]
+    language: Annotated[str | None, _measure("NAME", "The language for stemming, or none. Default: detected.")]
     ngrams: Annotated[
         int | str | tuple[int, int] | None,
         _measure("N|MIN-MAX", "Also count runs of up to N words. For chars, the n-gram lengths; default 3-4."),
@@ -84,8 +88,10 @@ class Comparing(Fields, Words, total=False):
         _model("REPO|FOLDER", "A sentence model. Python also takes an object with encode. Default: all-MiniLM-L6-v2."),
     ]
     revision: Annotated[str | None, _model("COMMIT", "The commit, tag or branch of the model's repository.")]
-    query_prompt: Annotated[str | None, _model("TEXT", "What goes before a query. Default: the model's own.")]
-    passage_prompt: Annotated[str | None, _model("TEXT", "What goes before an item's text. Default: the model's own.")]
+    query_prompt: Annotated[str | None, _semantic("TEXT", "What goes before a query. Default: the model's own.")]
+    passage_prompt: Annotated[
+        str | None, _semantic("TEXT", "What goes before an item's text. Default: the model's own.")
+    ]
     vectors: Annotated[Any, _soft("FILE", "Word vectors: word2vec, fastText .vec or GloVe. Default: from the model.")]
     word_threshold: Annotated[
         float | None, _soft("COSINE", "The cosine above which two words are near. Default: 0.45.", float, bounds=(0, 1))

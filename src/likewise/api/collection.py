@@ -19,7 +19,7 @@ from likewise.backends.memory import Memory
 from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.backends.saved import Saved
 from likewise.corpus import changes
-from likewise.corpus.reading import read_more, read_settings
+from likewise.corpus.reading import read_more, with_array
 from likewise.errors import LikewiseError, unknown
 from likewise.io.read.objects import is_pandas, original_ids
 from likewise.io.read.sources import is_path
@@ -54,7 +54,8 @@ class Collection(Asking[Table], Linking[Table]):
             source: A path, a saved index, a list of texts or dicts, a dict of columns, or a table.
         """
         self._scale, self._pandas, columns = picked(Scale, options), is_pandas(source), options.get("keep")
-        self._opened = open_source(source, read_settings(options), self._scale, None if columns is None else [*columns])
+        rows, settings = with_array(source, options)
+        self._opened = open_source(rows, settings, self._scale, None if columns is None else [*columns])
         is_lazy = options.get("lazy") and isinstance(self._opened, Saved)
         self._originals = {} if is_lazy else original_ids(source, self._opened.records.ids)
         self._rows = source.copy(deep=False) if self._pandas and columns is None else None  # type: ignore[union-attr]

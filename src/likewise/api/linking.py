@@ -39,11 +39,12 @@ def _decides(answering: Answering, by_score: bool, settings: Settings, are_recor
     """Whether likewise decides which pairs match, or lists them by score. A decision knows nothing of meaning."""
     if answering and by_score:
         raise LikewiseError("`--review` and `--decisions` do not go with `--min-score`, `-k` or `--histogram`.")
-    return not by_score and (bool(answering) or (settings.measure not in ("soft", "semantic") and are_records()))
+    return not by_score and (bool(answering) or (settings.measure in (None, "tfidf", "chars") and are_records()))
 
 
-def _holds_prose(backend: Backend) -> bool:
-    return is_named_as_prose(backend.records.roles) or is_prose(backend.holding(None).records)
+def _goes_by_score(backend: Backend) -> bool:
+    roles = backend.records.roles
+    return roles.has_embedding or is_named_as_prose(roles) or is_prose(backend.holding(None).records)
 
 
 class Linking(Items[Table]):
@@ -103,7 +104,7 @@ class Linking(Items[Table]):
             answering,
             min_score is not None or form.histogram,
             self._backend.settings,
-            lambda: not _holds_prose(self._backend),
+            lambda: not _goes_by_score(self._backend),
         )
         if form.unique and min_score is None and not decides:
             raise LikewiseError("`--unique` drops texts only at a `--min-score`. `--histogram` helps to choose one.")
@@ -190,7 +191,9 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
     tables, backend = open_two(
         *sides, settings, scale, restrictions.columns, show and wanted.show if by_score else None
     )
-    if _decides(answering, by_score, settings, lambda: not has_long_texts(tables.sides)):
+    if _decides(
+        answering, by_score, settings, lambda: not (tables.roles.has_embedding or has_long_texts(tables.sides))
+    ):
         from likewise.jobs.decided_match import decided_match
 
         linker = link(

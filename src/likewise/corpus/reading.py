@@ -7,9 +7,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from likewise.corpus.corpus import Corpus, stacked_features
+from likewise.corpus.vector_files import COLUMN, batches_with_vectors, beside
 from likewise.errors import LikewiseError, unknown
 from likewise.fields import fields_of
 from likewise.fields.features import Cells, Features
@@ -26,7 +28,7 @@ from likewise.keywords import declared
 from likewise.notices import progress
 from likewise.options import Comparing
 from likewise.parallel import in_order, thread_count
-from likewise.records.inference import document_defaults, name_words, settle_roles
+from likewise.records.inference import document_defaults, name_words, settle
 from likewise.records.merging import merged
 from likewise.records.records import Records
 from likewise.records.roles import Roles
@@ -47,16 +49,26 @@ def read_settings(options: Mapping[str, Any]) -> Settings:
     return replace(settings, stop_words=tuple(sorted(words)))
 
 
+def with_array(source: Any, options: Mapping[str, Any]) -> tuple[Any, Settings]:
+    """A source and its settings. An array that is given as `embedding` becomes a column of the source."""
+    given = options.get("embedding", ())
+    if all(isinstance(spec, str | os.PathLike) for spec in given):
+        return source, read_settings(options)
+    settings = read_settings({**options, "embedding": COLUMN})
+    return stacked([*beside(read_batches(source, settings), np.asarray(given))]), settings
+
+
 def read_corpus(source: Any, settings: Settings, columns: Collection[str] | None = None) -> Corpus:
     """All the items of a source. If `columns` are given, the others are dropped once they are counted."""
     if is_path(source) and os.path.isfile(source) and thread_count(settings.threads) > 1:  # noqa: PTH113
         load_kernels_meanwhile(Path(source).stat().st_size)
-    batches = read_batches(source, settings)
+    batches, settings = batches_with_vectors(source, settings)
     first = next(batches)
     if not first.width:
         raise LikewiseError(f"There are no items in {name_of(source)}.")
     is_folder = is_path(source) and Path(source).expanduser().is_dir() and not table_files(str(source))
-    roles = settle_roles(first, document_defaults(first, settings) if is_folder else settings)
+    roles, settled = settle(first, document_defaults(first, settings) if is_folder else settings)
+    settings = replace(settings, language=settled.language)
     held = None if columns is None else columns_to_hold(first.columns, roles, settings, columns)
     return corpus_of(chain([first], batches), roles, settings, held)
 

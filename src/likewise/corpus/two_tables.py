@@ -15,7 +15,7 @@ from likewise.corpus.reading import corpus_of
 from likewise.errors import LikewiseError, UnknownNameError, unknown
 from likewise.fields import fields_of
 from likewise.notices import log
-from likewise.records.inference import mean_words, name_columns, settle_roles
+from likewise.records.inference import mean_words, name_columns, settle_roles, with_language
 from likewise.records.merging import merged
 from likewise.records.records import Records
 from likewise.records.roles import FieldSpec, Roles
@@ -43,12 +43,20 @@ class TwoTables:
         sides, chosen = (_side(left, settings, 0), _side(right, settings, 1)), []
         if not settings.fields:
             names = dict.fromkeys(side.roles.fields[0].name for side in sides)
-            chosen.append(f"--text {shlex.quote('='.join(names))}")
-        if not settings.measure and settings.rules.own:
+            chosen.append(f"--{sides[0].roles.fields[0].kind} {shlex.quote('='.join(names))}")
+        if not settings.measure and settings.rules.own and sides[0].roles.texts:
             fields = [(side, field) for side in sides for field in fields_of(side.roles.fields, settings).values()]
             words = [mean_words(field.cells(side.frame.head(1000))) for side, field in fields if field.is_text]
             settings = replace(settings, measure="chars" if max(words, default=0) <= _NAME_WORDS else "tfidf")
             chosen.append(f"--measure {settings.measure}")
+        both = (
+            [pl.concat(as_text(side.frame[name]) for side in sides for name in side.roles.texts)]
+            if sides[0].roles.texts
+            else []
+        )
+        if (settled := with_language(settings, both)).language != settings.language:
+            settings = settled
+            chosen.append(f"--language {settings.language}")
         if chosen:
             log.warning("Using `%s`", " ".join(chosen))
         return cls(sides, replace(settings, merge_by=None), also)
@@ -107,8 +115,10 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
     own: dict[str, Any] = {"fields": tuple((role, half(spec, place, frame)) for role, spec in settings.fields)}
     own |= {name: half(spec, place, frame) for name in ("id", "title", "merge_by") if (spec := getattr(settings, name))}
     with naming_side(place):
-        roles = settle_roles(frame, replace(settings, **own), announce=False)
-        if not settings.fields:
+        roles = settle_roles(frame, replace(settings, **own))
+        if not settings.fields and roles.fields[0].kind == "embedding":
+            roles = replace(roles, fields=roles.fields[:1])
+        elif not settings.fields:
             names = name_columns(frame, roles)
             title = roles.title or (names[0] if frame.width > 1 else None)
             roles = replace(roles, title=title, fields=(FieldSpec("text", names),))

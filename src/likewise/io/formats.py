@@ -40,6 +40,7 @@ FORMATS = (
     Format(
         "parquet", (".parquet",), "read.parquet:read", "write.parquet:write", "write.parquet:copy", "table", b"PAR1"
     ),
+    Format("npy", (".npy",), "read.npy:read", magic=b"\x93NUMPY"),
     XLSX := Format(
         "xlsx", (".xlsx",), "read.spreadsheets:read", "write.xlsx:write", "write.workbook_copying:copy", "table",
         is_zip=True, max_rows=1_048_576,

@@ -20,7 +20,7 @@ from likewise.errors import LikewiseError
 from likewise.fields.tfidf import TextField
 from likewise.jobs.results.explain import as_lists, explain, part_frame
 from likewise.notices import counted, log
-from likewise.records.inference import name_words
+from likewise.records.inference import name_words, with_language
 from likewise.records.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.text.counter import cleaned
@@ -32,6 +32,7 @@ from likewise.values.frames import as_text
 
 # About the idf of "the" and "with" beside that of an ordinary word.
 _FUNCTION_WORD_WEIGHT = 0.1
+_MANY_PAIRS = 100
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _VECTOR = rf"^\s*\[\s*{_NUMBER}(?:(?:\s*,\s*|\s+){_NUMBER})+[\s,]*\]\s*$"
 
@@ -77,11 +78,15 @@ def _of_texts(pairs: pl.DataFrame, background: Corpus | None, settings: Settings
 def _without_background(texts: pl.Series, settings: Settings) -> Iterator[tuple[Array, Vectors]]:
     """Groups of pairs, each with the vectors of its first texts and then of its second.
 
-    A formula that was asked for takes its frequencies from the texts. Otherwise the list of function words stands in
-    for them, less those that either text of a pair uses as a name.
+    With many pairs, or a formula that was asked for, frequencies come from the texts. Otherwise the list of function
+    words stands in for them, less those that either text of a pair uses as a name.
     """
     roles, size = Roles(None, None, (FieldSpec("text", ("text",)),)), len(texts) // 2
-    listed = settings.rules.own and not settings.idf
+    if (settled := with_language(settings, [texts])).language != settings.language:
+        log.warning("Using `--language %s`", (settings := settled).language)
+    listed = settings.rules.own and not settings.idf and size < _MANY_PAIRS
+    if settings.measure == "context" and size < _MANY_PAIRS:
+        raise LikewiseError("`--measure context` needs a collection to borrow words from. Give it as `--background`.")
     if settings.idf == "none" and settings.rules.own and not settings.tf:
         settings = replace(settings, tf="count")
     corpus = corpus_of([texts.to_frame("text")], roles, replace(settings, idf="none") if listed else settings)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from likewise.linkage.kinds import LONG_WORDS, filled_cells, kind_of, normalized
-from likewise.records.inference import mean_words, name_columns, name_words
+from likewise.records.inference import is_embedding, mean_words, name_columns, name_words
 from likewise.records.records import Records
 from likewise.records.roles import Roles
 from likewise.settings import Settings
@@ -40,8 +40,7 @@ class Attribute(NamedTuple):
 
 def is_named_as_prose(roles: Roles) -> bool:
     """Whether a compared column is named as the body of a text is."""
-    names = [name for field in roles.fields if field.kind == "text" for name in field.columns]
-    return any(name_words(name)[-1] in _BODY_WORDS for name in names)
+    return any(name_words(name)[-1] in _BODY_WORDS for name in roles.texts)
 
 
 def is_prose(records: Records) -> bool:
@@ -55,8 +54,7 @@ def has_long_texts(sides: Sequence[Records]) -> bool:
 
 
 def _longest_words(records: Records) -> float:
-    names = [name for field in records.roles.fields if field.kind == "text" for name in field.columns]
-    return max((mean_words(as_text(records.frame[name].head(1000))) for name in names), default=0)
+    return max((mean_words(as_text(records.frame[name].head(1000))) for name in records.roles.texts), default=0)
 
 
 def attributes_of(sides: Sequence[Records], settings: Settings) -> list[Attribute]:
@@ -94,7 +92,7 @@ def _columns(records: Records, chosen: bool) -> list[pl.Series]:
         return [
             records.frame[name] for name in dict.fromkeys(n for field in records.roles.fields for n in field.columns)
         ]
-    return [column for column in records.frame if column.name != records.roles.id]
+    return [column for column in records.frame if column.name != records.roles.id and not is_embedding(column)]
 
 
 def _joined(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:

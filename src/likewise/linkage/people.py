@@ -125,7 +125,8 @@ class People(Model):
         logs = np.empty(levels.shape, np.float32)
         for at, (trait, values) in enumerate(zip(self._traits, self._values, strict=True)):
             others, total = np.maximum(values.counts - 2, 0), values.counts[1:].sum()
-            shares = np.maximum((others + 0.5) / (total + 0.5 / _DEFAULTS[trait.role][0]), others / max(total - 2, 1))
+            shares, seen = (others + 0.5) / (total + 0.5 / _DEFAULTS[trait.role][0]), others / max(total - 2, 1)
+            shares = np.where(seen > 0.4, seen, shares)  # even in a small table, so common a value is no evidence
             exact = np.log(shares, dtype=np.float32)[values.codes[pairs.rows]]
             logs[at] = np.where(levels[at] == SAME, exact, np.log([*self._u[at], 1], dtype=np.float32)[levels[at]])
         return logs

@@ -1,6 +1,7 @@
 """Settle the roles: take those that are given, and infer the rest from a sample of rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,27 +11,51 @@ from likewise.errors import LikewiseError
 from likewise.notices import log
 from likewise.records.roles import FieldSpec, Roles, parse_field
 from likewise.settings import Settings
+from likewise.text.detection import detected_language
 from likewise.values.columns import column_named, find_column
 from likewise.values.dates import DATE_LIKE
 from likewise.values.frames import as_text
 from likewise.values.numbers import read_numbers
 from likewise.values.tags import tag_lists
+from likewise.values.vectors import holds_vectors
 
-_SAMPLE_ROWS = 3000
+_SAMPLE_ROWS, _LANGUAGE_ROWS = 3000, 300
 _ID_WORDS = {"id", "const", "tconst", "sku", "key", "uuid", "isbn", "doi"}
 _LINK_WORDS = {"url", "uri", "link", "href", "homepage", "slug", "permalink", "path", "image", "thumbnail", "layout"}
 # Who sells or licenses an item says little of what it is like, and a large seller would fill every list.
 _TRADE_WORDS = {"company", "companies", "studio", "publisher", "distributor", "certificate"}
 _TAG_WORDS = {"tag", "tags", "genre", "genres", "keywords", "category", "categories", "cast", "director", "author"}
 _PROSE_NAMES = {"text", "body", "content", "description", "plot", "overview", "synopsis", "summary", "abstract"}
+_VECTOR_WORDS = {"embedding", "embeddings", "emb", "vector", "vectors", "vec"}
 _NAME_PARTS = "(first|given|fore|middle|last|family|sur)name"
 _TITLE_WORDS = ("title", "name", "headline", "subject")
 # A cell with this many words is prose, and a title this long is a headline that says what the item is about.
 _PROSE_WORDS = 5
 
 
-def settle_roles(frame: pl.DataFrame, settings: Settings, announce: bool = True) -> Roles:
-    """The roles of a table's columns. What was not given is inferred, and announced."""
+def settle(frame: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
+    """The roles of a table's columns, and the settings with its language. What was inferred is announced."""
+    roles = settle_roles(frame, settings)
+    settled = with_language(settings, [frame[name] for name in roles.texts])
+    language = f" --language {settled.language}" * (settled.language != settings.language)
+    # Beside given fields, a column named id or title needs no mention.
+    named = {"id", "title", *(str(name).lower() for name in (settings.id, settings.title, settings.merge_by))}
+    guessed = [name for name in (roles.id, roles.title) if name and name.lower() not in named]
+    if language or (frame.columns != ["text"] and (guessed or not settings.fields)):
+        (log.info if settings.fields and not language else log.warning)("Using `%s`", roles.as_options() + language)
+    return roles, settled
+
+
+def with_language(settings: Settings, columns: Sequence[pl.Series]) -> Settings:
+    """The settings with the language of the wordiest of these columns, if the measure needs one and none is given."""
+    if settings.language or not settings.rules.own or settings.measure == "chars" or not columns:
+        return settings
+    samples = (as_text(column.gather_every(len(column) // _LANGUAGE_ROWS + 1)) for column in columns)
+    return replace(settings, language=detected_language(max(samples, key=lambda own: own.str.len_bytes().sum())))
+
+
+def settle_roles(frame: pl.DataFrame, settings: Settings) -> Roles:
+    """The roles of a table's columns: those that are given, and the rest as inferred."""
     columns = frame.columns
     fields = tuple(parse_field(kind, spec, columns) for kind, spec in settings.fields)
     names = [field.name for field in fields]
@@ -45,14 +70,9 @@ def settle_roles(frame: pl.DataFrame, settings: Settings, announce: bool = True)
     )
     if not fields:
         roles = replace(roles, fields=_fields(frame.gather_every(len(frame) // _SAMPLE_ROWS + 1), roles))
-    # Beside given fields, a column named id or title needs no mention.
-    guessed = [
-        name
-        for name in (roles.id, roles.title)
-        if name and name not in given.columns and name.lower() not in ("id", "title")
-    ]
-    if announce and columns != ["text"] and (guessed or not fields):
-        (log.info if fields else log.warning)("Using `%s`", roles.as_options())
+    for name in (name for field in fields if field.kind in ("text", "tags") for name in field.columns):
+        if is_embedding(frame[name]):
+            raise LikewiseError(f"The column {name!r} holds vectors. Give it as `--embedding {name}`.")
     return roles
 
 
@@ -72,6 +92,11 @@ def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
 def name_words(name: str) -> list[str]:
     """'Released_Year' and 'releasedYear' are both ['released', 'year']."""
     return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()) or [""]
+
+
+def is_embedding(column: pl.Series) -> bool:
+    """Whether a column plainly holds vectors."""
+    return holds_vectors(column, bool(_VECTOR_WORDS & set(name_words(column.name))))
 
 
 def _id_column(frame: pl.DataFrame, given: Roles) -> str | None:
@@ -106,6 +131,8 @@ def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
 
 
 def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
+    vectors = [FieldSpec("embedding", (column.name,)) for column in sample if is_embedding(column)]
+    sample = sample.drop(field.name for field in vectors)
     kinds = {
         column.name: _kind(column)
         for column in sample
@@ -117,14 +144,18 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     if named["prose"]:
         named["tags"] = [name for name in named["tags"] if not _TRADE_WORDS & set(name_words(name))]
     texts = named["prose"] or named["short"]
-    fields = [FieldSpec("text", tuple(texts))] if texts else []
-    if roles.title and (not named["prose"] or mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS):
+    is_headline = roles.title and named["prose"] and mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS
+    fields = (
+        [FieldSpec("text", (roles.title, *texts) if roles.title and is_headline else tuple(texts))] if texts else []
+    )
+    if roles.title and not named["prose"]:
         fields.insert(0, FieldSpec("text", (roles.title,)))
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
     for name in kinds:
         if kinds[name] in ("tags", "short") and name not in texts:
             numbered.setdefault(re.sub(r"\d+", "", name), []).append(name)
     fields += [FieldSpec("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
+    fields += vectors
     if not fields:
         fields = [
             FieldSpec("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None

@@ -46,6 +46,16 @@ class Roles:
         named = [self.id, self.title, *(column for field in self.fields for column in field.columns)]
         return [name for name in dict.fromkeys(named) if name is not None]
 
+    @property
+    def texts(self) -> list[str]:
+        """The columns that are compared as text."""
+        return [name for field in self.fields if field.kind == "text" for name in field.columns]
+
+    @property
+    def has_embedding(self) -> bool:
+        """Whether the user's own vectors are compared."""
+        return any(field.kind == "embedding" for field in self.fields)
+
     def as_options(self) -> str:
         """The options that give these roles."""
         pairs = [("id", self.id), ("title", self.title), *((field.kind, field.spec) for field in self.fields)]
@@ -61,8 +71,8 @@ def parse_field(kind: str, spec: str, columns: Sequence[str]) -> FieldSpec:
         figures.insert(0, last)
     parts = [names] if find_column(names, columns) else names.split("+")
     found = tuple(column_named(part, columns) for part in parts)
-    if kind == "number" and len(found) > 1:
-        raise LikewiseError(f"`--number` takes one column at a time, not {names!r}.")
+    if kind in ("number", "embedding") and len(found) > 1:
+        raise LikewiseError(f"`--{kind}` takes one column at a time, not {names!r}.")
     field = FieldSpec(kind, found, *(_figure(figure, spec) for figure in figures))
     if field.scale == 0:
         raise LikewiseError(f"The scale in {spec!r} must be above 0.")

@@ -10,7 +10,7 @@ from likewise.settings import Settings
 from likewise.text.negations import NEGATIONS
 from likewise.text.words import words
 
-_CODES = dict(
+CODES = dict(
     pair.split(":")
     for pair in """
     ar:arabic ca:catalan cs:czech da:danish de:german el:greek en:english es:spanish et:estonian eu:basque fa:persian
@@ -49,8 +49,8 @@ _KOREAN_PARTICLES = re.compile(
 
 def language_named(name: str) -> str:
     """The full English name for a name or a two-letter code, or 'none'."""
-    full = _CODES.get(name.lower(), name.lower())
-    known = sorted({*_CODES.values(), *Stemmer.algorithms(), "none"})
+    full = CODES.get(name.lower(), name.lower())
+    known = sorted({*CODES.values(), *Stemmer.algorithms(), "none"})
     if full not in known:
         raise unknown("language", name, known)
     return full

@@ -21,7 +21,7 @@ from likewise.errors import LikewiseError
 from likewise.fields import fields_of
 from likewise.io.read.sources import read_batches, read_files
 from likewise.jobs.pairs.restrictions import Restrictions
-from likewise.records.inference import settle_roles
+from likewise.records.inference import settle
 from likewise.records.records import Records
 from likewise.records.roles import Roles
 from likewise.settings import Settings
@@ -45,7 +45,7 @@ class Cluster(Backend):
     def read(cls, workers: Workers, files: list[str], settings: Settings, columns: Collection[str] | None) -> Cluster:
         """Without `columns`, the client holds all but the texts that are compared, until a job needs those."""
         first = next(read_batches(files[0], settings))
-        roles = settle_roles(first, settings)
+        roles, settings = settle(first, settings)
         fields = fields_of(roles.fields, settings).values()
         texts = {name for field in fields if field.is_text for name in field.spec.columns}
         asked = set(first.columns) - texts if columns is None else columns

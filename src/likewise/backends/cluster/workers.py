@@ -78,9 +78,11 @@ class Workers:
             # Dask would take named tuples apart in search of futures, so it sees only the futures.
             known = [_FUTURE if hasattr(argument, "key") else argument for argument in arguments]
             futures = [argument for argument in arguments if hasattr(argument, "key")]
-            return self._client.submit(
-                partial(_call, task, known), *futures, key=f"{task.__name__}-{uuid4().hex}", **place
-            )
+            key = f"{task.__name__}-{uuid4().hex}"
+            try:
+                return self._client.submit(partial(_call, task, known), *futures, key=key, **place)
+            except TypeError as error:  # Dask's way to say that it cannot pickle something
+                raise LikewiseError("A cluster needs a `--model` and `--vectors` that can be pickled.") from error
 
     def gather(self, label: str, futures: Sequence[Any]) -> list[Any]:
         """Wait for the results. An error on a worker is raised here."""

@@ -4,10 +4,12 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.read.json_files import items_of
+from likewise.io.read.npy import frame_from_matrix
 from likewise.values.frames import column_of, distinct_names, frame_of
 
 
@@ -21,6 +23,8 @@ def frame_from_object(source: Any) -> pl.DataFrame:
     """A frame from texts, mappings, or a pandas, polars, Arrow or Hugging Face table."""
     if is_pandas(source):
         return _from_pandas(source)
+    if isinstance(source, np.ndarray) and source.ndim > 1 and source.dtype.kind in "fiub":
+        return frame_from_matrix(source, "The array")
     if isinstance(source, pl.LazyFrame):
         return source.collect()
     if isinstance(source, pl.Series):
