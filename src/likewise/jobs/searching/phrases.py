@@ -14,7 +14,7 @@ from likewise.text.languages import stems
 from likewise.values.frames import as_text
 from likewise.values.tags import tag_lists
 
-_FIRST_ITEMS, _MOST_ITEMS = 50, 10_000  # that are read at once
+_FIRST_ITEMS, _MOST_ITEMS = 50, 1000  # that are read at once
 
 
 class Phrases:
@@ -25,6 +25,7 @@ class Phrases:
         self.possible = np.ones(index.size, bool)
         self._unsure = np.zeros(index.size, bool)
         self._wanted: list[tuple[str, bool]] = []
+        self._tokens: dict[bytes, str] = {}  # the stems of each token so far
         texts = [*query.required, *query.excluded]
         terms = index.terms_in(texts)
         for at, spelled in enumerate(self._spelled(pl.Series(texts))):
@@ -69,13 +70,11 @@ class Phrases:
     def _spelled(self, texts: pl.Series) -> Sequence[str]:
         """Each text's stems in order, with a space before and after each."""
         reader = self._index.reader
-        tokens = cleaned(texts, reader.settings).str.extract_all(r"[^ \t-\r]+")
-        distinct = tokens.explode().drop_nulls().unique()
-        terms = pl.Series(list(map(reader.counter.terms_of, distinct.to_list())), dtype=pl.List(pl.String))
-        words = terms.explode().drop_nulls().unique()
-        spelled = _joined(terms, words, stems(words, reader.language) + " ")
-        return (" " + _joined(tokens, distinct, spelled)).to_list()
-
-
-def _joined(lists: pl.Series, old: pl.Series, new: pl.Series) -> pl.Series:
-    return lists.list.eval(pl.element().replace_strict(old, new, return_dtype=pl.String)).list.join("")
+        tokens = [text.encode().split() for text in cleaned(texts, reader.settings).to_list()]
+        new = {
+            token: reader.counter.terms_of(token.decode()) for token in set().union(*tokens).difference(self._tokens)
+        }
+        words = pl.Series(list(set().union(*new.values())), dtype=pl.String)
+        stem_of = dict(zip(words.to_list(), (stems(words, reader.language) + " ").to_list(), strict=True))
+        self._tokens |= {token: "".join(map(stem_of.__getitem__, terms)) for token, terms in new.items()}
+        return [" " + "".join(map(self._tokens.__getitem__, own)) for own in tokens]
