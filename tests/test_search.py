@@ -191,3 +191,9 @@ def test_the_route_has_limits_and_reaches_only_shown_columns(ships):
     assert {part["field"] for item in found for part in item["why"]} == {"text"}
     for asked in [{"show": "crew"}, {"where": "year > 1"}, {"queries": "a.txt"}, {"k": 1001}, {"query": "a" * 1001}]:
         assert client.get("/api/search", params={"query": "ship"} | asked).status_code in (400, 422)
+
+
+def test_with_inferred_roles_the_title_is_searched(run, films_csv):
+    assert run("search", films_csv, "jaws").column("title")[0] == "Jaws"
+    assert run("search", films_csv, '"toy story" -2 -3').column("title")[0] == "Toy Story"
+    assert run("search", films_csv, "jaws", "--text", "synopsis").rows == []

@@ -15,7 +15,7 @@ from likewise.jobs.matrix import matrix, matrix_pieces
 from likewise.jobs.ranking.ranker import Steering
 from likewise.jobs.results.tables import Wanted
 from likewise.jobs.similar import similar
-from likewise.jobs.weights import long_weights, wide_weights
+from likewise.jobs.weights import weights
 from likewise.jobs.words import words
 from likewise.keywords import as_tuple, picked
 from likewise.records.judgements import read_judgements, read_queries
@@ -138,14 +138,13 @@ class Asking(Items[Table]):
         return (piece for _, piece in matrix_pieces(corpus)) if stream else matrix(corpus)
 
     @public
-    def weights(self, wide: o.Wide = None, *, show: o.Show = ()) -> Table:
+    def weights(self, wide: o.Wide = None, *, k: o.Heaviest = None, show: o.Show = ()) -> Table:
         """List each term's weight in each item: id, term, count, tf, idf, weight, unit.
 
-        >>> Collection(["sea sea storm"]).weights()["count"].to_list()
-        [2, 1]
+        >>> Collection(["sea storm storm"]).weights(k=1)["term"].to_list()
+        ['storm']
         """
-        corpus = self._backend.corpus
-        return self._table(wide_weights(corpus, wide) if wide else long_weights(corpus, as_tuple(show)))
+        return self._table(weights(self._backend.corpus, wide, as_tuple(show), k))
 
     @public
     def words(self, to: o.Word, **options: Unpack[o.Cut]) -> Table:

@@ -25,7 +25,6 @@ from likewise.io.read.objects import is_pandas, original_ids
 from likewise.io.read.sources import is_path
 from likewise.io.read.streams import existing
 from likewise.jobs.marks import mark
-from likewise.jobs.weights import weights
 from likewise.keywords import as_tuple, picked
 from likewise.notices import counted, log
 from likewise.records.roles import Roles
@@ -123,15 +122,6 @@ class Collection(Asking[Table], Linking[Table]):
         records = self._backend.records
         positions = range(len(self))[:k] if name is None else records.finder.best(name, k or len(self))
         return self._table(pl.DataFrame(records.describe(np.array(positions, np.int64), as_tuple(show))))
-
-    @public
-    def weights(self, wide: o.Wide = None, *, k: o.Heaviest = None, show: o.Show = ()) -> Table:
-        """List each term's weight in each item: id, term, count, tf, idf, weight, unit.
-
-        >>> Collection(["sea storm storm"]).weights(k=1)["term"].to_list()
-        ['storm']
-        """
-        return self._table(weights(self._backend.corpus, wide, as_tuple(show), k))
 
     def mark(self, text: str, terms: Iterable[str]) -> list[str]:
         """Cut a `text` into pieces. Every second piece, from the second, is a word that gives one of the `terms`."""

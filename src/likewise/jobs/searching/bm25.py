@@ -34,6 +34,11 @@ class Bm25:
 
     def __init__(self, corpus: Corpus) -> None:
         self.fields = {name: own for name, own in corpus.fields_like(TermField).items() if own.spec.weight != 0}
+        features, roles = dict(corpus.features), corpus.records.roles
+        if roles.title and not corpus.settings.fields and roles.title not in roles.texts:
+            # A short title is no ground for similarity, but people look items up by it.
+            title = self.fields[roles.title] = TextField(FieldSpec("text", (roles.title,)), Shared(corpus.settings, 1))
+            features[roles.title] = title.extract(title.cells(corpus.records.frame), None)
         if not self.fields:
             raise LikewiseError(
                 "There are no words to search. Name a column with `--text` or `--tags`."
@@ -43,7 +48,7 @@ class Bm25:
         texts = [own for own in self.fields.values() if isinstance(own, TextField)]
         self.reader = texts[0] if texts else TextField(FieldSpec("text", ()), Shared(corpus.settings, 1))
         self.size = size = len(corpus)
-        counts = [self._words(own, corpus.features[name][Counts]) for name, own in self.fields.items()]
+        counts = [self._words(own, features[name][Counts]) for name, own in self.fields.items()]
         self.lexicon, stacked = self.reader.lexicon_of(Counts.stacked(counts))
         # Terms × items, for each field.
         self.postings: dict[str, Sparse] = {
