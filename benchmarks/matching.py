@@ -46,9 +46,8 @@ def quality(data):
         truth = set(matches[:, 1:].iter_rows())
         print(f"{folder}, string_grouper: {figures(by_grouper(left, right, column), truth, len(left))}")
         for options in ({"one_to_one": False}, *({"one_to_one": True} | fields for fields in ({}, *more))):
-            print(
-                f"{folder}, likewise {options}: {figures(likewise.match(left, right, min_score=0, **options), truth, len(left))}"
-            )
+            found = likewise.match(left, right, min_score=0, **options)
+            print(f"{folder}, likewise {options}: {figures(found, truth, len(left))}")
 
 
 def scale(data):
