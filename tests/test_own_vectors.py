@@ -76,3 +76,8 @@ def test_a_bad_vector_is_refused_by_row(cell, told, tmp_path):
 def test_vectors_are_no_words(role):
     with pytest.raises(LikewiseError, match="embedding"):
         Collection({"v": VECTORS.tolist()}, **{role: "v"})
+
+
+def test_words_are_no_query_for_vectors():
+    with pytest.raises(LikewiseError, match="Words cannot"):
+        Collection(VECTORS).similar(query="storm")

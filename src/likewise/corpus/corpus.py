@@ -78,6 +78,8 @@ class Corpus:
         """See `Space.encode_queries`."""
         if self.whole is not None and not self.fields_like(TermField):
             raise LikewiseError("None of the texts or tags that are compared is shown, so words cannot be looked up.")
+        if self.records.roles.has_embedding and not self.fields_like(TermField):
+            raise LikewiseError("Words cannot be compared with vectors. Name a column with `--text` too.")
         column = column_of("text", texts).cast(pl.String)
         return self.space.encode_queries(column, self.features, self.fields, against_items)
 

@@ -22,6 +22,7 @@ from likewise.records.roles import FieldSpec
 from likewise.text.counts import Counts
 
 K1, B = 1.5, 0.75
+_TITLE_WEIGHT = 3
 # Under the measure `context`, an item's counts gain this share of the mean counts of so many nearest items.
 BORROWED_SHARE, LENDERS = 0.5, 10
 
@@ -37,7 +38,8 @@ class Bm25:
         features, roles = dict(corpus.features), corpus.records.roles
         if roles.title and not corpus.settings.fields and roles.title not in roles.texts:
             # A short title is no ground for similarity, but people look items up by it.
-            title = self.fields[roles.title] = TextField(FieldSpec("text", (roles.title,)), Shared(corpus.settings, 1))
+            spec = FieldSpec("text", (roles.title,), _TITLE_WEIGHT)
+            title = self.fields[roles.title] = TextField(spec, Shared(corpus.settings, 1))
             features[roles.title] = title.extract(title.cells(corpus.records.frame), None)
         if not self.fields:
             raise LikewiseError(
