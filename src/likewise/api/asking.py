@@ -1,6 +1,7 @@
 """The methods of `Collection` that rank or standardize its items, judge its measure, and explain its scores."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, Literal, Unpack, overload
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from likewise import options as o
 from likewise.api.base import Items, Table
 from likewise.api.comparing import compare
+from likewise.api.fitted import LastFit
 from likewise.api.signatures import public
 from likewise.errors import LikewiseError
 from likewise.jobs.matrix import matrix, matrix_pieces
@@ -27,6 +29,10 @@ Scores = NDArray[np.float64]
 
 class Asking(Items[Table]):
     """A part of `Collection`."""
+
+    @cached_property
+    def _last_fit(self) -> LastFit:
+        return LastFit()
 
     @public
     def similar(self, to: o.To = (), **options: Unpack[o.Similar]) -> Table:
@@ -67,9 +73,10 @@ class Asking(Items[Table]):
         """
         from likewise.jobs.recommend import recommend
 
-        corpus, read = self._backend.corpus, self._ratings(ratings, options)
+        audience = self._last_fit.audience(self._backend.corpus, ratings, options.get("on"), options.get("scale"))
+        read = audience.ratings
         users = list(dict.fromkeys(map(read.user_named, as_tuple(options.get("user"))))) or range(len(read.users))
-        return self._table(recommend(corpus, read, users, picked(Steering, options), picked(Wanted, options)))
+        return self._table(recommend(audience, users, picked(Steering, options), picked(Wanted, options)))
 
     def _ratings(self, ratings: Any, options: o.Rated) -> Ratings:
         records = self._backend.records

@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
 from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Hits, Rows, all_products
+from likewise.jobs.ranking.audience import Audience
 from likewise.jobs.ranking.ranker import Ranker, Steering
-from likewise.jobs.ranking.shared_taste import SharedTaste
 from likewise.jobs.results.explain import as_lists, part_frame, parts_of
 from likewise.jobs.results.tables import Wanted, ranked_list
-from likewise.jobs.similar import DISLIKE_WEIGHT
 from likewise.notices import counted, log, progress
 from likewise.records.ratings import Ratings
 
@@ -34,14 +32,13 @@ class Blend(NamedTuple):
 class Recommender:
     """A person's profile is the sum of the vectors of what they rated, each times its liking."""
 
-    def __init__(self, corpus: Corpus, ratings: Ratings, ranker: Ranker, by_content_alone: bool = False) -> None:
+    def __init__(
+        self, corpus: Corpus, ratings: Ratings | Audience, ranker: Ranker, by_content_alone: bool = False
+    ) -> None:
+        audience = ratings if isinstance(ratings, Audience) else Audience(corpus, ratings)
         self._corpus, self._ranker = corpus, ranker
         self._seeds = ranker.as_seeds(corpus.vectors)
-        shape, cells = (len(ratings.users), len(corpus)), (ratings.user_of, ratings.item_of)
-        likings = np.where(ratings.liking < 0, DISLIKE_WEIGHT, 1) * ratings.liking
-        self._likings = sparse.csr_array((likings, cells), shape=shape)  # its stored zeros are items seen
-        many = len(ratings.users) > 1 and not by_content_alone
-        self._taste = SharedTaste(self._likings, corpus.settings.threads) if many else None
+        self._likings, self._taste = audience.likings, None if by_content_alone else audience.taste
 
     def lists(self, users: Sequence[int], why: bool = False) -> Iterator[tuple[Array, Array, pl.Series | None]]:
         """For each user: positions, scores and reasons."""
@@ -99,11 +96,10 @@ class Recommender:
         return as_lists(every, len(chosen))
 
 
-def recommend(
-    corpus: Corpus, ratings: Ratings, users: Sequence[int], steering: Steering, wanted: Wanted
-) -> pl.DataFrame:
+def recommend(audience: Audience, users: Sequence[int], steering: Steering, wanted: Wanted) -> pl.DataFrame:
     """user, rank, id, score."""
-    recommender = Recommender(corpus, ratings, Ranker(corpus, steering, wanted))
+    corpus, ratings = audience.corpus, audience.ratings
+    recommender = Recommender(corpus, audience, Ranker(corpus, steering, wanted))
     positions, scores, reasons = zip(*recommender.lists(users, wanted.why), strict=True)
     sizes = [len(chosen) for chosen in positions]
     if unserved := len(np.setdiff1d(users, ratings.user_of[ratings.liking > 0])):

@@ -1,0 +1,53 @@
+"""Keep the ratings that a collection last read, with their model, for the next call."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from likewise.corpus.corpus import Corpus
+from likewise.io.read.objects import frame_from_object, is_pandas
+from likewise.io.read.sources import is_path
+from likewise.jobs.ranking.audience import Audience
+from likewise.records.ratings import read_ratings
+
+
+class LastFit:
+    """Holds one fit of many people's ratings. It serves only the same corpus, and ratings with the same content."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[Any, Audience] | None = None
+
+    def __reduce__(self) -> tuple[Callable[[], "LastFit"], tuple[()]]:
+        return LastFit, ()  # a copy starts empty
+
+    def audience(self, corpus: Corpus, source: Any, on: str | None, scale: Any) -> Audience:
+        """The ratings in `source`, which are read and fitted only if they are not the last ones."""
+        source = frame_from_object(source) if is_pandas(source) else source
+        digest, kept = _digest(source), self._kept
+        key = digest, on, repr(scale)
+        last = kept[1] if kept and kept[1].corpus is corpus else None
+        if kept and last and digest and kept[0] == key:
+            return last
+        ratings = read_ratings(source, corpus.records, corpus.records.finder, on, scale)
+        audience = last if last and last.holds(ratings) else Audience(corpus, ratings)
+        if len(ratings.users) > 1 and _digest(source) == digest:  # or else the file changed while it was read
+            self._kept = key, audience
+        return audience
+
+
+def _digest(source: Any) -> tuple[str, bytes] | None:
+    """Names the content of a frame or a plain file. A file's size and times can stay the same when it changes."""
+    if isinstance(source, pl.DataFrame) and pl.Object not in source.dtypes:
+        return "", hashlib.sha256(source.write_ipc(None).getbuffer()).digest()
+    if not is_path(source) or source == "-":
+        return None
+    try:
+        if not (path := Path(source).expanduser()).is_file():
+            return None
+        with path.open("rb") as file:
+            return str(path), hashlib.file_digest(file, "sha256").digest()
+    except (OSError, RuntimeError):
+        return None  # the reader explains what is wrong
