@@ -114,3 +114,8 @@ def test_the_heaviest_words_of_each_item(films, films_csv, run):
     assert run("weights", films_csv, "-k", 3).column("term") == top["term"].to_list()
     assert run("weights", films_csv, "-k", 3, "--wide", "tf").refused("-k or --wide")
     assert run("weights", films_csv, "-k", 0).refused("from 1 up")
+
+
+def test_the_idf_grid_repeats_a_words_idf():
+    grid = likewise.Collection(["sea storm", "sea"], preset="textbook").weights("idf")
+    assert grid.rows() == [("sea", 0, 0), ("storm", np.log(2), np.log(2))]

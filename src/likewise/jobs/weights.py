@@ -64,5 +64,7 @@ def wide_weights(corpus: Corpus, figure: str) -> pl.DataFrame:
     for field, (labels, found) in fields.items():
         terms = labels.to_frame("term").with_columns(field=pl.lit(field)).select(leading)
         grid = found[figure].toarray()
+        if figure == "idf":  # it belongs to the word, whichever items hold it
+            grid[:] = corpus.space.statistics[field].lexicon.idf
         frames.append(terms.hstack([pl.Series(name, row) for name, row in zip(names, grid, strict=True)]))
     return pl.concat(frames)

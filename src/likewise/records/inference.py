@@ -24,13 +24,26 @@ _ID_WORDS = {"id", "const", "tconst", "sku", "key", "uuid", "isbn", "doi"}
 _LINK_WORDS = {"url", "uri", "link", "href", "homepage", "slug", "permalink", "path", "image", "thumbnail", "layout"}
 # Who sells or licenses an item says little of what it is like, and a large seller would fill every list.
 _TRADE_WORDS = {"company", "companies", "studio", "publisher", "distributor", "certificate"}
-_TAG_WORDS = {"tag", "tags", "genre", "genres", "keywords", "category", "categories", "cast", "director", "author"}
+_TAG_WORDS = {
+    "tag",
+    "tags",
+    "labels",
+    "genre",
+    "genres",
+    "keywords",
+    "category",
+    "categories",
+    "cast",
+    "director",
+    "author",
+}
 _PROSE_NAMES = {"text", "body", "content", "description", "plot", "overview", "synopsis", "summary", "abstract"}
 _VECTOR_WORDS = {"embedding", "embeddings", "emb", "vector", "vectors", "vec"}
 _NAME_PARTS = "(first|given|fore|middle|last|family|sur)name"
 _TITLE_WORDS = ("title", "name", "headline", "subject")
 # A cell with this many words is prose, and a title this long is a headline that says what the item is about.
 _PROSE_WORDS = 5
+_LONGEST_TITLE = 12  # words
 
 
 def settle(frame: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
@@ -43,6 +56,8 @@ def settle(frame: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
     guessed = [name for name in (roles.id, roles.title) if name and name.lower() not in named]
     if language or (frame.columns != ["text"] and (guessed or not settings.fields)):
         (log.info if settings.fields and not language else log.warning)("Using `%s`", roles.as_options() + language)
+    if roles.title and not settings.merge_by:
+        _suggest_merging(frame.head(_SAMPLE_ROWS), roles.title)
     return roles, settled
 
 
@@ -69,7 +84,9 @@ def settle_roles(frame: pl.DataFrame, settings: Settings) -> Roles:
         given, id=given.id or (None if by_position else _id_column(frame, given)), title=title or title_column(frame)
     )
     if not fields:
-        roles = replace(roles, fields=_fields(frame.gather_every(len(frame) // _SAMPLE_ROWS + 1), roles))
+        sample = frame.gather_every(len(frame) // _SAMPLE_ROWS + 1)
+        roles = replace(roles, title=title or _title_by_values(sample, roles) or roles.title)
+        roles = replace(roles, fields=_fields(sample, roles))
     for name in (name for field in fields if field.kind in ("text", "tags") for name in field.columns):
         if is_embedding(frame[name]):
             raise LikewiseError(f"The column {name!r} holds vectors. Give it as `--embedding {name}`.")
@@ -120,6 +137,27 @@ def title_column(frame: pl.DataFrame) -> str | None:
     return next((name for name in named if distinct[name] >= 0.8 * max(distinct.values())), None)
 
 
+def _title_by_values(sample: pl.DataFrame, roles: Roles) -> str | None:
+    """The first column of distinct, short texts beside longer prose, unless one that is named as a title will do."""
+    if roles.title and sample[roles.title].drop_nulls().n_unique() > max(1, 0.3 * sample[roles.title].count()):
+        return None
+    words = {c.name: mean_words(c) for c in sample if c.dtype == pl.String and c.name != roles.id}
+    most = max(words.values(), default=0)
+    for name, own in words.items():
+        is_short = most >= _PROSE_WORDS and own <= min(_LONGEST_TITLE, most / 2)
+        is_distinct = sample[name].drop_nulls().n_unique() >= max(0.9 * len(sample), 2)
+        if is_short and is_distinct and _kind(sample[name]) in ("short", "prose"):
+            return name
+    return None
+
+
+def _suggest_merging(frame: pl.DataFrame, title: str) -> None:
+    """A shop's export continues a product on further rows, which repeat its key and have no title."""
+    key, untitled = as_text(frame.to_series()), as_text(frame[title]).fill_null("") == ""
+    if untitled.any() and (untitled == (key == key.shift()).fill_null(False)).all():
+        log.warning("The rows with no title continue the row above. `--merge-by %s` makes them one item.", key.name)
+
+
 def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
     """The columns that name an item: the parts of a person's name, or the title, or else the first thing compared."""
     parts = [name for name in frame.columns if re.fullmatch(_NAME_PARTS, "".join(name_words(name)))]
@@ -153,7 +191,7 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
     for name in kinds:
         if kinds[name] in ("tags", "short") and name not in texts:
-            numbered.setdefault(re.sub(r"\d+", "", name), []).append(name)
+            numbered.setdefault(re.sub(r"_?\d+", "", name), []).append(name)
     fields += [FieldSpec("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
     fields += vectors
     if not fields:
