@@ -18,7 +18,10 @@ from likewise.values.frames import as_text
 _YEAR_AT_END = re.compile(r"(.*\S)\s*\((\d{4})\)\s*", re.DOTALL)
 _ARTICLE_AT_END = re.compile(r"([^(]*), (the|an?|l[ae]s?|l'|el|los|il|der|die|das)( \(.*\))?")
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[-./:](?=\d)")
+_BRACKETS_AT_END = re.compile(r"\((?:a\.k\.a\.? )?([^()]*)\)$")
 _LISTED = 10
+# The parts of a title that can name its item: all of it, what stands before its brackets, and what stands in them.
+WHOLE, MAIN, ALIAS = range(3)
 
 
 def split_year(title: str) -> tuple[str, int | None]:
@@ -33,6 +36,20 @@ def title_key(title: str) -> str:
     if ", " in key and (moved := _ARTICLE_AT_END.fullmatch(key)):
         key = f"{moved[2]}{'' if moved[2] == 'l' + chr(39) else ' '}{moved[1]}"
     return " ".join(bare_runs(key.replace("'", "").replace("&", " and "), punctuation=" ")) or key
+
+
+def names_in(title: str) -> dict[str, int]:
+    """The key of each name in a title, with its part. A series, as in 'Dune (Dune, #1)', is no name."""
+    main, aliases = title.strip(), []
+    while main.endswith(")") and (found := _BRACKETS_AT_END.search(main)) and found.start():
+        main = main[: found.start()].rstrip()
+        if "#" not in found[1]:
+            aliases.append(found[1])
+    names = {title_key(title): WHOLE}
+    if main != title.strip():
+        for name, part in ((main, MAIN), *((alias, ALIAS) for alias in aliases)):
+            names.setdefault(title_key(name), part)
+    return names
 
 
 def years_of(frame: pl.DataFrame, title: str | None) -> Array:
@@ -84,6 +101,15 @@ class Finder:
         for key in filter(_BETWEEN_DIGITS.search, filter(None, positions)):
             spaced.setdefault(_BETWEEN_DIGITS.sub(" ", key), []).extend(positions[key])
         return spaced | positions
+
+    @cached_property
+    def _by_alias(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        if (titles := self._records.titles) is not None:
+            for position in titles.str.contains("(", literal=True).arg_true():
+                for key in names_in(split_year(titles[position])[0]):
+                    positions.setdefault(key, []).append(position)
+        return positions
 
     def named(self, name: Any) -> list[int]:
         """The items with exactly this id or title. What is not a string can only be an id."""
@@ -155,7 +181,16 @@ class Finder:
 
     def _with_title(self, name: str) -> list[int]:
         title, year = split_year(name)
-        found = self._by_title.get(title_key(title), [])
+        key = title_key(title)
+        if found := self._of_year(self._by_title.get(key, []), year):
+            return found
+        if found := self._of_year(self._by_alias.get(key, []), year):
+            return found
+        # An item whose own brackets say something else is not meant: 'The Office (UK)' is not 'The Office (US)'.
+        parts = (key for key, part in names_in(title).items() if part == MAIN or (part == ALIAS and year))
+        return self._of_year([at for key in parts for at in self._by_title.get(key, [])], year)
+
+    def _of_year(self, found: list[int], year: int | None) -> list[int]:
         if year is None:
             return found
         return [at for at in found if self.years[at] == year] or [at for at in found if np.isnan(self.years[at])]

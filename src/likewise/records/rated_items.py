@@ -7,15 +7,16 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.notices import counted, log
-from likewise.records.finder import Finder, split_year, title_key, years_of
+from likewise.records.finder import Finder
 from likewise.records.inference import name_words
+from likewise.records.rated_titles import join_titles, list_missed, other_titles
 from likewise.records.records import Records
 from likewise.values.columns import column_named, find_column
 from likewise.values.frames import as_text
 
 _ID_NAMES = ("const", "tconst", "imdbid", "item", "itemid", "movieid", "filmid", "productid", "bookid", "id")
 _TITLE_NAMES = ("title", "name", "movie", "film")
-ITEM_NAMES = (*_ID_NAMES, *_TITLE_NAMES, "movieId", "item_id")
+ITEM_NAMES = (*_ID_NAMES, *_TITLE_NAMES, "movieId", "item_id", "Original Title")
 _IMDB_ID = r"^tt\d{7,}$"
 
 
@@ -28,11 +29,19 @@ def first_column(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series | None:
 def join_items(frame: pl.DataFrame, records: Records, finder: Finder, on: str | None) -> pl.DataFrame:
     """(row, item, sure) for each rated item. A title that fits several items gives them all, and none is sure."""
     key, title = first_column(frame, _ID_NAMES), first_column(frame, _TITLE_NAMES)
+    title = next(iter(other_titles(frame)), None) if title is None else title
+    if key is not None and _holds_imdb_ids(key) and not any(map(_holds_imdb_ids, records.frame)):
+        key = key if (other_key := first_column(frame.drop(key.name), _ID_NAMES)) is None else other_key
     if on:
         own, _, other = on.partition("=")
         key, target = frame[column_named(own.strip(), frame.columns)], records.column(other.strip() or own.strip())
-        by_title = target.name == records.roles.title
-        pairs, how = _by_title(frame, key, finder) if by_title else _by_key(key, target), f"{key.name} = {target.name}"
+        how = f"{key.name} = {target.name}"
+        if target.name == records.roles.title:
+            title, pairs = key, join_titles(frame, key, records, finder)
+        elif _holds_isbns(key) and _holds_isbns(target):
+            pairs = _by_isbn(key.to_frame(), target.to_frame())
+        else:
+            pairs = _by_key(key, target, imdb=_holds_imdb_ids(key) or _holds_imdb_ids(target))
     elif key is None and title is None:
         if (name := find_column(records.roles.id or "", frame.columns)) is None:
             listed = ", ".join(frame.columns)
@@ -41,28 +50,40 @@ def join_items(frame: pl.DataFrame, records: Records, finder: Finder, on: str | 
         pairs, how = _by_key(key, records.ids), f"{key.name} = {records.roles.id}"
     else:
         pairs, how = _guess(frame, key, title, records, finder)
+    if not on and len(by_isbn := _by_isbn(frame, records.frame)):
+        pairs, how = _or_else(by_isbn, pairs), f"ISBN, or else by {how}"
+    shown = title if title is not None else key
+    assert shown is not None
+    left = ~pl.int_range(len(frame), eager=True).is_in(pairs["row"].cast(pl.Int64).implode())
+    missed = _missed(frame.filter(left), shown.name, records, finder, title is not None) if left.any() else ""
     found = pairs["row"].n_unique()
     rate = f"{found:,} of {counted(len(frame), 'rating')} ({found / len(frame):.0%})"
     if not found or (not on and found < len(frame) / 2):
         raise LikewiseError(
             f"Joining by {how} finds an item for only {rate}, so it may be the wrong join. Name it with "
-            f"`--on RATINGS_COLUMN=SOURCE_COLUMN`, even if it is right.{_better_key(key, records, found)}"
+            f"`--on RATINGS_COLUMN=SOURCE_COLUMN`, even if it is right.{_better_key(key, records, found)}{missed}"
         )
-    shown = title if title is not None else key
-    assert shown is not None
     sure = pairs.filter("sure").unique("item", maintain_order=True)
     examples = "".join(f"\n  {shown[row]} -> {finder.label(item)}" for row, item, _ in sure.head(3).iter_rows())
-    missed = as_text(shown).filter(~pl.int_range(len(frame), eager=True).is_in(pairs["row"].cast(pl.Int64).implode()))
-    if len(missed := missed.drop_nulls().unique(maintain_order=True)):
-        examples += f"\n  not found: {', '.join(missed.head(3))}{', ...' * (len(missed) > 3)}"
-    log.warning("Joined %s by %s.%s", rate, how, examples)
+    log.warning("Joined %s by %s.%s%s", rate, how, examples, missed)
     if len(unsure := pairs.filter(~pl.col("sure"))["row"].unique(maintain_order=True)):
         log.warning(
-            "Not used: %s such as %r, which fit several items. Add years.",
+            "Not used: %s such as %r, which fit several items. Add years or ids.%s",
             counted(len(unsure), "rating"),
             shown[unsure[0]],
+            "".join(
+                f"\n  {shown[row]}: {' or '.join(map(finder.label, pairs.filter(row=row)['item'].head(3)))}"
+                for row in unsure.filter(shown.gather(unsure).is_first_distinct()).head(10)
+            ),
         )
     return pairs
+
+
+def _missed(rows: pl.DataFrame, name: str, records: Records, finder: Finder, titled: bool) -> str:
+    names = as_text(rows[name]).drop_nulls().unique(maintain_order=True)
+    if titled or not names.str.contains(r"^\S*\d\S*$").all():
+        return list_missed(rows, rows[name], records, finder)
+    return f"\n  not found: {', '.join(names.head(3))}{', ...' * (len(names) > 3)}" if len(names) else ""
 
 
 def _guess(
@@ -70,16 +91,21 @@ def _guess(
 ) -> tuple[pl.DataFrame, str]:
     names = title if title is not None else key
     assert names is not None
-    titled = _by_title(frame, names, finder)
+    titled = join_titles(frame, names, records, finder)
     by_title = titled, f"{names.name} = {records.roles.title or 'title'}, with the year if known"
     if key is None or (frame.width == 1 and titled["row"].n_unique() == len(frame)):
         return by_title
-    is_imdb = bool(as_text(key).str.contains(_IMDB_ID).any())
+    is_imdb = _holds_imdb_ids(key)
     is_numeric = bool(as_text(key).str.contains(r"^\d+$").all())
-    target = (
-        next((c for c in records.frame if as_text(c[:200]).str.contains(_IMDB_ID).any()), None) if is_imdb else None
-    )
-    if target is None and (name := find_column(key.name, records.frame.columns) or records.roles.id):
+    target = next(filter(_holds_imdb_ids, records.frame), None) if is_imdb else None
+    if is_imdb and target is not None:  # such ids never coincide, and titles can find what they miss
+        pairs, how = _by_key(key, target, imdb=True), f"{key.name} = {target.name}"
+        rest = titled.filter(
+            _plain(target).gather(titled["item"]).is_null() | _plain(key).gather(titled["row"]).is_null()
+        )
+        both = _or_else(pairs, rest)
+        return both, how + (", or else by title" if len(both) > len(pairs) else "")
+    if name := find_column(key.name, records.frame.columns) or records.roles.id:
         target = records.frame[name]
     # Row numbers coincide with any other small ids. They count only if the name is the same, or generic, as 'id' is.
     numbered = target is None or as_text(target).equals(pl.int_range(1, len(records) + 1, eager=True).cast(pl.String))
@@ -94,12 +120,10 @@ def _guess(
     if target is None:
         return by_title
     pairs, how = _by_key(key, target), f"{key.name} = {target.name}"
-    if is_imdb and len(pairs):  # such ids never coincide, and titles can find what they miss
-        rest = titled.join(pairs, on="row", how="anti")
-        rest = rest.filter(target.gather(rest["item"]).is_null())
-        return pl.concat([pairs, rest]).sort("row"), how + (", or else by title" if len(rest) else "")
     if (title is not None and records.titles is not None) or (not is_numeric and len(titled) > len(pairs)):
         agree = len(pairs.join(titled, on=["row", "item"], how="semi"))
+        if agree > len(pairs) / 2 and name_words(key.name)[0] == "book":  # each edition has its own id
+            return _or_else(pairs, titled), f"{how}, or else by title"
         return (pairs, how) if agree > len(pairs) / 2 else by_title
     if foreign and (better := _better_key(key, records, len(pairs))):
         raise LikewiseError(f"Joining by {how} may be wrong, for another column fits better.{better}")
@@ -116,26 +140,48 @@ def _better_key(key: pl.Series | None, records: Records, found: int, besides: pl
     return f" Try `--on {key.name}={best}`, which finds {rates[best]:,}." if best and rates[best] > found else ""
 
 
-def _by_key(key: pl.Series, target: pl.Series) -> pl.DataFrame:
+def _or_else(pairs: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([pairs, others.join(pairs, on="row", how="anti")]).sort("row", "item")
+
+
+def _holds_imdb_ids(column: pl.Series) -> bool:
+    """MovieLens writes them without their 'tt', under the name imdbId."""
+    return "".join(name_words(column.name)) == "imdbid" or bool(_plain(column[:200]).str.contains(_IMDB_ID).any())
+
+
+def _holds_isbns(column: pl.Series) -> bool:
+    return name_words(column.name) == ["isbn"]
+
+
+def _plain(ids: pl.Series) -> pl.Series:
+    """Ids as text, without what spreadsheets add: 7.0 is 7, and ="007" is 007."""
+    spelled = as_text(ids).str.strip_chars().str.replace(r'^="(.*)"$', "$1")
+    return spelled.str.replace(r"^(\d+)\.0$", "$1").replace("", None)
+
+
+def _by_key(key: pl.Series, target: pl.Series, imdb: bool = False) -> pl.DataFrame:
     rows, items = (
-        as_text(column).str.strip_chars().str.replace(r"^(\d+)\.0$", "$1").to_frame("key").with_row_index(name)
-        for column, name in ((key, "row"), (target, "item"))
+        (ids.str.replace(r"^(?:tt)?0*", "") if imdb else ids).to_frame("key").with_row_index(name)
+        for ids, name in ((_plain(key), "row"), (_plain(target), "item"))
     )
     return rows.join(items, on="key", maintain_order="left_right").select("row", "item", sure=True)
 
 
-def _by_title(frame: pl.DataFrame, titles: pl.Series, finder: Finder) -> pl.DataFrame:
-    """Where both sides have a year, they must be within one. The nearest year wins."""
-    spelled = as_text(titles)
-    distinct = spelled.drop_nulls().unique()
-    keys = pl.Series([title_key(split_year(title)[0]) for title in distinct], dtype=pl.String)
-    # A date in a ratings file says when the item was rated, not when it came out.
-    dated = frame.select(c for c in frame if "year" in name_words(c.name) or c.name == titles.name)
-    rows = pl.DataFrame(
-        {"key": spelled.replace_strict(distinct, keys, default=None), "year": years_of(dated, titles.name)}
+def _by_isbn(ratings: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
+    none = pl.DataFrame(schema={"row": pl.UInt32, "item": pl.UInt32, "sure": pl.Boolean})
+    joins = (
+        _by_key(_isbn_13(key), _isbn_13(target))
+        for key in filter(_holds_isbns, ratings)
+        for target in filter(_holds_isbns, items)
     )
-    items = pl.DataFrame({"key": finder.keys, "its_year": finder.years})
-    pairs = rows.with_row_index("row").join(items.with_row_index("item"), on="key", maintain_order="left_right")
-    pairs = pairs.with_columns(gap=(pl.col("year") - pl.col("its_year")).abs().fill_nan(1.5)).filter(pl.col("gap") < 2)
-    pairs = pairs.filter(pl.col("gap") == pl.col("gap").min().over("row"))
-    return pairs.select("row", "item", sure=pl.len().over("row") == 1)
+    return pl.concat([none, *joins]).unique().sort("row", "item")
+
+
+def _isbn_13(column: pl.Series) -> pl.Series:
+    """Each ISBN in its long form. A short one may have lost its leading zeros as a number."""
+    code = pl.lit(_plain(column)).str.replace_all("[- ]", "")
+    body = "978" + code.str.extract(r"^(\d{6,9})[\dXx]$").str.zfill(9)
+    total = pl.sum_horizontal(body.str.slice(at, 1).cast(pl.Int64) * (3 if at % 2 else 1) for at in range(12))
+    return pl.select(
+        pl.coalesce(code.str.extract(r"^(97[89]\d{10})$"), body + ((1000 - total) % 10).cast(pl.String))
+    ).to_series()

@@ -12,6 +12,8 @@ from likewise.values.frames import as_text
 _LISTS = pl.List(pl.String)
 # A comma before these belongs to the name: "Robert Downey, Jr."
 _NAME_ENDING = r",(\s*(?:[JS]r|Inc|Ltd|LLC)\b)"
+# MovieLens writes this for a film with no genres.
+_NO_TAG = ["", "(no genres listed)"]
 
 
 def tag_lists(column: pl.Series) -> pl.Series:
@@ -29,7 +31,7 @@ def tag_lists(column: pl.Series) -> pl.Series:
             parsed = [_names_in(cell) if flag else None for cell, flag in zip(cells, nested, strict=True)]
             column = pl.Series(parsed, dtype=_LISTS).zip_with(nested, column)
     tag = pl.element().str.strip_chars()
-    return column.list.eval(tag.filter(tag != "")).fill_null([]).alias(name)
+    return column.list.eval(tag.filter(~tag.is_in(_NO_TAG))).fill_null([]).alias(name)
 
 
 def _split(cells: pl.Series) -> pl.Series:
