@@ -46,6 +46,19 @@ def test_a_column_with_one_value_is_no_evidence(customers):
     assert pairs(Collection(customers.with_columns(country=pl.lit("UK"), source=pl.lit("shop"))).duplicates()) == TRUE
 
 
+def test_twins_and_a_father_and_son_are_no_match():
+    names = {"first_name": ["Ann", "Amy", "Bob", "John", "John"], "last_name": ["Lee", "Lee", "Fox", "Doe", "Doe"]}
+    born = ["1990-01-02", "1990-01-02", "1980-05-05", "1950-03-03", "1979-08-09"]
+    address = ["1 Mill Rd", "1 Mill Rd", "2 Oak St", "5 Elm St", "5 Elm St"]
+    assert pairs(Collection(names | {"dob": born, "address": address}).duplicates()) == []
+
+
+def test_another_size_or_model_is_no_match():
+    left, right = ["Cough syrup 2.5 mg", "Phone 13 128GB"], ["Cough syrup 25 mg", "Phone 14 128GB", "Garden hose"]
+    assert pairs(likewise.match(left, right)) == []
+    assert pairs(likewise.match(left, [*right, "COUGH SYRUP 2.5MG"])) == [(0, 3)]
+
+
 def test_nearly_empty_rows_are_no_match(customers):
     empty = pl.DataFrame({"id": ["E1", "E2", "E3", "E4"], "city": ["Leeds", "Leeds", None, None]})
     assert pairs(Collection(pl.concat([customers, empty], how="diagonal")).duplicates()) == TRUE

@@ -31,7 +31,7 @@ _DEFAULTS = {
 # In a role with 0, the class is just like strangers, whatever the data say.
 _LIKENESS = (
     dict.fromkeys(_DEFAULTS, 1.0) | {"other": 0.5},
-    dict.fromkeys(_DEFAULTS, 1.0) | {"email": 0.05, "family": 0.7, "other": 0.05, "given": 0, "born": 0},
+    dict.fromkeys(_DEFAULTS, 1.0) | {"email": 0.05, "family": 0.7, "other": 0.05, "given": 0.06, "born": 0.06},
     dict.fromkeys(_DEFAULTS, 0.01) | {"place": 1.0, "given": 0, "born": 0},
     dict.fromkeys(_DEFAULTS, 0.0) | {"given": 1.0, "family": 1.0, "place": 0.4},
 )
@@ -53,6 +53,11 @@ class People(Model):
             at: Values(traits[at].values.str.head(3), 1) for at, role in enumerate(roles) if role == "given"
         }
         self._nicknames = {at: nickname_keys(self._values[at]) for at in self._starts}
+        self._digits = {
+            at: Values(traits[at].values.str.replace_all(r"\D", ""), 1)
+            for at, role in enumerate(roles)
+            if role == "email"
+        }
         self._likeness = np.array([[own[role] for role in roles] for own in _LIKENESS])
         self._personal = np.isin(roles, _PERSONAL)
         chance = self._levels(problem.random_pairs(30_000))
@@ -88,6 +93,8 @@ class People(Model):
             levels[at] = np.where(values.both(pairs), SAME, MISSING)
             differ = np.flatnonzero((levels[at] == SAME) & ~values.same(pairs))
             levels[at, differ] = self._level(at, pairs.where(differ))
+        for at, digits in self._digits.items():  # namesakes tell their addresses apart by a number
+            levels[at, digits.both(pairs) & ~digits.same(pairs)] = UNLIKE
         for at in self._starts:
             self._allow_short_forms(at, pairs, levels[at])
         if len(self._names) == 2:
@@ -164,6 +171,7 @@ class People(Model):
             # Or else, in a list with no duplicates, the class of matches would fill up with households.
             agreeing = m[0, self._personal, SIMILAR:].sum(axis=1)
             m[0, self._personal, UNLIKE] = np.minimum(m[0, self._personal, UNLIKE], _MOST_UNLIKE * agreeing)
+            m[1, self._personal] = defaults[1, self._personal]  # few are twins, or are named after a parent
             m /= m.sum(axis=2, keepdims=True)
 
     def evidence(self, pairs: Pairs) -> Evidence:

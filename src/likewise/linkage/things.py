@@ -20,6 +20,7 @@ _CANDIDATES = 12
 _LOG_ODDS_PER_UNIT = 35  # of similarity: 0.06 above the threshold makes a probability of 0.9
 _WHOLE_ROW = 0.45  # the share of the similarity that comes from the characters of all short attributes together
 _OTHER_NUMBERS = 0.1  # what it loses if each of two names has a number or code that the other lacks
+_ONLY_OTHER_NUMBERS = 0.4  # or if that is all that they differ in, as two sizes or models do
 _NAME_AND_CONTACT = 0.12  # what it gains if a rare name and a rare phone number or e-mail address are both the same
 _RARE = 4  # rows
 _KIND_WEIGHTS = {"amount": 0.4, "text": 0.5, "email": 1.3, "phone": 1.3}
@@ -58,9 +59,7 @@ class Things(Model):
         shares *= (1 - _WHOLE_ROW) / np.maximum(shares.sum(axis=0), 1e-9)
         rest = {"(all fields together)": _WHOLE_ROW * self._whole(pairs) - (1 - shares.sum(axis=0)) * self._threshold}
         if self._names:
-            rest["(other numbers)"] = -_OTHER_NUMBERS * np.any(
-                [_numbers_differ(own, pairs) for own in self._names], axis=0
-            )
+            rest["(other numbers)"] = -np.max([_other_numbers(own, pairs) for own in self._names], axis=0)
         if (contacts := np.isin(self._kinds, ("phone", "email"))).any():
             rare = np.array([own.same(pairs) & (own.counts[own.codes[pairs.rows]] <= _RARE) for own in self._values])
             telling = rare[(self._kinds == "name") & (self._importance > 0.8 * self._importance[contacts].min())]
@@ -108,6 +107,13 @@ def _closeness(first: Array, second: Array) -> Array:
     """0 where one amount is twice the other, or is no number."""
     gaps = np.abs(first - second) / np.maximum(np.abs(first), np.abs(second))
     return np.asarray(np.nan_to_num(np.clip(1 - 2 * gaps, 0, 1)) ** 2)
+
+
+def _other_numbers(names: pl.Series, pairs: Pairs) -> Array:
+    """What each pair of names loses for its numbers."""
+    words, packed = (Values(names.str.replace_all(rest, ""), 1) for rest in (r"[\d., ]", " "))
+    is_variant = words.same(pairs) & ~packed.same(pairs)
+    return np.asarray(_numbers_differ(names, pairs) * np.where(is_variant, _ONLY_OTHER_NUMBERS, _OTHER_NUMBERS))
 
 
 def _numbers_differ(names: pl.Series, pairs: Pairs) -> Array:
