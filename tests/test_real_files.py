@@ -184,7 +184,7 @@ def test_unclear_numbers_are_refused_by_name(cells, words):
     assert "'length'" in str(refusal.value)
 
 
-@pytest.mark.parametrize("row", ["3,a,b,c", "3,a", '3,a,"never closed'])
+@pytest.mark.parametrize("row", ["3,a,b,c", "3", '3,a,"never closed'])
 def test_a_ragged_row_is_named_by_its_line(run, write, row):
     assert run("neighbors", write("a.csv", f'id,title,text\n1,a,"two\nlines"\n\n{row}\n4,a,b\n')).refused("Line 5")
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from re import Pattern
 from typing import Any
@@ -38,7 +39,8 @@ class Vectorizer:
 
     Args:
         norm: How each row is scaled: "l2", "l1" or None.
-        vocabulary: The words to keep, in the order of the columns. They are stemmed only if `language` is given.
+        vocabulary: The words to keep, in the order of the columns; a set is sorted.
+            They are stemmed only if `language` is given.
 """ + described(_SETTINGS)
 
     def __init__(
@@ -97,7 +99,7 @@ class Vectorizer:
             whole, aligned = Lexicon.fit(counts, language_of(settings), settings)
             self._lexicon = whole.without_rare()
             return aligned if len(whole) == len(self._lexicon) else self._lexicon.align(counts)
-        words = self.vocabulary
+        words = sorted(self.vocabulary) if isinstance(self.vocabulary, Set) else self.vocabulary
         given = pl.Series(
             sorted(words, key=words.__getitem__) if isinstance(words, Mapping) else list(words), dtype=pl.String
         )
@@ -128,7 +130,7 @@ class Vectorizer:
 
     def _fitted(self) -> Lexicon:
         if not self.__sklearn_is_fitted__():
-            raise LikewiseError("This Vectorizer has seen no texts yet. Call fit first.")
+            raise _not_fitted("This Vectorizer has seen no texts yet. Call fit first.")
         return self._lexicon
 
     # The rest is what scikit-learn asks of a step in a pipeline.
@@ -156,6 +158,15 @@ class Vectorizer:
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)
         return f"Vectorizer({', '.join(given)})"
+
+
+def _not_fitted(message: str) -> Exception:
+    """Also scikit-learn's NotFittedError. A program that catches that has imported it."""
+    if (exceptions := sys.modules.get("sklearn.exceptions")) is None:
+        return LikewiseError(message)
+    members = {"__reduce__": lambda _: (_not_fitted, (message,))}  # so that it can come back from a worker process
+    error: Exception = type("NotFittedError", (LikewiseError, exceptions.NotFittedError), members)(message)
+    return error
 
 
 def _count(texts: Iterable[str], settings: Settings) -> Counts:

@@ -40,12 +40,15 @@ FORMATS = (
     Format(
         "parquet", (".parquet",), "read.parquet:read", "write.parquet:write", "write.parquet:copy", "table", b"PAR1"
     ),
+    Format("PDF", (".pdf",), "read.detection:refuse_document", magic=b"%PDF-"),
     Format("npy", (".npy",), "read.npy:read", magic=b"\x93NUMPY"),
     XLSX := Format(
         "xlsx", (".xlsx",), "read.spreadsheets:read", "write.xlsx:write", "write.workbook_copying:copy", "table",
         is_zip=True, max_rows=1_048_576,
     ),
     XLSX._replace(suffixes=(".xlsm",), writer="", role=""),
+    Format("xls", (".xls",), XLSX.reader, is_zip=True),  # some are xlsx under the old suffix
+    Format("ods", (".ods",), XLSX.reader, is_zip=True),
     CSV := Format("csv", (".csv",), "read.delimited:read", "write.writing:write_csv", role="table", is_text=True),
     CSV._replace(name="tsv", suffixes=(".tsv",), writer="write.writing:write_tsv"),
     CSV._replace(suffixes=(".tab", ".psv"), writer=""),
@@ -62,9 +65,11 @@ FORMATS = (
     HTML := Format("html", (".html", ".htm"), role="document"),
     Format("rst", (".rst",), role="document"),
     Format("text", (".text", ""), role="text"),
-    Format("unsupported", (".ods", ".docx", ".numbers"), "read.detection:refuse", is_zip=True),
-    Format("unsupported", (".xls", ".pdf", ".bz2", ".xz", ".zst", ".7z", ".tar"), "read.detection:refuse"),
+    Format("word processor", (".docx", ".doc", ".odt"), "read.detection:refuse_document", is_zip=True),
+    Format("unsupported", (".numbers",), "read.detection:refuse", is_zip=True),
+    Format("unsupported", (".bz2", ".xz", ".zst", ".7z", ".tar"), "read.detection:refuse"),
 )  # fmt: skip
+MOVIELENS = Format("movielens", (), "read.movielens:read")
 UNKNOWN = Format("unknown", ())
 WRITABLE = {each.name: each for each in FORMATS if each.writer}
 

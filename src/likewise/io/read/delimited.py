@@ -17,6 +17,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.io.read.headers import Row, as_header, filled, first_row, frames_under, known, single_header
 from likewise.io.read.streams import Content
+from likewise.notices import log
 from likewise.values import limits
 
 _SEPARATORS = ",\t;|"
@@ -110,7 +111,21 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table, in batches."""
     layout, where = content.layout, content.opened.name
     nulls = ("",) if layout.dialect.quoted else ("", "\\N")
-    return frames_under(layout.header, parse_rows(content.lines, layout.dialect, where), where, nulls)
+    rows = _unescaped(parse_rows(content.lines, layout.dialect, where), layout, where)
+    return frames_under(layout.header, rows, where, nulls)
+
+
+def _unescaped(rows: Iterable[Row], layout: Layout, where: str) -> Iterator[Row]:
+    """A backslash escapes a separator only where that makes a long row fit. Elsewhere it may end a Windows path."""
+    width, is_first = len(layout.header[1]), True
+    for line, cells in rows:
+        if len(cells) > width and filled(cells[width:]):
+            joined = _NONE.join(cells).replace("\\" + _NONE, layout.dialect.separator).split(_NONE)
+            if len(joined) == width:
+                if is_first:
+                    log.warning("Line %d of %s has a backslash before a separator, which is read as text.", line, where)
+                cells, is_first = joined, False
+        yield line, cells
 
 
 def parse_rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:

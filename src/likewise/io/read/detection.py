@@ -1,10 +1,11 @@
 """Work out the format of an open file."""
 
 from likewise.errors import LikewiseError
-from likewise.io.formats import CSV, JSON, JSON_LINES, LINES, format_of
+from likewise.io.formats import CSV, JSON, JSON_LINES, LINES, MOVIELENS, format_of
+from likewise.io.read import movielens
 from likewise.io.read.delimited import Layout, find_layout, sample_of
 from likewise.io.read.headers import expected_names
-from likewise.io.read.json_files import holds_json_lines
+from likewise.io.read.json_files import holds_json_lines, holds_one_array
 from likewise.io.read.streams import Content, Opened, text_lines
 from likewise.settings import Settings
 from likewise.values import limits
@@ -22,6 +23,10 @@ def identify(opened: Opened, settings: Settings) -> Content:
     if not opening and len(sample) < 20:
         raise LikewiseError(f"{opened.name} is empty.")
     may_be_json = not (is_delimited or is_txt)
+    if named is JSON_LINES and holds_one_array(sample):
+        return Content(JSON, opened, settings, lines)
+    if not (is_txt or settings.delimiter) and (columns := movielens.layout_of(opened.name, sample[0])):
+        return Content(MOVIELENS, opened, settings, lines, columns)
     if named is JSON_LINES or (may_be_json and holds_json_lines(sample)):
         return Content(JSON_LINES, opened, settings, lines)
     if named is JSON or (may_be_json and opening.startswith(("[{", "[\n", "[\r", '["', "{"))):
@@ -45,6 +50,11 @@ def refuse(content: Content) -> None:
     """The reader of formats that are not supported."""
     name, suffix = content.opened.name, content.opened.suffix
     raise LikewiseError(f"{name} is a {suffix} file. Unpack it, or save it as xlsx, CSV or text.")
+
+
+def refuse_document(content: Content) -> None:
+    """The reader of PDF and word processor files."""
+    raise LikewiseError(f"{content.opened.name} is a {content.format.name} file. Save its text as .txt or Markdown.")
 
 
 def refuse_database(content: Content) -> None:

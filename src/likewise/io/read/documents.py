@@ -10,7 +10,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.io.formats import MARKDOWN
 from likewise.io.read.folders import is_document
-from likewise.io.read.front_matter import Fields, columns_of, split_front_matter
+from likewise.io.read.front_matter import Fields, as_jekyll_reads, columns_of, split_front_matter
 from likewise.io.read.pages import PAGE_SUFFIXES, read_page
 from likewise.io.read.sites import Sites
 from likewise.io.read.streams import HIDDEN, encoding_of
@@ -40,7 +40,9 @@ def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
                     continue
                 fields, text = split_front_matter(text, path) if path.suffix.lower() in PAGE_SUFFIXES else ({}, text)
                 if sites.publishes(name, fields):
-                    yield _item(name, fields, text, path.suffix.lower())
+                    yield _item(
+                        name, as_jekyll_reads(fields) if sites.is_jekyll(name) else fields, text, path.suffix.lower()
+                    )
                 else:
                     drafts.append(name)
 

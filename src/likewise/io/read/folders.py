@@ -5,7 +5,9 @@ import os
 import re
 from collections.abc import Callable
 from fnmatch import fnmatch
+from itertools import takewhile
 from pathlib import Path
+from urllib.parse import unquote
 
 from likewise.io.formats import format_of
 from likewise.io.read.streams import HIDDEN
@@ -22,6 +24,13 @@ def table_files(source: str) -> list[str]:
     """
     files = _listed(source)
     return [file for file in files if Path(file).stat().st_size] or files
+
+
+def partitions_of(file: str) -> dict[str, str | None]:
+    """The columns that Hive's folders, such as year=2021, give to a file in them."""
+    folders = takewhile(lambda name: re.match(r"\w[\w %-]*=", name), reversed(Path(file).parent.parts))
+    pairs = [map(unquote, name.split("=", 1)) for name in folders]
+    return {name: None if value in ("", "__HIVE_DEFAULT_PARTITION__") else value for name, value in reversed(pairs)}
 
 
 def _listed(source: str) -> list[str]:

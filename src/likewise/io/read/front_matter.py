@@ -25,6 +25,8 @@ def split_front_matter(text: str, path: Path) -> tuple[Fields, str]:
     """The fields, and the rest of the text."""
     if fenced := _FENCED.match(text):
         fields = parsed(fenced[2], fenced[1] == "+++", f"The front matter of {path}")
+        if isinstance(fields, dict) and fenced[1] == "---":
+            fields = _with_words(fields, fenced[2])
         if fields is None or isinstance(fields, dict):
             return lowered(fields), text[fenced.end() :]
     elif opening := re.match(r'\s*(?=\{\s*")', text):
@@ -35,6 +37,30 @@ def split_front_matter(text: str, path: Path) -> tuple[Fields, str]:
         if text[end:].strip() or lowered(fields).keys() & {"title", "draft", "cascade", "headless", "build"}:
             return lowered(fields), text[end:]
     return {}, text
+
+
+def _with_words(fields: Fields, block: str) -> Fields:
+    """YAML reads No as false and 1.10 as 1.1. A title or a tag stays as it was typed."""
+    changed = [
+        name
+        for name, value in fields.items()
+        if str(name).lower() in ("title", "tag", "tags", "category", "categories")
+        and any(isinstance(part, int | float) for part in (value if isinstance(value, list) else [value]))
+    ]
+    typed = yaml.load(block, yaml.BaseLoader) if changed else {}
+    return fields | {name: typed[name] for name in changed if name in typed}
+
+
+def as_jekyll_reads(fields: Fields) -> Fields:
+    """`tags` and `categories` are split at spaces, unless they have commas. `tag` and `category` add one each."""
+    fields = dict(fields)
+    for one, many in (("tag", "tags"), ("category", "categories")):
+        if isinstance(value := fields.get(many), str):
+            fields[many] = [part.strip() for part in value.split("," if "," in value else None)]
+        if (single := fields.pop(one, None)) is not None:
+            others = fields[many] if isinstance(fields.get(many), list) else []
+            fields[many] = [*(single if isinstance(single, list) else [single]), *others]
+    return fields
 
 
 def parsed(block: str, is_toml: bool, what: str) -> Any:

@@ -147,7 +147,11 @@ def frames_under(header: Row, rows: Iterable[Row], where: str, nulls: Sequence[s
 def _body(header_line: int, names: list[str], rows: Iterable[Row], where: str) -> Iterator[list[str]]:
     width = len(names)
     last_named = max((place for place, name in enumerate(names, 1) if name.strip()), default=width)
-    above = 0
+    above = short = first_short = 0
+    previous: list[str] = []
+    # A run of short rows may be one row with bare line breaks: its first row, and its width if it were joined.
+    start: Row = (0, [])
+    joined = 0
     for line, cells in rows:
         if line < header_line:
             above += bool(filled(cells))
@@ -155,12 +159,43 @@ def _body(header_line: int, names: list[str], rows: Iterable[Row], where: str) -
             if above:
                 log.warning("Skipped %s above the header of %s, which is line %d.", counted(above, "line"), where, line)
         elif any(map(str.strip, cells)) or (width == 1 and cells == [""]):  # "" is an empty item, not an empty row
-            if len(cells) != width:
-                if len(cells) < last_named or filled(cells[width:]):
-                    first = "header" if filled(names) else "first row"
-                    raise LikewiseError(
-                        f"Line {line} of {where} has {counted(len(cells), 'cell')}, but the {first} has {width}. "
-                        "Put quotes around a cell that holds the separator, or set `--delimiter`."
-                    )
-                cells = cells[:width] + [""] * (width - len(cells))
-            yield cells
+            if len(cells) < last_named:
+                continues = joined and not _start_alike(previous, cells)
+                start, joined = (start, joined + len(cells) - 1) if continues else ((line, cells), len(cells))
+                if len(cells) == 1 or joined == width or (_is_numbered(previous) and not _has_digit(cells[0])):
+                    raise _uneven(f"Line {start[0]} of {where}", len(start[1]), names)
+                short, first_short = short + 1, first_short or line
+            elif len(cells) > width and filled(cells[width:]):
+                raise _uneven(f"Line {line} of {where}", len(cells), names)
+            else:
+                joined = 0
+            previous = cells
+            yield cells if len(cells) == width else cells[:width] + [""] * (width - len(cells))
+    if short:
+        count = counted(short, "row")
+        log.warning(
+            "%s has %s with too few cells, from line %d. The last cells are left empty.", where, count, first_short
+        )
+
+
+def _is_numbered(cells: list[str]) -> bool:
+    return bool(cells) and cells[0].isdecimal()
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdecimal, cell))
+
+
+def _start_alike(one: list[str], other: list[str]) -> bool:
+    """Whether two rows start with a number or code of one form, so that the second is no part of the first."""
+    return _form(one[0]) == _form(other[0]) != other[0]
+
+
+def _uneven(where: str, count: int, names: list[str]) -> LikewiseError:
+    first = "header" if filled(names) else "first row"
+    advice = (
+        "Put quotes around a cell that holds the separator, or set `--delimiter`."
+        if count > len(names)
+        else "Put quotes around a cell that holds a line break, or end the row with a separator for each empty cell."
+    )
+    return LikewiseError(f"{where} has {counted(count, 'cell')}, but the {first} has {len(names)}. {advice}")

@@ -43,6 +43,12 @@ def holds_json_lines(sample: list[str]) -> bool:
         return False
 
 
+def holds_one_array(sample: list[str]) -> bool:
+    """Whether the lines begin one array, and do not each hold their own."""
+    lines = [line.strip() for line in sample if line.strip()]
+    return bool(lines) and lines[0].startswith("[") and (len(lines) == 1 or not lines[0].endswith("]"))
+
+
 def read_json_lines(content: Content) -> Iterator[pl.DataFrame]:
     """An item from each line that is not blank."""
     where = content.opened.name

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.arrow_types import plain_types, with_class_names
 from likewise.io.read.json_files import items_of
 from likewise.io.read.npy import frame_from_matrix
 from likewise.values.frames import column_of, distinct_names, frame_of
@@ -26,11 +27,11 @@ def frame_from_object(source: Any) -> pl.DataFrame:
     if isinstance(source, np.ndarray) and source.ndim > 1 and source.dtype.kind in "fiub":
         return frame_from_matrix(source, "The array")
     if isinstance(source, pl.LazyFrame):
-        return source.collect()
+        return plain_types(source.collect())
     if isinstance(source, pl.Series):
         return source.to_frame(source.name or "text")
     if isinstance(source, pl.DataFrame):
-        return source
+        return plain_types(source)
     if isinstance(source, Mapping):
         if source and all(hasattr(split, "with_format") for split in source.values()):
             raise LikewiseError(
@@ -43,7 +44,7 @@ def frame_from_object(source: Any) -> pl.DataFrame:
     if hasattr(source, "with_format") and hasattr(source, "__len__"):  # a Hugging Face Dataset
         source = source.with_format("arrow")[:]
     if hasattr(source, "__arrow_c_stream__") and hasattr(source, "schema"):
-        return pl.DataFrame(source)
+        return with_class_names(plain_types(pl.DataFrame(source)), getattr(source.schema, "metadata", None) or {})
     if hasattr(source, "to_pylist"):
         source = source.to_pylist()
     if not isinstance(source, Iterable) or isinstance(source, bytes):
@@ -59,6 +60,7 @@ def _from_pandas(source: Any) -> pl.DataFrame:
     for name, (_, column) in zip(distinct_names(map(str, frame.columns)), frame.items(), strict=True):
         values = column.to_numpy()
         if values.dtype.kind in "iufbM" and values.dtype == column.dtype:
+            values = values.astype("datetime64[ms]") if values.dtype == "datetime64[s]" else values  # polars has no s
             columns.append(pl.Series(name, values, nan_to_null=True))
         else:
             columns.append(column_of(name, column.astype(object).where(column.notna(), None).tolist()))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.arrow_types import plain_types, with_class_names
 from likewise.io.read.streams import Content
 
 _BATCH_ROWS = 100_000
@@ -14,8 +15,10 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table, in batches."""
     opened = content.opened
     try:
-        rows = pl.scan_parquet(opened.path or opened.stream.read(), glob=False, hive_partitioning=False)
+        source = opened.path or opened.stream.read()
+        metadata = pl.read_parquet_metadata(source)
+        rows = pl.scan_parquet(source, glob=False, hive_partitioning=False)
         for start in range(0, max(rows.select(pl.len()).collect().item(), 1), _BATCH_ROWS):
-            yield rows.slice(start, _BATCH_ROWS).collect()
+            yield with_class_names(plain_types(rows.slice(start, _BATCH_ROWS).collect()), metadata)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise LikewiseError(f"{opened.name} is not a sound Parquet file: {str(error).splitlines()[0]}") from None

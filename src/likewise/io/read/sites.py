@@ -62,6 +62,10 @@ class Sites:
             return False
         return not self._holds_back(path, fields, place)
 
+    def is_jekyll(self, name: str) -> bool:
+        """Whether the file with this relative path lies in a Jekyll site."""
+        return self._place((self._folder / name).parent).generator == "jekyll"
+
     def _holds_back(self, path: Path, fields: Fields, place: _Place) -> bool:
         for defaults in _defaults(path, place):
             fields = defaults | fields

@@ -7,10 +7,11 @@ from typing import Any
 
 import polars as pl
 
+from likewise.errors import LikewiseError
 from likewise.io.formats import call, format_of
 from likewise.io.read.detection import identify
+from likewise.io.read.folders import partitions_of, tables_and_documents
 from likewise.io.read.folders import table_files as table_files
-from likewise.io.read.folders import tables_and_documents
 from likewise.io.read.objects import frame_from_object
 from likewise.io.read.streams import existing, open_bytes, text_lines
 from likewise.notices import counted, log
@@ -56,6 +57,9 @@ def read_files(files: Sequence[str], settings: Settings, columns: Sequence[str] 
     """Several files as one table. Each must have `columns`, which by default are those of the first."""
     for file in files:
         for batch, lists_columns in _read_file(file, settings):
+            for name, value in partitions_of(file).items():
+                if name not in batch.columns:
+                    batch = batch.with_columns(pl.repeat(value, len(batch), dtype=pl.String, eager=True).alias(name))
             columns = columns or batch.columns
             yield conformed(batch, columns, file, lists_columns)
 
@@ -84,6 +88,8 @@ def read_text(path: str | PathLike[str], encoding: str | None) -> str:
     """A whole file as one text."""
     parts, size = [], 0
     with open_bytes(fspath(path)) as opened:
+        if (kind := format_of(opened.suffix, opened.head)).reader and not kind.is_text:
+            raise LikewiseError(f"{opened.name} is not plain text: its format is {kind.name}. Save its text as .txt.")
         for line in text_lines(opened, encoding):
             parts.append(line)
             if (size := size + len(line)) > limits.ITEM_CHARACTERS:

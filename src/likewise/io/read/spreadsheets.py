@@ -1,6 +1,7 @@
-"""Read a sheet of an xlsx workbook."""
+"""Read a sheet of an xlsx, xls or ods workbook."""
 
 import io
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import fastexcel
 import polars as pl
 
 from likewise.errors import LikewiseError, unknown
+from likewise.io.formats import XLSX
 from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, single_header
 from likewise.io.read.number_formats import spelled
 from likewise.io.read.sheet_cells import sheet_cells
@@ -19,6 +21,7 @@ from likewise.values import limits
 from likewise.values.columns import find_column
 
 _FAULTS = (fastexcel.FastExcelError, ParseError, KeyError, StopIteration, pl.exceptions.PolarsError)
+_READ_ME = re.compile(r"(?i)\W*(read[ _-]?me|instructions?|about|cover|contents|info|introduction|metadata)\W*")
 
 
 class Sheet(NamedTuple):
@@ -35,23 +38,55 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     name, rows, names = load_sheet(opened.stream.read(), opened.name, settings.sheet)
     if not settings.sheet and len(names) > 1:
         log.warning("Reading the sheet %r of %s. `--sheet` picks from: %s.", name, opened.name, ", ".join(names))
+    if content.format.name != XLSX.name:
+        log.warning("Cell formats of %s are not read. If it shows codes such as 00501, save it as xlsx.", opened.name)
     expected = expected_names(settings)
     header = find_header(rows, expected) or single_header(rows, expected) or rows[0]
     return frames_under(header, rows, opened.name)
 
 
 def load_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
-    """The sheet that --sheet names or numbers from 1, or else the first that holds anything."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        limits.check_unpacked(where, sum(member.file_size for member in archive.infolist()), len(content))
-        try:
-            book = fastexcel.read_excel(content)
-            for name in _candidates(book.sheet_names, asked):
-                if rows := _rows(book, name, sheet_cells(archive, name), where):
-                    return Sheet(name, rows, book.sheet_names)
-        except _FAULTS as error:
-            raise LikewiseError(f"{where} is not a sound xlsx file: {str(error).partition(chr(10))[0]}") from None
+    """The sheet that --sheet names or numbers from 1. Or else the first with a table, hidden ones coming last."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        if archive:
+            limits.check_unpacked(where, sum(member.file_size for member in archive.infolist()), len(content))
+        book = fastexcel.read_excel(content)
+        passed_over = []
+        for name in _candidates(book.sheet_names, asked):
+            if archive and "content.xml" not in archive.namelist():
+                rows = _rows(book, name, sheet_cells(archive, name), where)
+            else:
+                rows = _rows_without_formats(book, name)
+            if not rows:
+                continue
+            is_hidden = book.load_sheet(name, n_rows=0).visible != "visible" if len(book.sheet_names) > 1 else False
+            if not (is_hidden or _is_read_me(name, rows)):
+                return Sheet(name, rows, book.sheet_names)
+            passed_over.append((is_hidden, Sheet(name, rows, book.sheet_names)))
+    except _FAULTS as error:
+        kind = "xlsx" if not where.lower().endswith((".xls", ".ods")) else where[-3:].lower()
+        raise LikewiseError(f"{where} is not a sound {kind} file: {str(error).partition(chr(10))[0]}") from None
+    if passed_over:
+        return min(passed_over, key=lambda pair: pair[0])[1]
     raise LikewiseError(f"{where} is empty{f' in the sheet {asked}' if asked else ''}.")
+
+
+def _is_read_me(name: str, rows: list[Row]) -> bool:
+    is_prose = all(filled(cells) == 1 for _, cells in rows)
+    return bool(_READ_ME.fullmatch(name) or (is_prose and _READ_ME.fullmatch("".join(rows[0][1]))))
+
+
+def _rows_without_formats(book: fastexcel.ExcelReader, name: str) -> list[Row]:
+    """For xls and ods. fastexcel's text of a number has only nine decimals, so the numbers are loaded too."""
+    texts = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
+    numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    columns = []
+    for text, number in zip(texts, numbers, strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+        plain = text.str.replace(r"^(\d{4}-\d\d-\d\d)[ T]00:00:00$", "$1")
+        columns.append(number.cast(pl.String).zip_with(rounded, plain))
+    return _filled_rows(columns)
 
 
 def _rows(book: fastexcel.ExcelReader, name: str, cells: pl.DataFrame, where: str) -> list[Row]:
@@ -65,6 +100,10 @@ def _rows(book: fastexcel.ExcelReader, name: str, cells: pl.DataFrame, where: st
         _with_numbers(texts, numbers.get((info.absolute_index,), cells.clear()))
         for texts, info in zip(sheet.to_polars(), sheet.selected_columns, strict=True)
     ]
+    return _filled_rows(columns)
+
+
+def _filled_rows(columns: list[pl.Series]) -> list[Row]:
     if not columns:
         return []
     table = pl.DataFrame(columns).fill_null("")

@@ -134,6 +134,12 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
         for member in archive.infolist()
         if not member.is_dir() and not any(part.startswith(HIDDEN) for part in Path(member.filename).parts)
     ]
+    names = {member.filename for member in members}
+    if "word/document.xml" in names:
+        raise LikewiseError(f"{name} is a word processor file. Save its text as .txt or Markdown.")
+    if {"ratings.csv", "watched.csv"} <= names:
+        log.warning("Reading ratings.csv of the Letterboxd export %s.", name)
+        members = [archive.getinfo("ratings.csv")]
     if len(members) != 1:
         listed = ", ".join(member.filename for member in members[:8])
         raise LikewiseError(f"{name} holds {len(members)} files ({listed}). Unzip it, and name a file or the folder.")

@@ -14,6 +14,7 @@ from likewise.errors import LikewiseError
 from likewise.io.formats import JSON, JSON_LINES, LINES, UNKNOWN, WRITABLE, XLSX, call
 from likewise.io.read.delimited import parse_rows
 from likewise.io.read.detection import identify
+from likewise.io.read.folders import partitions_of
 from likewise.io.read.headers import filled
 from likewise.io.read.sources import read_batches, table_files
 from likewise.io.read.streams import Opened, encoding_of, open_bytes, text_lines
@@ -41,7 +42,8 @@ class SourceFile:
         with self.opened() as opened, suppress(LikewiseError):  # the reader of the items will report the error
             self.suffix = opened.suffix
             content = identify(opened, settings)
-            self.format, self.layout = content.format, content.layout
+            self.format = content.format
+            self.layout = content.layout if self.format.is_text else None
             if self.format.is_text:
                 self.encoding = _exact(settings.encoding or encoding_of(opened.head), opened.head)
         self.is_ascii = self.encoding == "utf-8" and opened.head.isascii()
@@ -88,11 +90,12 @@ class Original:
     def __init__(self, source: str, settings: Settings) -> None:
         names = table_files(source) or [source] * (source == "-" or Path(source).expanduser().is_file())
         self._files = [SourceFile(name, settings) for name in names]
+        self._is_partitioned = names != [source] and any(map(partitions_of, names))
 
     @property
     def has_workbook(self) -> bool:
         """Whether some cells come from a workbook, which tells text from formulas as CSV cannot."""
-        return any(file.format.name == XLSX.name for file in self._files)
+        return any(file.format.reader == XLSX.reader for file in self._files)
 
     def copier(self, form: str | None, utf8: bool) -> Copier | None:
         """The function that writes the kept rows in this format, or None if the usual writer will do.
@@ -100,6 +103,8 @@ class Original:
         With no form, the output is CSV with any separator. With `utf8`, the source's encoding is not kept.
         """
         files = self._files
+        if self._is_partitioned and form != LINES.name:  # a copy would lack the columns that the folders give
+            return None
         if len(files) == 1 and files[0].format.name == form and files[0].format.copier:
             return lambda kept, stream: call(files[0].format.copier, files[0], kept, stream, utf8)
         is_wide = any(file.encoding.startswith(_WIDE) for file in files)
