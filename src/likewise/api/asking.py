@@ -68,15 +68,27 @@ class Asking(Items[Table]):
     def recommend(self, ratings: o.Ratings, **options: Unpack[o.Recommend]) -> Table:
         """Recommend items to each person in the ratings: user, rank, id, score.
 
+        One person's ratings are blended with the model that `learn` has kept, if there is one.
+
         >>> films.recommend({"Alien": 5, "Toy Story": 1}, scale=(1, 5), k=1)["title"].to_list()
         ['Aliens']
         """
         from likewise.jobs.recommend import recommend
 
-        audience = self._last_fit.audience(self._backend.corpus, ratings, options.get("on"), options.get("scale"))
+        audience = self._last_fit.audience(self._backend, ratings, options.get("on"), options.get("scale"))
         read = audience.ratings
         users = list(dict.fromkeys(map(read.user_named, as_tuple(options.get("user"))))) or range(len(read.users))
         return self._table(recommend(audience, users, picked(Steering, options), picked(Wanted, options)))
+
+    @public
+    def also_liked(self, to: o.To = (), *, k: o.K = 10, where: o.Where = None, show: o.Show = ()) -> Table:
+        """Find what the people who liked some items also liked: rank, id, score. It needs `learn` first."""
+        from likewise.jobs.also_liked import also_liked
+
+        corpus = self._backend.corpus
+        if (taste := self._last_fit.taste(self._backend, corpus)) is None:
+            raise LikewiseError("This collection has learned no ratings. Use learn, or `likewise index learn`.")
+        return self._table(also_liked(corpus, taste, as_tuple(to), where, picked(Wanted, {"k": k, "show": show})))
 
     def _ratings(self, ratings: Any, options: o.Rated) -> Ratings:
         records = self._backend.records

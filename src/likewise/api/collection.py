@@ -12,6 +12,7 @@ import polars as pl
 from likewise import options as o
 from likewise.api.asking import Asking
 from likewise.api.base import PandasLike, PandasTable, Table, rows_of
+from likewise.api.fitted import LastFit
 from likewise.api.linking import Linking
 from likewise.api.signatures import public
 from likewise.backends.base import Backend
@@ -101,15 +102,18 @@ class Collection(Asking[Table], Linking[Table]):
     def with_columns(self, names: o.Names) -> Self:
         """A read-only view that gives away only the ids and the columns `names`. Items score as before."""
         view, corpus = copy.copy(self), self._backend.corpus.narrowed(as_tuple(names))
-        view._rows, view._is_view, view._opened = None, True, Memory(corpus)
+        view._rows, view._is_view, view._last_fit = None, True, LastFit()
         if isinstance(saved := self._opened, Saved) and saved.loaded:
-            view._opened = Saved(saved.index, None, (saved.loaded[0], corpus))
+            view._opened = Saved(saved.index, None, saved.loaded._replace(corpus=corpus))
+        else:
+            view._opened = Memory(corpus, learned=self._opened.learned)
         return view
 
     def prepare(self) -> None:
         """Build the query structures now, so that the first query is fast."""
         corpus = self._backend.corpus
         corpus.queries.prepare()
+        self._last_fit.taste(self._backend, corpus)
         _ = corpus.records.finder.named(""), corpus.records.finder.years
 
     @public
@@ -163,6 +167,25 @@ class Collection(Asking[Table], Linking[Table]):
         log.info("Removed %s.", counted(len(spelled), "item"))
 
     @public
+    def learn(self, ratings: o.Ratings, **options: Unpack[o.Rated]) -> None:
+        """Fit a model to many people's ratings and keep it, for `also_liked` and for one person's `recommend`.
+
+        It replaces any earlier model, and is saved with the items. No user and no rating is saved.
+
+        >>> notes = Collection({"id": ["a", "b", "c"], "text": ["storm", "calm", "rain"]})
+        >>> notes.learn({"user": ["Ann", "Ann", "Bo"], "item": ["a", "c", "b"]})
+        >>> notes.also_liked("a")["id"].to_list()
+        ['c']
+        """
+        backend = self._changeable
+        audience = self._last_fit.audience(backend, ratings, options.get("on"), options.get("scale"))
+        if (people := len(audience.ratings.users)) < 2 or audience.taste is None:
+            raise LikewiseError("These are one person's ratings. To learn from many, give them a column named 'user'.")
+        backend.learn(audience.taste.learned(audience.corpus.records.spelled_ids))
+        backend.sources += (ratings,) * (is_path(ratings) and ratings != "-")
+        log.info("Learned from the ratings of %s.", counted(people, "user"))
+
+    @public
     def save(self, path: o.Path, *, force: o.Force = False) -> None:
         """Write a saved index.
 
@@ -171,7 +194,7 @@ class Collection(Asking[Table], Linking[Table]):
         """
         target, backend = pathlib.Path(path).expanduser(), self._changeable
         if not (self.path and target.exists() and target.samefile(self.path)):  # or else it has every change already
-            save(backend.holding(None).corpus, target, force, backend.sources)
+            save(backend.holding(None).corpus, target, force, backend.sources, backend.learned)
 
     def is_current(self) -> bool:
         """False once another process or `Collection` has changed the saved index that this one was opened from."""

@@ -1,4 +1,4 @@
-"""Keep the ratings that a collection last read, with their model, for the next call."""
+"""Keep a collection's models of ratings ready for the next call."""
 
 import hashlib
 from collections.abc import Callable
@@ -7,10 +7,13 @@ from typing import Any
 
 import polars as pl
 
+from likewise.backends.base import Backend
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.learned import Learned
 from likewise.io.read.objects import frame_from_object, is_pandas
 from likewise.io.read.sources import is_path
 from likewise.jobs.ranking.audience import Audience
+from likewise.jobs.ranking.shared_taste import SharedTaste
 from likewise.records.ratings import read_ratings
 
 
@@ -19,21 +22,33 @@ class LastFit:
 
     def __init__(self) -> None:
         self._kept: tuple[Any, Audience] | None = None
+        self._restored: tuple[Corpus, Learned, SharedTaste] | None = None
 
     def __reduce__(self) -> tuple[Callable[[], "LastFit"], tuple[()]]:
         return LastFit, ()  # a copy starts empty
 
-    def audience(self, corpus: Corpus, source: Any, on: str | None, scale: Any) -> Audience:
+    def taste(self, backend: Backend, corpus: Corpus) -> SharedTaste | None:
+        """The model that `learn` has kept, if any, for the positions of `corpus`."""
+        if (learned := backend.learned) is None:
+            return None
+        ready = self._restored
+        if not (ready and ready[0] is corpus and ready[1] is learned):
+            self._restored = ready = corpus, learned, SharedTaste.restored(learned, corpus.records.spelled_ids)
+        return ready[2]
+
+    def audience(self, backend: Backend, source: Any, on: str | None, scale: Any) -> Audience:
         """The ratings in `source`, which are read and fitted only if they are not the last ones."""
         source = frame_from_object(source) if is_pandas(source) else source
-        digest, kept = _digest(source), self._kept
+        corpus, digest, kept = backend.corpus, _digest(source), self._kept
         key = digest, on, repr(scale)
         last = kept[1] if kept and kept[1].corpus is corpus else None
         if kept and last and digest and kept[0] == key:
             return last
         ratings = read_ratings(source, corpus.records, corpus.records.finder, on, scale)
+        if len(ratings.users) == 1:
+            return Audience(corpus, ratings, self.taste(backend, corpus))
         audience = last if last and last.holds(ratings) else Audience(corpus, ratings)
-        if len(ratings.users) > 1 and _digest(source) == digest:  # or else the file changed while it was read
+        if _digest(source) == digest:  # or else the file changed while it was read
             self._kept = key, audience
         return audience
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from likewise.corpus.changes import Runs
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.learned import Learned
 from likewise.errors import LikewiseError
 from likewise.records.records import Records
 from likewise.settings import Settings
@@ -31,6 +32,15 @@ class Backend(ABC):
     def settings(self) -> Settings:
         """The options in force."""
         return self.corpus.settings
+
+    @property
+    def learned(self) -> Learned | None:
+        """The model of many people's ratings that is kept with the items."""
+        return None
+
+    def learn(self, learned: Learned) -> None:
+        """Keep this model in place of any other."""
+        raise LikewiseError("Ratings cannot be learned on a cluster.")
 
     def holding(self, columns: Sequence[str] | None, where: str | None = None) -> "Backend":
         """The same items, with the columns that a job and its condition read. None stands for all."""

@@ -11,6 +11,7 @@ import polars as pl
 from likewise.backends.base import Backend
 from likewise.corpus.changes import Runs
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.learned import Learned
 
 
 class Memory(Backend, Runs):
@@ -18,15 +19,24 @@ class Memory(Backend, Runs):
 
     last_has_room = True
 
-    def __init__(self, corpus: Corpus, sources: tuple[Any, ...] = ()) -> None:
+    def __init__(self, corpus: Corpus, sources: tuple[Any, ...] = (), learned: Learned | None = None) -> None:
         self._corpus, self.sources, self._lock = corpus, sources, threading.Lock()
+        self._learned = learned
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Memory, (self._corpus, self.sources)
+        return Memory, (self._corpus, self.sources, self._learned)
 
     @property
     def corpus(self) -> Corpus:
         return self._corpus
+
+    @property
+    def learned(self) -> Learned | None:
+        return self._learned
+
+    def learn(self, learned: Learned) -> None:
+        with self._lock:
+            self._learned = learned.among(self.records.spelled_ids)
 
     @contextmanager
     def editing(self) -> Iterator[Runs]:
@@ -45,4 +55,4 @@ class Memory(Backend, Runs):
     def commit(self, runs: Sequence[int | Corpus], head: Corpus) -> None:
         if isinstance(changed := runs[0], Corpus):
             changed.check()
-            self._corpus = changed
+            self._corpus, self._learned = changed, self._learned and self._learned.among(changed.records.spelled_ids)

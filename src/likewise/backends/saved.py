@@ -8,26 +8,44 @@ from typing import Any
 from likewise.backends.base import Backend
 from likewise.corpus.changes import Runs
 from likewise.corpus.corpus import Corpus
-from likewise.store.index import Index
+from likewise.corpus.learned import Learned
+from likewise.store.index import Index, Loaded
 
 
 class Saved(Backend):
     """The items are loaded when first needed, and again after this object has changed the file."""
 
-    def __init__(self, index: Index, columns: Sequence[str] | None, loaded: tuple[str, Corpus] | None = None) -> None:
-        """`loaded` is the index's revision with its corpus."""
+    def __init__(self, index: Index, columns: Sequence[str] | None, loaded: Loaded | None = None) -> None:
         self.index, self._columns, self.loaded, self.sources = index, columns, loaded, (index.path,)
         self._lock = threading.Lock()
+        self._learned: tuple[Loaded, Learned | None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Saved, (self.index, self._columns, self.loaded)
 
     @property
-    def corpus(self) -> Corpus:
+    def _state(self) -> Loaded:
         if (loaded := self.loaded) is None:
             with self._lock:
                 self.loaded = loaded = self.loaded or self.index.load(self._columns)
-        return loaded[1]
+        return loaded
+
+    @property
+    def corpus(self) -> Corpus:
+        return self._state.corpus
+
+    @property
+    def learned(self) -> Learned | None:
+        """The model is large and few jobs use it, so it is read only when one does."""
+        state, read = self._state, self._learned
+        if read is None or read[0] is not state:
+            self._learned = read = state, self.index.learned() if state.has_learned else None
+        return read[1]
+
+    def learn(self, learned: Learned) -> None:
+        with self._lock:
+            self.index.learn(learned)
+            self.loaded = None
 
     def template(self) -> Corpus:
         return self.index.template()
@@ -41,4 +59,4 @@ class Saved(Backend):
 
     def is_current(self) -> bool:
         """Whether the file still holds what was loaded."""
-        return (loaded := self.loaded) is None or self.index.revision() == loaded[0]
+        return (loaded := self.loaded) is None or self.index.revision() == loaded.revision

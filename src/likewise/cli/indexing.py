@@ -54,6 +54,17 @@ def remove(file: File, ids: Annotated[list[str], typer.Argument(metavar="ID...",
 
 
 @app.command()
+@takes(o.Rated)
+def learn(
+    file: File,
+    ratings: Annotated[str, typer.Argument(metavar="RATINGS", help="Many people's ratings: user, item, rating.")],
+    **options: Any,
+) -> None:
+    """Keep a model of many people's ratings in the index, to recommend to newcomers."""
+    likewise.open(file).learn(ratings, **given(options, o.Rated))
+
+
+@app.command()
 @takes(o.Writing)
 def info(file: File, **options: Any) -> None:
     """Show an index's size and settings."""

@@ -101,6 +101,16 @@ def _api(live: LiveCollection, name: str) -> APIRouter:
         """The same, with the request as JSON."""
         return await search(asked)
 
+    @api.get("/also-liked", response_model=messages.Results)
+    async def also_liked(asked: Annotated[messages.AlsoLikedRequest, Query()]) -> Response:
+        """Find what the people who liked some items also liked. The index must have learned ratings."""
+        return await answer(lambda collection: _listed(collection, collection.also_liked(**asked.model_dump())))
+
+    @api.post("/recommend", response_model=messages.Results)
+    async def recommend(asked: messages.RecommendRequest) -> Response:
+        """Recommend items to one person, from content and from any ratings that the index has learned."""
+        return await answer(lambda collection: _listed(collection, collection.recommend(**asked.keywords())[:, 1:]))
+
     @api.get("/compare", response_model=messages.Comparison)
     async def compare(asked: Annotated[messages.CompareRequest, Query()]) -> Response:
         """How alike two texts are."""

@@ -7,11 +7,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from likewise import LikewiseError
 from likewise.keywords import Option, declared
-from likewise.options import Query, Search, Similar, To
+from likewise.options import Query, Ranking, Search, Similar, To
 
 MOST_RESULTS = 1000
 MOST_CHARACTERS = 100_000
 MOST_EXPLAINED = 12_000
+MOST_RATINGS = 1000
 ANSWER_BYTES = 50_000_000
 Name = Annotated[
     str, Field(max_length=1000), BeforeValidator(lambda value: str(value) if type(value) is int else value)
@@ -86,6 +87,34 @@ class SearchRequest(_SearchOptions):
     """One query."""
 
     query: Name = Field(description=Query.__metadata__[0].description)  # type: ignore[attr-defined]
+
+
+_RANKING: dict[str, Any] = {name: _field(option) for name, option in declared(Ranking).items()}
+_RankingOptions: Any = create_model("RankingOptions", __base__=_Request, **_RANKING)
+
+
+class RecommendRequest(_RankingOptions):
+    """One person's ratings."""
+
+    ratings: dict[Name, float] = Field(min_length=1, max_length=MOST_RATINGS, description="By title, or else by id.")
+    scale: tuple[float, float] = Field(description="The lowest and highest rating.")
+
+    def keywords(self) -> Any:
+        """The request as keywords of `Collection.recommend`."""
+        if self.why and self.k * len(self.ratings) > MOST_EXPLAINED:
+            raise LikewiseError(
+                f"With why, k times the number of ratings is past the limit of {MOST_EXPLAINED:,}. Lower k."
+            )
+        return self.model_dump()
+
+
+class AlsoLikedRequest(_Request):
+    """At least one `to`."""
+
+    to: Names = Field([], description="An item, by id or title.")
+    k: Count = 10
+    where: Name | None = Field(None, description="A condition that the results must meet.")
+    show: Names = Field([], description="Columns to add.")
 
 
 class CompareRequest(_Request):

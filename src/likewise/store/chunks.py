@@ -47,13 +47,13 @@ def _write(container: Container, corpus: Corpus) -> Entry:
         "counts": {
             name: {
                 "terms": put(packed(counts.terms.to_frame("term"))),
-                "lengths": put(_packed_array(np.diff(counts.matrix.indptr))),
-                "columns": put(_packed_array(counts.matrix.indices)),
-                "counts": put(_packed_array(counts.matrix.data)),
+                "lengths": put(packed_array(np.diff(counts.matrix.indptr))),
+                "columns": put(packed_array(counts.matrix.indices)),
+                "counts": put(packed_array(counts.matrix.data)),
             }
             for name, counts in counted.items()
         },
-        "embeddings": {name: put(_packed_array(own.rows)) for name, own in data_of(corpus, Embeddings).items()},
+        "embeddings": {name: put(packed_array(own.rows)) for name, own in data_of(corpus, Embeddings).items()},
     }
     if thesauri := data_of(corpus, Thesaurus):  # one table serves all fields
         words = pl.concat([counted[name].terms for name in thesauri])
@@ -110,7 +110,7 @@ def read_chunk(container: Container, entry: Entry, template: Corpus, held: Colle
             return empty._replace(table=read_near(container, entry))
         if isinstance(empty, Cells):
             return Cells(template.fields[name].cells(frame))
-        rows = _unpacked_array(container.get(entry["embeddings"][name]))
+        rows = unpacked_array(container.get(entry["embeddings"][name]))
         shape = size, empty.rows.shape[1]
         _require(rows.dtype == np.float32 and rows.shape == shape and np.isfinite(rows).all(), "bad embeddings")
         return empty._replace(rows=rows)
@@ -123,7 +123,7 @@ def _read_counts(container: Container, entry: Entry, size: int) -> Counts:
     terms = unpacked(container.get(entry["terms"]))["term"]
     _require(terms.dtype == pl.String and not terms.null_count(), "bad terms")
     lengths, columns, counts = arrays = [
-        _unpacked_array(container.get(entry[n])) for n in ("lengths", "columns", "counts")
+        unpacked_array(container.get(entry[n])) for n in ("lengths", "columns", "counts")
     ]
     _require(all(a.ndim == 1 and a.dtype.kind == "u" and a.itemsize <= 4 for a in arrays), "counts of the wrong type")
     _require(len(lengths) == size and lengths.sum() == len(columns) == len(counts), "counts of the wrong length")
@@ -152,11 +152,13 @@ def unpacked(data: bytes) -> pl.DataFrame:
     return pl.read_parquet(io.BytesIO(data))
 
 
-def _packed_array(array: Array) -> bytes:
+def packed_array(array: Array) -> bytes:
+    """An array as `.npy`. Whole numbers take the smallest type that holds them."""
     buffer = io.BytesIO()
     np.save(buffer, array if array.dtype.kind == "f" else array.astype(np.min_scalar_type(array.max(initial=0))))
     return buffer.getvalue()
 
 
-def _unpacked_array(data: bytes) -> Array:
+def unpacked_array(data: bytes) -> Array:
+    """The reverse of `packed_array`."""
     return np.asarray(np.load(io.BytesIO(data), allow_pickle=False))

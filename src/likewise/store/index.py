@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from likewise.corpus.changes import Runs
 from likewise.corpus.corpus import Corpus, stacked_features
+from likewise.corpus.learned import Learned
 from likewise.corpus.reading import columns_to_hold
 from likewise.errors import LikewiseError
 from likewise.fields.features import Cells, Features, Thesaurus
@@ -20,11 +21,20 @@ from likewise.settings import ROLES, Settings
 from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
 from likewise.store.manifest import describe, template_of, tokenizer_of
+from likewise.store.taste import read_taste, taste_among, write_taste
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text, stacked
 
 # New items join the last chunk while it has fewer than this, so that many small changes leave few chunks.
 _SMALL_CHUNK = 1000
+
+
+class Loaded(NamedTuple):
+    """The items of one revision of an index, and whether it has a model of ratings."""
+
+    revision: str
+    corpus: Corpus
+    has_learned: bool
 
 
 class _State(Runs):
@@ -36,6 +46,7 @@ class _State(Runs):
             self.revision, self.manifest = container.manifest()
             self.template = template_of(container, self.manifest, given)
             self.entries: list[chunks.Entry] = list(self.manifest["chunks"])
+            self.taste: chunks.Entry | None = self.manifest.get("taste")
             self.is_stale = self.manifest["tokenizer"] != tokenizer_of(self.template.settings)
             self.last_has_room = bool(self.entries) and self.entries[-1]["size"] < _SMALL_CHUNK
 
@@ -70,6 +81,17 @@ class _State(Runs):
         log.warning("The index was made with other word rules, so its words are counted again. A change saves them.")
         return corpus.recounted()
 
+    def learned(self) -> Learned | None:
+        with self._trusting_nothing():
+            return read_taste(self.container, self.taste) if self.taste else None
+
+    def write_manifest(self, head: Corpus) -> None:
+        if self.taste:
+            ids = pl.concat([pl.Series([], dtype=pl.String), *self.ids()])
+            with self._trusting_nothing():
+                self.taste = taste_among(self.container, self.taste, ids)
+        _write_manifest(self.container, head, self.entries, self.taste)
+
     def head(self) -> Corpus:
         return self.template
 
@@ -89,15 +111,25 @@ class _State(Runs):
             if Cells in field.stores and self.entries:
                 columns = zip(*(self.each(chunks.read_column, name) for name in field.spec.columns), strict=True)
                 field.check(field.extract(field.cells(stacked([pl.DataFrame(list(own)) for own in columns])), None))
-        _write_manifest(self.container, head, self.entries)
+        self.write_manifest(head)
 
 
-def _write_manifest(container: Container, head: Corpus, entries: list[chunks.Entry]) -> None:
-    manifest = describe(container, head) | {"chunks": entries}
-    container.set_manifest(manifest, (d for entry in (manifest["schema"], *entries) for d in chunks.digests(entry)))
+def _write_manifest(
+    container: Container, head: Corpus, entries: list[chunks.Entry], taste: chunks.Entry | None
+) -> None:
+    manifest = describe(container, head) | {"chunks": entries} | ({"taste": taste} if taste else {})
+    parts = manifest["schema"], taste, *entries
+    container.set_manifest(manifest, (digest for part in parts for digest in chunks.digests(part)))
 
 
-def save(corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Path] = ()) -> None:
+def _write_whole(container: Container, corpus: Corpus, learned: Learned | None) -> None:
+    taste = None if learned is None else write_taste(container, learned.among(corpus.records.spelled_ids))
+    _write_manifest(container, corpus, chunks.write_chunks(container, corpus), taste)
+
+
+def save(
+    corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Path] = (), learned: Learned | None = None
+) -> None:
     """Write a new index, which nobody can read who cannot read its `sources`."""
     if path.exists() and not overwrite:
         raise LikewiseError(f"{path} exists. To replace it, give `--force=True`.")
@@ -110,12 +142,12 @@ def save(corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Pa
     if in_place:  # under the file's own lock, so that no other process's change or journal goes astray
         path.chmod(permitted_mode(path, sources))
         with transaction(path, "write") as container:
-            _write_manifest(container, corpus, chunks.write_chunks(container, corpus))
+            _write_whole(container, corpus, learned)
         return
     with replacing(path, sources) as draft:
         try:
             with transaction(draft, "create", name=path) as container:
-                _write_manifest(container, corpus, chunks.write_chunks(container, corpus))
+                _write_whole(container, corpus, learned)
         finally:
             Path(f"{draft}-journal").unlink(missing_ok=True)
         Path(f"{path.resolve()}-journal").unlink(missing_ok=True)  # an earlier file's would be played into this one
@@ -138,10 +170,21 @@ class Index:
         with transaction(self.path, "read") as container:
             return container.manifest()[0]
 
-    def load(self, columns: Collection[str] | None = None) -> tuple[str, Corpus]:
+    def load(self, columns: Collection[str] | None = None) -> Loaded:
         """The current revision and its items. If `columns` are given, only those are held."""
         with self._state("read") as state:
-            return state.revision, state.corpus(columns)
+            return Loaded(state.revision, state.corpus(columns), bool(state.taste))
+
+    def learned(self) -> Learned | None:
+        """The current model of ratings, if any."""
+        with self._state("read") as state:
+            return state.learned()
+
+    def learn(self, learned: Learned) -> None:
+        """Store a model of ratings in place of any other."""
+        with self.editing() as state:
+            state.taste = write_taste(state.container, learned)
+            state.write_manifest(state.template)
 
     def template(self) -> Corpus:
         """The corpus with no items, but with the near words of all."""
@@ -153,7 +196,7 @@ class Index:
             return replace(state.template, features=features)
 
     @contextmanager
-    def editing(self) -> Iterator[Runs]:
+    def editing(self) -> Iterator[_State]:
         """The chunks, inside a write transaction. Counts by other word rules are first made again."""
         with self._state("write") as state:
             if state.is_stale:
@@ -171,6 +214,7 @@ class Index:
                 "columns": records.frame.columns,
                 **({"measure": "tfidf"} | settings),
                 **{key: manifest[key] for key in ("tokenizer", "made_by") if manifest[key]},
+                **({"learned_ratings": True} if state.taste else {}),
                 "format_version": FORMAT_VERSION,
                 "bytes": self.path.stat().st_size,
             }
@@ -179,7 +223,7 @@ class Index:
         """Verify every page, checksum and array, and that the counts are the records'. Returns the number of items."""
         with self._state("read") as state:
             state.container.check_pages()
-            corpus = state.corpus()
+            corpus, _ = state.corpus(), state.learned()
         corpus.check()
         for name, counts in chunks.data_of(corpus.recounted(), Counts).items():
             if not counts.equals(corpus.features[name][Counts]):

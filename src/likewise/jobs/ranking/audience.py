@@ -14,8 +14,9 @@ from likewise.records.ratings import Ratings
 class Audience:
     """The user × item matrix of likings, and the model that is fitted to it when first needed."""
 
-    def __init__(self, corpus: Corpus, ratings: Ratings) -> None:
-        self.corpus, self.ratings = corpus, ratings
+    def __init__(self, corpus: Corpus, ratings: Ratings, others: SharedTaste | None = None) -> None:
+        """`others` is a model of other people's ratings, for one person who comes alone."""
+        self.corpus, self.ratings, self._others = corpus, ratings, others
         shape, cells = (len(ratings.users), len(corpus)), (ratings.user_of, ratings.item_of)
         likings = np.where(ratings.liking < 0, DISLIKE_WEIGHT, 1) * ratings.liking
         self.likings = sparse.csr_array((likings, cells), shape=shape)  # its stored zeros are items seen
@@ -23,7 +24,7 @@ class Audience:
     @cached_property
     def taste(self) -> SharedTaste | None:
         """Which items are liked together. One person's ratings cannot tell."""
-        return SharedTaste(self.likings, self.corpus.settings.threads) if len(self.ratings.users) > 1 else None
+        return SharedTaste(self.likings, self.corpus.settings.threads) if len(self.ratings.users) > 1 else self._others
 
     def holds(self, ratings: Ratings) -> bool:
         """Whether these are the same ratings."""

@@ -1,9 +1,13 @@
 """Learn from many people's ratings which items are liked together."""
 
+from typing import Self
+
 import numpy as np
+import polars as pl
 from scipy import linalg, sparse
 
 from likewise.arrays import Array, Sparse, unit_rows
+from likewise.corpus.learned import Learned
 from likewise.engine.rows import Rows
 
 # EASE needs a dense square matrix, so it covers only this many of the most liked items: 128 MB.
@@ -22,13 +26,32 @@ class SharedTaste:
         likes = likings.maximum(0).tocsr()
         likes.eliminate_zeros()
         fans = np.bincount(likes.indices, minlength=likes.shape[1])
-        self.known = fans > 0
-        by_fans = np.argsort(-fans, kind="stable")[: int(self.known.sum())]
-        self._head = by_fans[:DENSE_ITEMS]
-        self._place = np.full(len(fans), -1)
+        liked = np.argsort(-fans, kind="stable")[: np.count_nonzero(fans)]
+        self._hold(liked, _ease(likes[:, liked[:DENSE_ITEMS]]), _links(likes, liked[DENSE_ITEMS:], threads))
+
+    def _hold(self, liked: Array, dense: Array, links: Sparse) -> None:
+        """`liked` has the positions of the items that have fans. `dense` is among the first of them."""
+        self._liked, self._head, self._dense, self._links = liked, liked[: len(dense)], dense, links
+        self.known = np.isin(np.arange(links.shape[0]), liked)
+        self._place = np.full(links.shape[0], -1)
         self._place[self._head] = np.arange(len(self._head))
-        self._dense = _ease(likes[:, self._head])
-        self._links = _links(likes, by_fans[DENSE_ITEMS:], threads)
+
+    def learned(self, ids: pl.Series) -> Learned:
+        """The weights by id, in which form they outlast changes to the items."""
+        liked = self._liked
+        return Learned(ids.gather(liked), self._dense.astype(np.float32), self._links[liked][:, liked])
+
+    @classmethod
+    def restored(cls, learned: Learned, ids: pl.Series) -> Self:
+        """The reverse of `learned`, for the items that have these ids now."""
+        items = ids.to_frame("id").with_row_index("position")
+        found = learned.ids.to_frame("id").with_row_index("row").join(items, on="id", maintain_order="left")
+        rows, liked = (found[name].to_numpy().astype(np.int64) for name in ("row", "position"))
+        moved = sparse.csr_array((np.ones(len(rows)), (liked, rows)), shape=(len(ids), len(learned.ids)))
+        head, taste = rows[rows < len(learned.dense)], cls.__new__(cls)
+        dense = learned.dense[np.ix_(head, head)].astype(np.float64)
+        taste._hold(liked, dense, (moved @ learned.links @ moved.T).tocsr())
+        return taste
 
     def values(self, likings: Sparse) -> Array:
         """For each row of likings, how much it speaks for each item."""

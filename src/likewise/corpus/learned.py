@@ -1,0 +1,30 @@
+"""What a collection keeps of many people's ratings."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from likewise.arrays import Array, Sparse
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """Weights from item to item. It holds no user and no rating.
+
+    `ids` names the rows and columns of `links`, as text, and its first entries those of `dense`.
+    The id of a removed item is null.
+    """
+
+    ids: pl.Series
+    dense: Array
+    links: Sparse
+
+    def among(self, ids: pl.Series) -> Self:
+        """The model once only the items with these ids are left."""
+        return replace(self, ids=surviving(self.ids, ids))
+
+
+def surviving(own: pl.Series, ids: pl.Series) -> pl.Series:
+    """`own`, with null for each id that is not among `ids`."""
+    return own.set(~own.is_in(ids.implode()).fill_null(False), None)

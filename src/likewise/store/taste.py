@@ -1,0 +1,37 @@
+"""Write the model of many people's ratings as blobs, and read it back."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from likewise.corpus.learned import Learned, surviving
+from likewise.store.chunks import Entry, packed, packed_array, unpacked, unpacked_array
+from likewise.store.container import Container
+
+
+def write_taste(container: Container, learned: Learned) -> Entry:
+    """Store the model, and return its entry for the manifest."""
+    links = learned.links.tocoo()
+    return {
+        "ids": container.put(packed(learned.ids.to_frame("id"))),
+        "dense": container.put(packed_array(learned.dense)),
+        "links": container.put(packed(pl.DataFrame({"row": links.row, "column": links.col, "weight": links.data}))),
+    }
+
+
+def read_taste(container: Container, entry: Entry) -> Learned:
+    """The reverse of `write_taste`."""
+    ids, links = (unpacked(container.get(entry[name])) for name in ("ids", "links"))
+    dense, weights = unpacked_array(container.get(entry["dense"])), links["weight"].to_numpy()
+    named = ids["id"].dtype == pl.String and ids["id"].drop_nulls().is_unique().all()
+    square = dense.dtype == np.float32 and dense.shape == (len(dense),) * 2 and len(dense) <= len(ids)
+    if not (named and square and np.isfinite(dense).all() and np.isfinite(weights).all()):
+        raise ValueError("bad weights from ratings")
+    cells = links["row"].to_numpy(), links["column"].to_numpy()
+    return Learned(ids["id"], dense, sparse.csr_array((weights, cells), shape=(len(ids), len(ids))))
+
+
+def taste_among(container: Container, entry: Entry, ids: pl.Series) -> Entry:
+    """The entry once only the items with these ids are left. The weights are not read."""
+    own = unpacked(container.get(entry["ids"]))["id"]
+    return entry | {"ids": container.put(packed(surviving(own, ids).to_frame("id")))}
