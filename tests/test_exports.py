@@ -112,5 +112,10 @@ def test_items_are_found_by_their_aliases():
     assert records_of({"title": ["Seven (Se7en)", "Seven"]}).finder.one("Seven") == 1
 
 
+def test_an_export_keeps_its_scale_when_its_header_changes_case(tmp_path, caplog):
+    liked(FILMS, "const,your_rating\ntt0114369,2\ntt0082096,4\n", tmp_path)
+    assert "from 1 to 10" in caplog.text
+
+
 def test_no_genres_is_no_tag():
     assert tag_lists(pl.Series(["(no genres listed)", "Drama|War"])).to_list() == [[], ["Drama", "War"]]

@@ -152,9 +152,10 @@ def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:
 
 def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
     low, high = values.min(), values.max()
-    if "Your Rating" in names:
+    keys = set(map(column_key, names))
+    if "your_rating" in keys and ("const" in keys or "Your Rating" in names):
         return 1, 10
-    if "Letterboxd URI" in names or ({"Name", "Year", "Rating"} <= set(names) and high <= 5):
+    if "letterboxd_uri" in keys or ({"name", "year", "rating"} <= keys and high <= 5):
         return 0.5, 5
     if low == high:
         return None
