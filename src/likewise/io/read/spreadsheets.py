@@ -39,7 +39,7 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     if not settings.sheet and len(names) > 1:
         log.warning("Reading the sheet %r of %s. `--sheet` picks from: %s.", name, opened.name, ", ".join(names))
     if content.format.name != XLSX.name:
-        log.warning("Cell formats of %s are not read. If it shows codes such as 00501, save it as xlsx.", opened.name)
+        log.warning("Cell formats of %s are not read. For times or codes such as 00501, save it as xlsx.", opened.name)
     expected = expected_names(settings)
     header = find_header(rows, expected) or single_header(rows, expected) or rows[0]
     return frames_under(header, rows, opened.name)
