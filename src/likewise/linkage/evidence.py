@@ -84,7 +84,7 @@ class Model(ABC):
     candidates: Pairs  # all that might match
     totals: Array  # their `Evidence.total`
     # In two tables: the prior odds that a right row has a second partner, beside those of a first.
-    sharing = 0.01
+    sharing = 0.1
 
     @abstractmethod
     def evidence(self, pairs: Pairs) -> Evidence:

@@ -53,11 +53,8 @@ class People(Model):
             at: Values(traits[at].values.str.head(3), 1) for at, role in enumerate(roles) if role == "given"
         }
         self._nicknames = {at: nickname_keys(self._values[at]) for at in self._starts}
-        self._digits = {
-            at: Values(traits[at].values.str.replace_all(r"\D", ""), 1)
-            for at, role in enumerate(roles)
-            if role == "email"
-        }
+        emails = [at for at, role in enumerate(roles) if role == "email"]
+        self._marks = {at: Values(traits[at].values.str.replace_all(r"^(.)|\D", "$1"), 1) for at in emails}
         self._likeness = np.array([[own[role] for role in roles] for own in _LIKENESS])
         self._personal = np.isin(roles, _PERSONAL)
         chance = self._levels(problem.random_pairs(30_000))
@@ -93,8 +90,8 @@ class People(Model):
             levels[at] = np.where(values.both(pairs), SAME, MISSING)
             differ = np.flatnonzero((levels[at] == SAME) & ~values.same(pairs))
             levels[at, differ] = self._level(at, pairs.where(differ))
-        for at, digits in self._digits.items():  # namesakes tell their addresses apart by a number
-            levels[at, digits.both(pairs) & ~digits.same(pairs)] = UNLIKE
+        for at, marks in self._marks.items():  # jlee1@, jlee2@ and alee1@ are three people, not typing errors
+            levels[at, marks.both(pairs) & ~marks.same(pairs)] = UNLIKE
         for at in self._starts:
             self._allow_short_forms(at, pairs, levels[at])
         if len(self._names) == 2:
