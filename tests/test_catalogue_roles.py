@@ -43,3 +43,7 @@ def test_many_broad_fields_weigh_no_more_than_two():
         return sum(fields[name] for name in tags)
 
     assert broad_weight("abcd") < broad_weight("ab")
+
+
+def test_the_full_stop_after_a_list_is_no_part_of_its_last_tag():
+    assert Collection({"genres": ["Crime, Drama.", "Drama, Crime."]}, tags="genres").matrix()[0, 1] == 1

@@ -39,8 +39,7 @@ class Vectorizer:
 
     Args:
         norm: How each row is scaled: "l2", "l1" or None.
-        vocabulary: The words to keep, in the order of the columns; a set is sorted.
-            They are stemmed only if `language` is given.
+        vocabulary: The words to keep, in column order; a set is sorted. They are stemmed only if `language` is given.
 """ + described(_SETTINGS)
 
     def __init__(

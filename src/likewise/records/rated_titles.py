@@ -1,5 +1,7 @@
 """Join the rows of a ratings file to items by title, checked by year and by author or director."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
@@ -129,14 +131,17 @@ def _named(table: pl.DataFrame, books: bool) -> pl.DataFrame:
     """Each row once for each of its names, as `key` and `part`."""
     columns = table.select("^title.*$").columns
     table = pl.concat(table.with_columns(title=name).drop(columns) for name in columns)
-    names = []
-    for title in table["title"].drop_nulls().unique():
-        parts = names_in(split_year(title)[0])
-        if books and ": " in title:
-            parts.setdefault(title_key(title.partition(": ")[0]), _NO_SUBTITLE)
-        names += [(title, key, part) for key, part in parts.items() if key]
+    names = [name for title in table["title"].drop_nulls().unique() for name in _names_of(title, books)]
     schema = {"title": pl.String, "key": pl.String, "part": pl.Int64}
     return table.join(pl.DataFrame(names, schema=schema, orient="row"), on="title")
+
+
+@lru_cache(100_000)  # a service joins each newcomer's ratings to the same catalogue
+def _names_of(title: str, books: bool) -> tuple[tuple[str, str, int], ...]:
+    parts = names_in(split_year(title)[0])
+    if books and ": " in title:
+        parts.setdefault(title_key(title.partition(": ")[0]), _NO_SUBTITLE)
+    return tuple((title, key, part) for key, part in parts.items() if key)
 
 
 def _share_a_name(ours: pl.Series, theirs: pl.Series) -> pl.Series:

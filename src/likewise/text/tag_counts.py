@@ -11,8 +11,9 @@ _LONGEST_TAG = 5  # in words, for a query to name it
 
 
 def _tag_key(tag: str, language: str) -> str:
-    """One spelling for tags that differ in case or spacing."""
-    return " ".join(fold(tag, language).split())
+    """One spelling for tags that differ in case or spacing, or in the full stop that ends a list."""
+    key = " ".join(fold(tag, language).split())
+    return key.removesuffix(".") if key[-2:-1].isalpha() and key.count(".") == 1 else key
 
 
 def count_tags(lists: pl.Series, language: str = "none") -> Counts:
