@@ -21,7 +21,7 @@ def test_a_tracker_export(write):
 @pytest.mark.parametrize(
     "table",
     [
-        "Titel;Beschreibung\nDer Sturm;Ein Schiff gerät auf hoher See in Not\nDie Wüste;Eine Frau reist allein durch den Sand",
+        "Titel;Beschreibung\nDer Sturm;Ein Schiff gerät auf See in Not\nDie Wüste;Eine Frau reist durch den Sand",
         "施設,説明\n中央図書館,市内で最も大きな図書館で学習室もあります\n市民体育館,屋内プールとテニスコートを備えた運動施設です",
     ],
 )
