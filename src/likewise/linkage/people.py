@@ -168,8 +168,10 @@ class People(Model):
             # Or else, in a list with no duplicates, the class of matches would fill up with households.
             agreeing = m[0, self._personal, SIMILAR:].sum(axis=1)
             m[0, self._personal, UNLIKE] = np.minimum(m[0, self._personal, UNLIKE], _MOST_UNLIKE * agreeing)
-            m[1, self._personal] = defaults[1, self._personal]  # few are twins, or are named after a parent
             m /= m.sum(axis=2, keepdims=True)
+            # Few are twins, or are named after a parent. The data may show fewer, but more would be matches.
+            m[1, self._personal, TYPO:] = np.minimum(m[1, self._personal, TYPO:], defaults[1, self._personal, TYPO:])
+            m[1] /= m[1].sum(axis=1, keepdims=True)
 
     def evidence(self, pairs: Pairs) -> Evidence:
         levels = self._levels(pairs)
