@@ -71,3 +71,16 @@ def recommend(source: Source, ratings: o.Ratings, **options: Any) -> None:
     output = Output(options, [source, str(ratings)])
     collection = likewise.Collection(source, **given(options, o.Comparing))
     output.write(collection.recommend(ratings, **given(options, o.Recommend)))
+
+
+@takes(o.Writing)
+def also_liked(
+    index: Annotated[str, typer.Argument(metavar="INDEX", help="A saved index that has learned ratings.")],
+    items: Annotated[list[str], typer.Argument(metavar="ITEM...", help="The ids or titles of the liked items.")],
+    k: o.K = 10,
+    where: o.Where = None,
+    show: o.Show = (),
+    **options: Any,
+) -> None:
+    """Find what the people who liked some items also liked. Run `likewise index learn` first."""
+    Output(options, [index]).write(likewise.open(index).also_liked(items, k=k, where=where, show=show or ()))

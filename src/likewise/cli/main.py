@@ -26,6 +26,7 @@ for command in (
     asking.search,
     asking.neighbors,
     asking.recommend,
+    asking.also_liked,
     linking.duplicates,
     linking.match,
     standardizing.standardize,
