@@ -96,7 +96,7 @@ def _guess(
     if key is None or (frame.width == 1 and titled["row"].n_unique() == len(frame)):
         return by_title
     is_imdb = _holds_imdb_ids(key)
-    is_numeric = bool(as_text(key).str.contains(r"^\d+$").all())
+    is_numeric = bool(_plain(key).str.contains(r"^\d+$").all())
     target = next(filter(_holds_imdb_ids, records.frame), None) if is_imdb else None
     if is_imdb and target is not None:  # such ids never coincide, and titles can find what they miss
         pairs, how = _by_key(key, target, imdb=True), f"{key.name} = {target.name}"
@@ -108,7 +108,7 @@ def _guess(
     if name := find_column(key.name, records.frame.columns) or records.roles.id:
         target = records.frame[name]
     # Row numbers coincide with any other small ids. They count only if the name is the same, or generic, as 'id' is.
-    numbered = target is None or as_text(target).equals(pl.int_range(1, len(records) + 1, eager=True).cast(pl.String))
+    numbered = target is None or _plain(target).equals(pl.int_range(1, len(records) + 1, eager=True).cast(pl.String))
     foreign = target is None or (
         target.name.lower() != key.name.lower() and name_words(key.name)[0] not in ("item", "id")
     )
@@ -133,8 +133,8 @@ def _guess(
 def _better_key(key: pl.Series | None, records: Records, found: int, besides: pl.Series | None = None) -> str:
     if key is None:
         return ""
-    spelled = as_text(key)
-    rates = {c.name: spelled.is_in(as_text(c).implode()).sum() for c in records.frame if name_words(c.name)[-1] == "id"}
+    spelled = _plain(key)
+    rates = {c.name: spelled.is_in(_plain(c).implode()).sum() for c in records.frame if name_words(c.name)[-1] == "id"}
     rates.pop("" if besides is None else besides.name, None)
     best = max(rates, key=lambda name: rates[name], default=None)
     return f" Try `--on {key.name}={best}`, which finds {rates[best]:,}." if best and rates[best] > found else ""

@@ -111,8 +111,13 @@ def _tidied(users: pl.Series) -> pl.Series:
         return users
     users = users.str.normalize("NFC").str.strip_chars()
     distinct = users.unique(maintain_order=True)
-    if len(alike := distinct.filter(distinct.str.to_lowercase().is_duplicated())):
-        log.warning("Users such as %r differ from another only in letter case. They count as two people.", alike[0])
+    folded = distinct.str.normalize("NFKC").str.to_lowercase().str.replace(r"\W+$", "")
+    if len(alike := distinct.filter(folded.is_duplicated() & (folded != ""))):
+        log.warning(
+            "Users such as %r differ from another only in letter case, letter width or a mark at the end. "
+            "They count as two people.",
+            alike[0],
+        )
     return users
 
 

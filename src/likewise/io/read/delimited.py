@@ -15,6 +15,7 @@ from typing import NamedTuple
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.asides import without_asides
 from likewise.io.read.headers import Row, as_header, filled, first_row, frames_under, known, single_header
 from likewise.io.read.streams import Content
 from likewise.notices import log
@@ -100,7 +101,7 @@ def _as_table(sample: list[str], separator: str, expected: frozenset[str]) -> La
 def _sample_rows(sample: list[str], dialect: Dialect) -> list[Row]:
     rows = []
     try:
-        for row in parse_rows(sample, dialect, "the sample"):
+        for row in _split(sample, dialect, "the sample"):
             rows.append(row)
     except LikewiseError:
         pass  # the wrong separator, or the sample ends inside quotes
@@ -111,7 +112,7 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table, in batches."""
     layout, where = content.layout, content.opened.name
     nulls = ("",) if layout.dialect.quoted else ("", "\\N")
-    rows = _unescaped(parse_rows(content.lines, layout.dialect, where), layout, where)
+    rows = _unescaped(without_asides(_split(content.lines, layout.dialect, where), where), layout, where)
     return frames_under(layout.header, rows, where, nulls)
 
 
@@ -129,6 +130,11 @@ def _unescaped(rows: Iterable[Row], layout: Layout, where: str) -> Iterator[Row]
 
 
 def parse_rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
+    """The rows that `read` sees, with no notices. Those of units and totals have no cells."""
+    return without_asides(_split(lines, dialect, where), None)
+
+
+def _split(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
     """Each row's cells, with the number of its first line."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.ITEM_CHARACTERS))
     source = iter(lines)

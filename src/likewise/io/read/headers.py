@@ -15,7 +15,7 @@ from likewise.values.frames import distinct_names, in_batches
 # A row of cells, with the number of the line where it starts.
 Row = tuple[int, list[str]]
 
-_USUAL_NAMES = frozenset({"id", "title", "name", "text", "description", "year", "user", "item", "rating"})
+USUAL_NAMES = frozenset({"id", "title", "name", "text", "description", "year", "user", "item", "rating"})
 _ROWS_ABOVE_HEADER = 12
 _LONGEST_NAME = 4  # in words, for the only column
 _ROWS_COMPARED = 200
@@ -28,7 +28,7 @@ def expected_names(settings: Settings) -> frozenset[str]:
     specs = [spec for _, spec in settings.fields]
     parts = [part for spec in specs for part in spec.split(":")[0].split("+")]
     named = [name for name in (settings.id, settings.title, settings.merge_by, *specs, *parts) if name]
-    return _USUAL_NAMES | {column_key(name) for name in named}
+    return USUAL_NAMES | {column_key(name) for name in named}
 
 
 def filled(cells: Sequence[str]) -> int:

@@ -12,6 +12,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError, unknown
 from likewise.io.formats import XLSX
+from likewise.io.read.asides import without_asides
 from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, single_header
 from likewise.io.read.number_formats import spelled
 from likewise.io.read.sheet_cells import sheet_cells
@@ -35,17 +36,23 @@ class Sheet(NamedTuple):
 def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table in a workbook. Cells become text."""
     opened, settings = content.opened, content.settings
-    name, rows, names = load_sheet(opened.stream.read(), opened.name, settings.sheet)
+    name, rows, names = _chosen_sheet(opened.stream.read(), opened.name, settings.sheet)
     if not settings.sheet and len(names) > 1:
         log.warning("Reading the sheet %r of %s. `--sheet` picks from: %s.", name, opened.name, ", ".join(names))
     if content.format.name != XLSX.name:
         log.warning("Cell formats of %s are not read. For times or codes such as 00501, save it as xlsx.", opened.name)
     expected = expected_names(settings)
     header = find_header(rows, expected) or single_header(rows, expected) or rows[0]
-    return frames_under(header, rows, opened.name)
+    return frames_under(header, without_asides(rows, opened.name), opened.name)
 
 
 def load_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
+    """The sheet that `read` reads, without its rows of units and totals, and with no notices."""
+    sheet = _chosen_sheet(content, where, asked)
+    return sheet._replace(rows=[row for row in without_asides(sheet.rows, None) if row[1]])
+
+
+def _chosen_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
     """The sheet that --sheet names or numbers from 1. Or else the first with a table, hidden ones coming last."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
