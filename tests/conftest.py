@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 import likewise
 from likewise.cli.main import main
@@ -92,6 +94,16 @@ def serve():
     for server in servers:
         server.terminate()
         server.wait()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Headless Chromium. Playwright runs an event loop in this thread, so it must not outlast a module."""
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None and not os.environ.get("CI"):
+        pytest.skip("tests in a browser need Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
 @pytest.fixture(scope="session")

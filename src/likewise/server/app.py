@@ -23,6 +23,7 @@ from likewise.server.live import LiveCollection, Served
 from likewise.values.frames import writable
 
 _STATIC = Path(__file__).parent / "static"
+_WEB = Path(likewise.__file__).parent / "web"  # shared with the reports
 # On Windows, Python takes these from the registry, where other programs change them.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 # Requests beyond these wait. More threads would only fight over the GIL, and take memory.
@@ -38,6 +39,7 @@ def create_app(load: Callable[[], Served], name: str, access: Access) -> FastAPI
     app = FastAPI(title="likewise", version=version("likewise"), docs_url=None, redoc_url=None)
     app.include_router(_api(LiveCollection(load), name))
     app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/web", StaticFiles(directory=_WEB))
     app.add_exception_handler(LikewiseError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)
     app.add_middleware(Guard, access=access)

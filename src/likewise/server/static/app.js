@@ -2,7 +2,7 @@
 
 import { get, post } from "./api.js";
 import { columnName, View } from "./cards.js";
-import { byId, make } from "./dom.js";
+import { byId, make } from "../web/dom.js";
 import { setUpSearch } from "./search.js";
 import { go, PAGE, read, visit } from "./state.js";
 

@@ -1,7 +1,7 @@
 // How items look: their names, texts and tags, the bar of a score, and the words that match.
 
 import { post } from "./api.js";
-import { make, shorten } from "./dom.js";
+import { make, shorten } from "../web/dom.js";
 import { address, go, only, read } from "./state.js";
 
 const TEXT_LENGTH = 3000;

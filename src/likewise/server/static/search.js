@@ -1,7 +1,7 @@
 // The type-ahead box: titles that fit, and a search by words.
 
 import { get } from "./api.js";
-import { byId, make } from "./dom.js";
+import { byId, make } from "../web/dom.js";
 import { go, only } from "./state.js";
 
 export function setUpSearch(view) {
