@@ -22,6 +22,7 @@ class Format(NamedTuple):
     is_zip: bool = False  # by nature, so that it must not be unpacked
     lists_columns: bool = True  # all of them, even the empty ones
     max_rows: int | None = None  # with the header
+    extractor: str = ""  # (bytes, name) -> text. For a document that is not a text file.
 
     def check_rows(self, count: int) -> None:
         """Refuse a result with more rows than the format holds."""
@@ -30,7 +31,7 @@ class Format(NamedTuple):
 
 
 def call(function: str, *arguments: Any) -> Any:
-    """Call a format's reader, writer or copier."""
+    """Call a format's reader, writer, copier or extractor."""
     return resolve_name(f"likewise.io.{function}")(*arguments)
 
 
@@ -40,7 +41,9 @@ FORMATS = (
     Format(
         "parquet", (".parquet",), "read.parquet:read", "write.parquet:write", "write.parquet:copy", "table", b"PAR1"
     ),
-    Format("PDF", (".pdf",), "read.detection:refuse_document", magic=b"%PDF-"),
+    PDF := Format(
+        "PDF", (".pdf",), "read.extraction:read", role="document", magic=b"%PDF-", extractor="read.pdf.reading:extract"
+    ),
     Format("npy", (".npy",), "read.npy:read", magic=b"\x93NUMPY"),
     XLSX := Format(
         "xlsx", (".xlsx",), "read.spreadsheets:read", "write.xlsx:write", "write.workbook_copying:copy", "table",
@@ -65,7 +68,11 @@ FORMATS = (
     HTML := Format("html", (".html", ".htm"), role="document"),
     Format("rst", (".rst",), role="document"),
     Format("text", (".text", ""), role="text"),
-    Format("word processor", (".docx", ".doc", ".odt"), "read.detection:refuse_document", is_zip=True),
+    Format("docx", (".docx", ".docm"), PDF.reader, role="document", is_zip=True, extractor="read.docx:extract"),
+    Format(
+        "word processor", (".doc", ".odt", ".rtf", ".pages"), PDF.reader, role="text", is_zip=True,
+        extractor="read.extraction:refuse",
+    ),
     Format("unsupported", (".numbers",), "read.detection:refuse", is_zip=True),
     Format("unsupported", (".bz2", ".xz", ".zst", ".7z", ".tar"), "read.detection:refuse"),
 )  # fmt: skip

@@ -12,6 +12,9 @@ UNPACKED_RATIO = 250
 # A sheet is read as a full grid. Past the first figure, it may have the second for each cell that holds something.
 FREE_SHEET_CELLS = 5_000_000
 SHEET_RATIO = 100
+DOCUMENT_BYTES = 500_000_000  # of a Word or PDF file, packed or unpacked
+DOCX_TAGS = 2_000_000
+PDF_PAGES = 10_000
 
 MATRIX_ITEMS = 20_000
 HEAT_MAP_ITEMS = 2_000
@@ -32,6 +35,18 @@ def check_unpacked(name: str, unpacked: int, packed: int) -> None:
             f"{name} is past the limit on decompressed size: {UNPACKED_RATIO} times its own size, "
             f"or {UNPACKED_BYTES // 10**9} GB. If you trust it, unpack it first."
         )
+
+
+def document_too_large(name: str, limit: str) -> LikewiseError:
+    """The error for a Word or PDF file past a limit."""
+    return LikewiseError(f"{name} is past the limit of {limit} for one document. Split it up, or save it as .txt.")
+
+
+def check_document_unpacked(name: str, unpacked: int, packed: int) -> None:
+    """Refuse a Word or PDF file that is more likely a decompression bomb than a document."""
+    if unpacked > min(DOCUMENT_BYTES, max(FREELY_UNPACKED_BYTES, UNPACKED_RATIO * packed)):
+        limit = f"{UNPACKED_RATIO} times its own size, or {DOCUMENT_BYTES // 10**6} MB"
+        raise LikewiseError(f"{name} is past the limit on decompressed size: {limit}. Save it as .txt.")
 
 
 def check_sheet(name: str, rows: int, columns: int, filled: int) -> None:

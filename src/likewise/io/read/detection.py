@@ -52,11 +52,6 @@ def refuse(content: Content) -> None:
     raise LikewiseError(f"{name} is a {suffix} file. Unpack it, or save it as xlsx, CSV or text.")
 
 
-def refuse_document(content: Content) -> None:
-    """The reader of PDF and word processor files."""
-    raise LikewiseError(f"{content.opened.name} is a {content.format.name} file. Save its text as .txt or Markdown.")
-
-
 def refuse_database(content: Content) -> None:
     """The reader of SQLite files."""
     raise LikewiseError(f"{content.opened.name} is a database. A saved index is read only as a plain file, as SOURCE.")

@@ -1,39 +1,57 @@
-"""Read a folder of text, Markdown and HTML files: an item for each file."""
+"""Read a folder or pattern of text, Markdown, HTML, Word and PDF files: an item for each file."""
 
 import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.formats import MARKDOWN
-from likewise.io.read.folders import is_document
+from likewise.io.formats import MARKDOWN, PDF
+from likewise.io.read.extraction import extracted
+from likewise.io.read.folders import is_document, needs_extraction
 from likewise.io.read.front_matter import Fields, as_jekyll_reads, columns_of, split_front_matter
 from likewise.io.read.pages import PAGE_SUFFIXES, read_page
 from likewise.io.read.sites import Sites
-from likewise.io.read.streams import HIDDEN, encoding_of
+from likewise.io.read.streams import encoding_of, open_bytes
 from likewise.notices import counted, log, progress
 from likewise.values import limits
 from likewise.values.frames import frame_of, in_batches
 
+_KINDS = "text, Markdown, HTML, Word or PDF"
 
-def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
-    """The columns id (the relative path), folder and text; and title, code_and_links and front matter, if any."""
-    files = sorted(
-        (path.relative_to(folder).as_posix(), path)
-        for path in folder.rglob("*")
-        if path.is_file() and not any(part.startswith(HIDDEN) for part in path.relative_to(folder).parts)
-    )
+
+def read_documents(folder: Path, paths: list[Path], encoding: str | None) -> Iterator[pl.DataFrame]:
+    """The columns id (the relative path), folder and text; and title, code_and_links and front matter, if any.
+
+    A Word or PDF file that gives no text is no item. A notice names each, with the cause.
+    """
+    files = sorted((path.relative_to(folder).as_posix(), path) for path in paths)
+    has_pages = any(path.suffix.lower() in PAGE_SUFFIXES for path in paths)
     sites = Sites(folder, lambda path: split_front_matter(_read(path, encoding) or "", path)[0])
     others: list[str] = []
     drafts: list[str] = []
+    downloads: list[str] = []
+    unread: list[str] = []
 
     def items() -> Iterator[dict[str, Any]]:
         with progress("Reading files", len(files)) as report:
             for done, (name, path) in enumerate(files):
                 report(done)
+                if needs_extraction(path) and has_pages and sites.is_in_site(name):
+                    downloads.append(name)
+                    continue
+                if needs_extraction(path) or (is_document(path) and _is_pdf(path)):
+                    try:
+                        with open_bytes(path) as opened:
+                            item = _item(name, {}, extracted(opened), "")
+                    except LikewiseError as error:
+                        unread.append(error.template)
+                    else:
+                        yield item
+                    continue
                 text = _read(path, encoding) if is_document(path) else None
                 if text is None:
                     others.append(name)
@@ -47,17 +65,34 @@ def read_folder(folder: Path, encoding: str | None) -> Iterator[pl.DataFrame]:
                     drafts.append(name)
 
     for batch in in_batches(items(), lambda item: len(item["text"]) + len(item.get("code_and_links", ""))):
+        if not batch and unread:
+            raise LikewiseError("\n".join([f"No document in {folder} can be read.", *unread]))
         if not batch and drafts:
             raise LikewiseError(f"The folder {folder} holds only drafts and other unpublished pages.")
         if not batch:
-            raise LikewiseError(f"The folder {folder} holds no text, Markdown or HTML files. Name a file in it.")
+            raise LikewiseError(f"The folder {folder} holds no {_KINDS} files. Name a file in it.")
         yield frame_of(batch, str(folder))
+    for cause in unread:
+        log.warning("Skipped a file: %s", cause)
+    if downloads:
+        log.warning("Skipped %s of the site, such as %s.", counted(len(downloads), "download"), downloads[0])
     if others:
         others.sort(key=lambda name: not is_document(Path(name)))
         count = counted(len(others), "file")
-        log.warning("Skipped %s in %s, such as %s: not text, Markdown or HTML.", count, folder, others[0])
+        log.warning("Skipped %s in %s, such as %s: not %s.", count, folder, others[0], _KINDS)
     if drafts:
         log.warning("Skipped %s (not published), such as %s.", counted(len(drafts), "draft"), drafts[0])
+
+
+def page_text(source: str, path: Path, is_markdown: bool) -> str:
+    """The text that a Markdown or HTML file has as an item of a folder."""
+    return read_page(split_front_matter(source, path)[1], is_markdown).text
+
+
+def _is_pdf(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:  # `_read` reports the error
+        return file.read(len(PDF.magic)) == PDF.magic
+    return False
 
 
 def _read(path: Path, encoding: str | None) -> str | None:

@@ -14,7 +14,8 @@ from likewise.io.read.streams import HIDDEN
 
 # Files that describe a folder, and those that Spark and Excel leave in it.
 _NOTE = re.compile(r"(read_?me|licen[cs]e|notes?|changelog|citation)(?![a-z])")
-_BY_PRODUCTS = (".", "_", "~$")
+_LOCK = "~$"  # how the name of the file begins that Word or Excel keeps beside an open one
+_BY_PRODUCTS = (".", "_", _LOCK)
 
 
 def table_files(source: str) -> list[str]:
@@ -36,11 +37,41 @@ def partitions_of(file: str) -> dict[str, str | None]:
 def _listed(source: str) -> list[str]:
     path = Path(source).expanduser()
     if _is_pattern(source):
-        return sorted(filter(os.path.isfile, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        return [] if _are_documents(files := _matches(path)) else files
     if not source or not os.path.isdir(path):  # noqa: PTH112  # Path.is_dir raises for a name that is too long
         return []
     tables, documents = tables_and_documents(path)
     return sorted(map(str, tables)) if _is_mainly_tables(tables, documents, _size) else []
+
+
+def _matches(pattern: Path) -> list[str]:
+    return sorted(filter(os.path.isfile, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+
+
+def _are_documents(matches: list[str]) -> bool:
+    """Whether a pattern's files are an item each. Text files alone have an item on each line."""
+    documents = [file for file in map(Path, matches) if is_document(file)]
+    tables = [file for file in map(Path, matches) if "table" in _roles(file)]
+    return any(map(needs_extraction, documents)) and len(documents) > len(tables)
+
+
+def document_files(source: str) -> tuple[Path, list[Path]] | None:
+    """For a source with no `table_files`: the folder that ids start from, and the files. None for a single file."""
+    path = Path(source).expanduser()
+    if _is_pattern(source) and (matches := _matches(path)):
+        folder, files = Path(*takewhile(lambda part: not set(part) & set("*?["), path.parts)), [*map(Path, matches)]
+    elif source not in ("", "-") and os.path.isdir(path):  # noqa: PTH112
+        folder, files = path, [file for file in path.rglob("*") if file.is_file()]
+    else:
+        return None
+    ignored = (*HIDDEN, _LOCK)
+    return folder, [file for file in files if not any(p.startswith(ignored) for p in file.relative_to(folder).parts)]
+
+
+def is_documents(source: str) -> bool:
+    """Whether each file of a source is one item."""
+    path = Path(source).expanduser()
+    return not table_files(source) and (os.path.isdir(path) or _is_pattern(source) or needs_extraction(path))  # noqa: PTH112
 
 
 def _is_pattern(source: str) -> bool:
@@ -65,6 +96,11 @@ def is_document(file: Path) -> bool:
     return format_of(file.suffix).role in ("document", "text")
 
 
+def needs_extraction(file: Path) -> bool:
+    """Whether a file of this name is a PDF or a word processor's."""
+    return bool(format_of(file.suffix).extractor)
+
+
 def _roles(file: Path) -> set[str]:
     return {format_of(suffix).role for suffix in file.suffixes}
 
@@ -79,7 +115,8 @@ def _is_mainly_tables(tables: list[Path], documents: list[Path], tie_break: Call
 
 
 def _size(files: list[Path]) -> int:
-    return sum(file.stat().st_size for file in files if file.is_file())
+    """The size of a PDF or Word file says little about its text, so a table beside its codebook stays a table."""
+    return sum(file.stat().st_size for file in files if file.is_file() and not needs_extraction(file))
 
 
 def would_be_read(file: Path, source: str) -> bool:

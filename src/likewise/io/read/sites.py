@@ -66,6 +66,10 @@ class Sites:
         """Whether the file with this relative path lies in a Jekyll site."""
         return self._place((self._folder / name).parent).generator == "jekyll"
 
+    def is_in_site(self, name: str) -> bool:
+        """Whether the file with this relative path lies in a site or in its project."""
+        return bool(self._place((self._folder / name).parent).generator or _configured(self._folder)[0])
+
     def _holds_back(self, path: Path, fields: Fields, place: _Place) -> bool:
         for defaults in _defaults(path, place):
             fields = defaults | fields

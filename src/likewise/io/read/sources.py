@@ -8,12 +8,13 @@ from typing import Any
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.formats import call, format_of
+from likewise.io.formats import HTML, MARKDOWN, call, format_of
 from likewise.io.read.detection import identify
-from likewise.io.read.folders import partitions_of, tables_and_documents
+from likewise.io.read.extraction import extracted
+from likewise.io.read.folders import document_files, needs_extraction, partitions_of, tables_and_documents
 from likewise.io.read.folders import table_files as table_files
 from likewise.io.read.objects import frame_from_object
-from likewise.io.read.streams import existing, open_bytes, text_lines
+from likewise.io.read.streams import Opened, open_bytes, text_lines
 from likewise.notices import counted, log
 from likewise.settings import Settings
 from likewise.values import limits
@@ -43,12 +44,13 @@ def read_batches(source: Any, settings: Settings) -> Iterator[pl.DataFrame]:
         yield _checked(frame_from_object(source), name)
     elif files := table_files(name):
         if others := tables_and_documents(Path(name).expanduser())[1]:
-            log.warning("Reading the tables of %s, and not %s.", name, counted(len(others), "text file"))
+            kind = "document" if any(map(needs_extraction, others)) else "text file"
+            log.warning("Reading the tables of %s, and not %s.", name, counted(len(others), kind))
         yield from read_files(files, settings)
-    elif name != "-" and existing(name).is_dir():
-        from likewise.io.read.documents import read_folder
+    elif found := document_files(name):
+        from likewise.io.read.documents import read_documents
 
-        yield from (_checked(batch, name) for batch in read_folder(existing(name), settings.encoding))
+        yield from (_checked(batch, name) for batch in read_documents(*found, settings.encoding))
     else:
         yield from (batch for batch, _ in _read_file(name, settings))
 
@@ -85,13 +87,29 @@ def read_table(source: Any, settings: Settings) -> pl.DataFrame:
 
 
 def read_text(path: str | PathLike[str], encoding: str | None) -> str:
-    """A whole file as one text."""
-    parts, size = [], 0
+    """A whole file as one text. That of a Word, PDF, Markdown or HTML file is the text that it has in a folder."""
     with open_bytes(fspath(path)) as opened:
-        if (kind := format_of(opened.suffix, opened.head)).reader and not kind.is_text:
-            raise LikewiseError(f"{opened.name} is not plain text: its format is {kind.name}. Save its text as .txt.")
-        for line in text_lines(opened, encoding):
-            parts.append(line)
-            if (size := size + len(line)) > limits.ITEM_CHARACTERS:
-                raise limits.item_too_large(opened.name)
+        kind = format_of(opened.suffix, opened.head)
+        text = extracted(opened) if kind.extractor else _decoded(opened, encoding)
+    if kind not in (MARKDOWN, HTML):
+        return text
+    from likewise.io.read.documents import page_text
+
+    return page_text(text, Path(opened.name), kind is MARKDOWN)
+
+
+def read_plain_text(path: str | PathLike[str], encoding: str | None) -> str:
+    """A whole text file as it is written."""
+    with open_bytes(fspath(path)) as opened:
+        return _decoded(opened, encoding)
+
+
+def _decoded(opened: Opened, encoding: str | None) -> str:
+    if (kind := format_of(opened.suffix, opened.head)).reader and not kind.is_text:
+        raise LikewiseError(f"{opened.name} is not plain text: its format is {kind.name}. Save its text as .txt.")
+    parts, size = [], 0
+    for line in text_lines(opened, encoding):
+        parts.append(line)
+        if (size := size + len(line)) > limits.ITEM_CHARACTERS:
+            raise limits.item_too_large(opened.name)
     return "".join(parts)

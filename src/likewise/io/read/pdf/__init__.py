@@ -1,0 +1,1 @@
+"""The text of a PDF: its lines, without running headers, joined into paragraphs."""
