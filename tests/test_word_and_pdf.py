@@ -141,6 +141,16 @@ def test_scanned_pages_are_named(tmp_path, caplog):
     assert "a.pdf has no text that can be read on 3 of its 5 pages: 2-3, 5." in caplog.text
 
 
+def test_a_pdf_that_is_damaged_inside_is_named(tmp_path, caplog):
+    file = pdf(tmp_path / "a.pdf", at(700, "Tides."))
+    read_text(file, None)
+    assert not caplog.text
+    before, end, after = file.read_bytes().rpartition(b"\nendstream")
+    file.write_bytes(before[:-4] + bytes(4) + end + after)
+    read_text(file, None)
+    assert "a.pdf may have lost some of its text. It is damaged." in caplog.text
+
+
 def test_each_unreadable_file_is_named_and_is_no_item(tmp_path, caplog):
     key = "<" + "ab" * 32 + ">"
     encryption = f"/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O {key} /U {key} >>"

@@ -2,12 +2,12 @@
 
 import re
 import threading
-from contextlib import closing, suppress
+import zlib
+from contextlib import closing
 from itertools import chain
 
 import pypdfium2
 import pypdfium2.raw as pdfium
-from isal import igzip_lib, isal_zlib
 
 from likewise.errors import LikewiseError
 from likewise.io.read.pdf.lines import Line, lines_of
@@ -25,7 +25,7 @@ _CHUNK_BYTES = 16 << 10
 
 def extract(content: bytes, name: str) -> str:
     """The text, with a line for each paragraph. A notice names the pages that have none."""
-    _check_streams(content, name)
+    is_damaged = _has_broken_stream(content, name)
     try:
         with _PDFIUM, closing(pypdfium2.PdfDocument(content)) as document:
             pages, scans = _read_pages(document, name)
@@ -40,11 +40,15 @@ def extract(content: bytes, name: str) -> str:
         if not page or (number in scans and sum(len(line.text) for line in body) <= _STAMP_CHARACTERS)
     ]
     advice = "If it is scanned, run text recognition (OCR) on it."
+    if is_damaged:
+        advice = "It is damaged. Get or export it again."
     if len(unread) == len(pages):
         raise LikewiseError(f"{name} is a PDF with no text that can be read. {advice}")
     if unread:
         where = f"{len(unread):,} of its {counted(len(pages), 'page')}"
         log.warning("%s has no text that can be read on %s: %s. %s", name, where, _ranges(unread), advice)
+    elif is_damaged:
+        log.warning("%s may have lost some of its text. %s", name, advice)
     return text_of([*chain(*bodies)] or [*chain(*pages)])
 
 
@@ -69,17 +73,24 @@ def _is_picture(page: pypdfium2.PdfPage) -> bool:
     return bool(area > _SCAN_SHARE * page.get_width() * page.get_height())
 
 
-def _check_streams(content: bytes, name: str) -> None:
-    """Refuse a decompression bomb before PDFium unpacks it. Pictures do not count, as they are never unpacked."""
-    unpacked = 0
+def _has_broken_stream(content: bytes, name: str) -> bool:
+    """Whether a compressed part is corrupt, which PDFium would not report. Raises for a decompression bomb.
+
+    Pictures do not count, since they are never unpacked.
+    """
+    unpacked, is_broken = 0, False
     for stream in _STREAM.finditer(content):
-        if re.search(rb"/Subtype\s*/Image", content[max(stream.start() - 1000, 0) : stream.start()].split(b"obj")[-1]):
+        keys = content[max(stream.start() - 1000, 0) : stream.start()].split(b"obj")[-1]
+        if re.search(rb"/Subtype\s*/Image", keys):
             continue
-        inflater, at = isal_zlib.decompressobj(), stream.end()
-        with suppress(igzip_lib.IsalError):  # not compressed in this way
+        inflater, at = zlib.decompressobj(), stream.end()
+        try:
             while at < len(content) and not inflater.eof:
                 unpacked += len(inflater.decompress(content[at : (at := at + _CHUNK_BYTES)]))
                 limits.check_document_unpacked(name, unpacked, len(content))
+        except zlib.error:
+            is_broken |= bool(re.search(rb"/Filter[\s\[]*/FlateDecode", keys)) and not re.search(rb"/Length 0\b", keys)
+    return is_broken and b"/Encrypt" not in content
 
 
 def _ranges(numbers: list[int]) -> str:
