@@ -26,6 +26,18 @@ def starts_of(lengths: Array) -> Array:
     return starts
 
 
+def ranges(starts: Array, stops: Array) -> Array:
+    """The numbers from each start up to its stop, one run after another."""
+    lengths = stops - starts
+    return np.asarray(np.repeat(starts - starts_of(lengths)[:-1], lengths) + np.arange(lengths.sum()))
+
+
+def runs_matrix(starts: Array, stops: Array, width: int) -> Sparse:
+    """A row of ones from each start up to its stop. Its product with a matrix sums those runs of rows."""
+    columns = ranges(starts, stops)
+    return sparse_rows(np.ones(len(columns), np.float32), columns, starts_of(stops - starts), width)
+
+
 def row_of_each_entry(matrix: Sparse) -> Array:
     """The row number of each stored value."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))

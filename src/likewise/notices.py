@@ -2,11 +2,12 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from likewise.errors import for_keywords
+from likewise.errors import for_command, for_keywords
 
 # Warnings reach standard error unless the program sets up logging. The command shows info too.
 log = logging.getLogger("likewise")
@@ -23,6 +24,23 @@ log.addFilter(_with_keywords)
 
 _SECONDS_BEFORE_BAR = 0.7
 _SECONDS_TO_WARM_UP, _LONG_SECONDS = 5, 60
+
+
+@contextmanager
+def recorded() -> Iterator[list[str]]:
+    """Yield a list that gathers this thread's warnings, worded for the command line."""
+    messages, thread = list[str](), threading.get_ident()
+
+    def keep(record: logging.LogRecord) -> bool:
+        if record.thread == thread and record.levelno >= logging.WARNING:
+            messages.append(for_command(vars(record)["template"]))
+        return True
+
+    log.addFilter(keep)
+    try:
+        yield messages
+    finally:
+        log.removeFilter(keep)
 
 
 def counted(number: int, noun: str) -> str:

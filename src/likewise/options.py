@@ -197,12 +197,16 @@ class Recommend(Rated, Ranking, total=False):
     user: Annotated[object, own("NAME", "Recommend only for this person.", list)]
 
 
-class Pairing(Described, Cluster, total=False):
-    """The options of the jobs that compare many items with each other."""
+class Restricted(TypedDict, total=False):
+    """Which pairs count."""
 
     same: Annotated[Names, _pairs("COL", "Keep only pairs with the same value in this column.", list)]
     different: Annotated[Names, _pairs("COL", "Keep only pairs with different values in this column.", list)]
     within: Annotated[Names, _pairs("COL:SPAN", "Keep only pairs at most this far apart: price:5, day:30d.", list)]
+
+
+class Pairing(Described, Cluster, Restricted, total=False):
+    """The options of the jobs that compare many items with each other."""
 
 
 class Approximate(TypedDict, total=False):
@@ -252,6 +256,34 @@ class Match(Linking, Approximate, Comparing, total=False):
     min_score: MinScore
     one_to_one: OneToOne
     pairs: Annotated[Source | None, own(None, "Known matches. Give precision and recall against them.")]
+
+
+Other = Annotated[
+    Source | None, own("OTHER", "Documents that it may have drawn on. Default: the source's other items.")
+]
+
+
+class Passages(Restricted, Comparing, total=False):
+    """The options of `passages`."""
+
+    to: Annotated[object, own("ITEM", "Find only the passages of this item of the source.", list)]
+    template: Annotated[
+        Path | Iterable[Path] | None, own("PATH", "A file whose text is left out, such as the assignment.", list)
+    ]
+    common: Annotated[
+        float | None,
+        own(
+            "SHARE",
+            "Leave out text that more than this share of the documents have. Default: 0.7.",
+            float,
+            bounds=(0, 1),
+        ),
+    ]
+    summary: Annotated[bool, results(None, "Give a row for each pair, with the share of each document.", bool, False)]
+    excerpts: Annotated[bool, results(None, "Add the text of each passage.", bool, False)]
+    min_score: MinScore
+    show: Show
+    report: Annotated[Path | None, own(None, "Also write a report to this HTML file.")]
 
 
 class Standardize(TypedDict, total=False):

@@ -1,4 +1,4 @@
-"""`Collection`: make one, look its items up, change it and save it. Its jobs are in asking.py and linking.py."""
+"""`Collection`: make one, look its items up, change it and save it. Its jobs are in the classes that it inherits."""
 
 import copy
 import pathlib
@@ -12,6 +12,7 @@ import polars as pl
 from likewise import options as o
 from likewise.api.asking import Asking
 from likewise.api.base import PandasLike, PandasTable, Table, rows_of
+from likewise.api.copying import Copying
 from likewise.api.fitted import LastFit
 from likewise.api.linking import Linking
 from likewise.api.signatures import public
@@ -34,7 +35,7 @@ from likewise.values.frames import as_text, column_of
 from likewise.values.tags import tag_lists
 
 
-class Collection(Asking[Table], Linking[Table]):
+class Collection(Asking[Table], Linking[Table], Copying[Table]):
     """Items to compare. Results are pandas frames for a pandas source, and else polars frames.
 
     >>> films = Collection("examples/films.csv", title="title", text="synopsis", tags=["genres", "cast"])

@@ -8,6 +8,7 @@ import typer
 import likewise
 from likewise import options as o
 from likewise.cli.asking import load
+from likewise.cli.copying import write_with_passages
 from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
 from likewise.errors import LikewiseError
@@ -16,7 +17,10 @@ from likewise.errors import LikewiseError
 @takes(o.ComparePairs, o.Writing)
 def compare(
     texts: Annotated[list[str] | None, typer.Argument(metavar="TEXT TEXT", help="The two texts.")] = None,
-    files: Annotated[bool, typer.Option("--files", help="The two arguments are paths.")] = False,
+    files: Annotated[
+        bool,
+        typer.Option("--files", help="The two arguments are paths. With --why, their shared passages are shown too."),
+    ] = False,
     pairs: Annotated[
         str | None, typer.Option(metavar="FILE", help="A table of pairs. --text A --text B names its two columns.")
     ] = None,
@@ -32,7 +36,9 @@ def compare(
     if files:
         texts = [read_text(path, options["encoding"]) for path in texts]
     scores = likewise.compare_pairs(pairs or [texts], **given(options, o.ComparePairs))
-    if pairs or options["why"] or given(options, o.Writing):
+    if files and options["why"]:
+        write_with_passages(output, scores, texts, given(options, o.Comparing))
+    elif pairs or options["why"] or given(options, o.Writing):
         output.write(scores)
     else:
         print(f"{scores['score'][0]:.9f}".rstrip("0").rstrip("."))

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, evaluating, indexing, inspecting, linking, serving, standardizing
+from likewise.cli import asking, copying, evaluating, indexing, inspecting, linking, serving, standardizing
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError, for_command
 
@@ -30,6 +30,7 @@ for command in (
     linking.duplicates,
     linking.match,
     standardizing.standardize,
+    copying.passages,
     evaluating.evaluate,
     serving.serve,
     inspecting.compare,

@@ -15,14 +15,14 @@ from likewise.corpus.vector_files import COLUMN, batches_with_vectors, beside
 from likewise.errors import LikewiseError, unknown
 from likewise.fields import fields_of
 from likewise.fields.features import Cells, Features
+from likewise.io.read.folders import is_documents
 from likewise.io.read.sources import (
     has_fixed_columns,
     is_path,
     name_of,
     read_batches,
+    read_plain_text,
     read_table,
-    read_text,
-    table_files,
 )
 from likewise.keywords import declared
 from likewise.notices import progress
@@ -44,7 +44,7 @@ def read_settings(options: Mapping[str, Any]) -> Settings:
     name = settings.stop_words
     if not isinstance(name, str) or not (Path(name).suffix or Path(name).is_file() or len(Path(name).parts) > 1):
         return settings
-    lines = [line for line in read_text(name, None).splitlines() if not line.startswith("#")]
+    lines = [line for line in read_plain_text(name, None).splitlines() if not line.startswith("#")]
     words = {word for line in lines for word in line.replace(",", " ").replace(";", " ").split()}
     return replace(settings, stop_words=tuple(sorted(words)))
 
@@ -66,7 +66,7 @@ def read_corpus(source: Any, settings: Settings, columns: Collection[str] | None
     first = next(batches)
     if not first.width:
         raise LikewiseError(f"There are no items in {name_of(source)}.")
-    is_folder = is_path(source) and Path(source).expanduser().is_dir() and not table_files(str(source))
+    is_folder = is_path(source) and is_documents(str(source))
     roles, settled = settle(first, document_defaults(first, settings) if is_folder else settings)
     settings = replace(settings, language=settled.language)
     held = None if columns is None else columns_to_hold(first.columns, roles, settings, columns)

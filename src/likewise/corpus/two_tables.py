@@ -25,6 +25,7 @@ from likewise.values.frames import as_text, stacked
 
 # Texts of up to this many words are names, where spelling varies more than wording.
 _NAME_WORDS = 15
+_LONGEST_TITLE = 60  # words
 
 Table = pl.DataFrame | Records
 
@@ -110,17 +111,23 @@ def shared_columns(left: Records, right: Records) -> list[tuple[str, str]]:
     return [(name, other) for name in own if (other := find_column(name, right.frame.columns))]
 
 
-def _side(table: Table, settings: Settings, place: int) -> Records:
-    frame = table.frame if isinstance(table, Records) else table
+def own_settings(settings: Settings, place: int, frame: pl.DataFrame) -> Settings:
+    """The settings with one side's names for the columns."""
     own: dict[str, Any] = {"fields": tuple((role, half(spec, place, frame)) for role, spec in settings.fields)}
     own |= {name: half(spec, place, frame) for name in ("id", "title", "merge_by") if (spec := getattr(settings, name))}
+    return replace(settings, **own)
+
+
+def _side(table: Table, settings: Settings, place: int) -> Records:
+    frame = table.frame if isinstance(table, Records) else table
     with naming_side(place):
-        roles = settle_roles(frame, replace(settings, **own))
+        roles = settle_roles(frame, own_settings(settings, place, frame))
         if not settings.fields and roles.fields[0].kind == "embedding":
             roles = replace(roles, fields=roles.fields[:1])
         elif not settings.fields:
             names = name_columns(frame, roles)
-            title = roles.title or (names[0] if frame.width > 1 else None)
+            is_name = frame.width > 1 and mean_words(as_text(frame[names[0]].head(1000))) <= _LONGEST_TITLE
+            title = roles.title or (names[0] if is_name else None)
             roles = replace(roles, title=title, fields=(FieldSpec("text", names),))
         if isinstance(table, Records) and not settings.id:
             return replace(table, roles=replace(roles, id=table.roles.id))

@@ -3,6 +3,7 @@
 import threading
 from functools import lru_cache, partial
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -15,6 +16,9 @@ from likewise.text.languages import language_of, stop_list
 from likewise.text.names import NAME_MARK, with_names_marked
 from likewise.text.words import PRESET_WORDS, bare_runs, character_grams, words
 from likewise.values.markup import without_html
+
+if TYPE_CHECKING:
+    from likewise.text.sequences import Sequences
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 2
@@ -90,6 +94,12 @@ class TermCounter:
         return Counts.of_terms(pl.Series(terms, dtype=pl.String), np.array(sizes, np.int64))
 
     def _count_by_tokens(self, texts: pl.Series) -> Counts:
+        from likewise.text.sequences import count_ngrams
+
+        return count_ngrams(*self.sequences(texts), self._lengths)
+
+    def sequences(self, texts: pl.Series) -> tuple[pl.Series, "Sequences"]:
+        """The distinct terms, and each text as a sequence of them."""
         from likewise.text import scanning, sequences
 
         own_words = self._settings.rules.own and not self._chars
@@ -100,4 +110,4 @@ class TermCounter:
         plain &= ~distinct.is_in(list(self.stop_words))
         split = [self.terms_of(token) for token in distinct.filter(~plain).to_list()]
         terms, pieces = sequences.of_tokens(distinct, plain.to_numpy(), split)
-        return sequences.count_ngrams(terms, sequences.substitute(found, pieces), self._lengths)
+        return terms, sequences.substitute(found, pieces)

@@ -136,7 +136,7 @@ def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     ]
     names = {member.filename for member in members}
     if "word/document.xml" in names:
-        raise LikewiseError(f"{name} is a word processor file. Save its text as .txt or Markdown.")
+        raise LikewiseError(f"{name} is a Word file. End its name with .docx.")
     if {"ratings.csv", "watched.csv"} <= names:
         log.warning("Reading ratings.csv of the Letterboxd export %s.", name)
         members = [archive.getinfo("ratings.csv")]

@@ -1,0 +1,1 @@
+"""The steps that find shared passages, in order: wording, seeds, chains, edges."""
