@@ -130,6 +130,7 @@ Where = Annotated[
 ]
 Stream = Annotated[bool, own(None, "Return an iterator of parts of the result, to save memory.", bool, False)]
 To = Annotated[object, own("ITEM", "The id or title of an item to find more of.", list)]
+ByTopic = Annotated[bool, own(None, "Order a heat map by topic, so that the blocks show.", bool, False)]
 Wide = Annotated[str | None, own("COLUMN", "Give a word × item grid of count, tf, idf, weight or unit.")]
 Heaviest = Annotated[int | None, own("N", "List only the N heaviest words of each item.", int, aliases=("k",))]
 Word = Annotated[str, own("WORD", "The word to find others for.")]
@@ -284,6 +285,17 @@ class Passages(Restricted, Comparing, total=False):
     min_score: MinScore
     show: Show
     report: Annotated[Path | None, own(None, "Also write a report to this HTML file.")]
+
+
+class Topics(Approximate, Cluster, total=False):
+    """The options of `topics`."""
+
+    topics: Annotated[
+        int | str | None, own("N|coarser|finer", "How many topics, or half or twice as many. Default: from the data.")
+    ]
+    summary: Annotated[bool, results(None, "Give a row for each topic, with its most typical items.", bool, False)]
+    show: Show
+    map: Annotated[Path | None, own(None, "Also draw a map, into this .html or .png file.")]
 
 
 class Standardize(TypedDict, total=False):

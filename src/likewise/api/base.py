@@ -10,6 +10,7 @@ from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.backends.saved import Saved
 from likewise.corpus.corpus import Corpus
 from likewise.io.read.objects import is_pandas, original_ids, to_pandas
+from likewise.keywords import picked
 from likewise.parallel import check_not_forked
 from likewise.settings import Settings
 
@@ -46,6 +47,9 @@ class Items(Generic[Table]):
     def _renumbers(self) -> bool:
         """Whether further rows get new ids, whatever ids they bring."""
         return isinstance(self._opened, Saved) and self._opened.index.renumbers
+
+    def _scale_for(self, options: Mapping[str, Any]) -> Scale:
+        return picked(Scale, {"cluster": self._scale.cluster, "scratch": self._scale.scratch, **options})
 
     def _table(self, frame: pl.DataFrame) -> Table:
         return as_callers(frame, self, {"id": self, "other_id": self})  # type: ignore[no-any-return]

@@ -14,6 +14,7 @@ from likewise.api.asking import Asking
 from likewise.api.base import PandasLike, PandasTable, Table, rows_of
 from likewise.api.copying import Copying
 from likewise.api.fitted import LastFit
+from likewise.api.grouping import Grouping
 from likewise.api.linking import Linking
 from likewise.api.signatures import public
 from likewise.backends.base import Backend
@@ -35,7 +36,7 @@ from likewise.values.frames import as_text, column_of
 from likewise.values.tags import tag_lists
 
 
-class Collection(Asking[Table], Linking[Table], Copying[Table]):
+class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table]):
     """Items to compare. Results are pandas frames for a pandas source, and else polars frames.
 
     >>> films = Collection("examples/films.csv", title="title", text="synopsis", tags=["genres", "cast"])

@@ -50,9 +50,6 @@ def _goes_by_score(backend: Backend) -> bool:
 class Linking(Items[Table]):
     """A part of `Collection`."""
 
-    def _scale_for(self, options: Mapping[str, Any]) -> Scale:
-        return picked(Scale, {"cluster": self._scale.cluster, "scratch": self._scale.scratch, **options})
-
     @overload
     def neighbors(self, k: o.K = 10, *, stream: Literal[False] = False, **options: Unpack[o.Neighbors]) -> Table: ...
     @overload

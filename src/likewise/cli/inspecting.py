@@ -60,7 +60,7 @@ def words(source: Source, to: o.Word, **options: Any) -> None:
 
 
 @takes(o.Writing, o.Comparing)
-def matrix(source: Source, **options: Any) -> None:
+def matrix(source: Source, by_topic: o.ByTopic = False, **options: Any) -> None:
     """Score every item with every item. Here -o also takes .npy, and .png for a heat map."""
     import numpy as np
     import polars as pl
@@ -76,14 +76,24 @@ def matrix(source: Source, **options: Any) -> None:
             f"A heat map takes from 1 to {limits.HEAT_MAP_ITEMS:,} items, not {len(ids):,}. "
             "Use -o FILE.npy, or `neighbors`."
         )
+    if by_topic and output.form != "png":
+        raise LikewiseError("--by-topic orders a heat map. Add -o FILE.png, or use `topics` to order a table.")
     _check_ids_as_header(collection, output)
     if output.form == "npy":
         with output.stream() as stream:
             np.save(stream, collection.matrix())
     elif output.form == "png":
         labels = [title or each for title, each in zip(collection.titles or ids, ids, strict=True)]
+        scores, blocks = collection.matrix(), []
+        if by_topic:
+            found = collection.topics().with_row_index().sort(pl.col("topic") == 0, "topic", -pl.col("fit"), "index")
+            order, blocks = (
+                found["index"].to_list(),
+                found.group_by("topic", "name", maintain_order=True).len()[:, 1:].rows(),
+            )
+            scores, labels = scores[np.ix_(order, order)], [labels[at] for at in order]
         with output.stream() as stream:
-            draw_heat_map(collection.matrix(), labels, stream)
+            draw_heat_map(scores, labels, stream, blocks)
     else:
         left, names = iter(collection.ids), distinct_names(["id", *ids])[1:]
         output.write(

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, copying, evaluating, indexing, inspecting, linking, serving, standardizing
+from likewise.cli import asking, copying, evaluating, grouping, indexing, inspecting, linking, serving, standardizing
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError, for_command
 
@@ -31,6 +31,7 @@ for command in (
     linking.match,
     standardizing.standardize,
     copying.passages,
+    grouping.topics,
     evaluating.evaluate,
     serving.serve,
     inspecting.compare,

@@ -70,6 +70,8 @@ def _cell(name: str, value: Any, most: int = 300) -> str:
     if isinstance(value, list):
         if name == "why" and value and "weight" in value[0]:
             return "\n".join(_evidence_line(p) for p in value if abs(p["weight"]) >= 0.05 or p["field"][:1] != "(")
+        if name == "items":
+            return "\n".join(_cell("", each) for each in value)
         value = phrase(value) if name == "why" else ", ".join(map(str, value))
     if isinstance(value, float) and name not in ("id", "other_id"):
         value = f"{value:.4f}"

@@ -18,6 +18,7 @@ PDF_PAGES = 10_000
 
 MATRIX_ITEMS = 20_000
 HEAT_MAP_ITEMS = 2_000
+TOPICS = 500
 GRID_CELLS = 50_000_000
 RESULT_ROWS = 100_000_000
 RESULTS_PER_ITEM = 20  # up to this k, a result grows only in step with its source, and has no limit

@@ -1,0 +1,48 @@
+"""The method of `Collection` that finds its topics."""
+
+import pathlib
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+from likewise import options as o
+from likewise.api.base import Items, Table
+from likewise.api.signatures import public
+from likewise.backends.opening import joiner_of
+from likewise.errors import LikewiseError
+from likewise.io.formats import call
+from likewise.io.write.writing import replacing
+from likewise.jobs.pairs.restrictions import Restrictions
+
+if TYPE_CHECKING:
+    from likewise.jobs.topics import Topics
+
+_MAP_WRITERS = {".html": "write.topic_map:write_topic_map", ".png": "write.map_picture:draw_map"}
+
+
+class Grouping(Items[Table]):
+    """A part of `Collection`."""
+
+    @public
+    def topics(self, **options: Unpack[o.Topics]) -> Table:
+        """Divide the items into named topics: id, topic, name, fit. Topic 1 is the largest, and outliers have topic 0.
+
+        >>> Collection(["sea storm", "calm sea", "desert road", "long road", "opera"]).topics()["name"].to_list()
+        ['sea', 'sea', 'road', 'road', '(outliers)']
+        """
+        path = pathlib.Path(options["map"]).expanduser() if "map" in options else None  # type: ignore[arg-type]
+        if path and path.suffix.lower() not in _MAP_WRITERS:
+            raise LikewiseError(f"A map is written as {' or '.join(_MAP_WRITERS)}, not as {path.name!r}.")
+        found = self._topics(options)
+        if path:
+            sources = [str(source) for source in self._backend.sources]
+            name = pathlib.Path(sources[0]).name if sources else "the collection"
+            with replacing(path, sources) as draft, draft.open("wb") as stream:
+                call(_MAP_WRITERS[path.suffix.lower()], stream, name, found.points(), found.summary())
+        show: Any = options.get("show", ())
+        return self._table(found.summary() if options.get("summary") else found.listed(show))
+
+    def _topics(self, options: Mapping[str, Any]) -> "Topics":
+        from likewise.jobs.topics import Topics, count_asked
+
+        asked, backend = count_asked(options.get("topics")), self._backend
+        return Topics(backend.local(), joiner_of(backend, Restrictions(), self._scale_for(options)), asked)
