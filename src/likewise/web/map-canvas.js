@@ -2,7 +2,7 @@
 
 import { make, shorten } from "./dom.js";
 
-const MARGIN = 28;
+const MARGIN = 34;
 const MOST_ZOOM = 200;
 const LABEL_HEIGHT = 22;
 
@@ -202,7 +202,10 @@ export class MapCanvas {
       const text = shorten(topic.name.split(", ").slice(0, words).join(", "), 32);
       const [width, height] = [context.measureText(text).width + 12, LABEL_HEIGHT];
       const left = clamp(x - width / 2, 2, this.#width - width - 2);
-      const top = [-0.5, -1.2, 0.2].map((step) => clamp(y + step * height, 2, this.#height - height - 2)).find((top) =>
+      const radius = topic.radius * this.#scale;
+      const clear = 1.5 * radius + 9; // beside a small topic, which the label would hide
+      const steps = radius < 0.7 * height ? [-clear - height, clear] : [-0.5 * height, -1.2 * height, 0.2 * height];
+      const top = steps.map((step) => clamp(y + step, 2, this.#height - height - 2)).find((top) =>
         this.labels.every((other) => Math.abs(other.top - top) > height + 2 || other.left > left + width + 3 || left > other.left + other.width + 3));
       if (top === undefined) continue;
       context.beginPath();

@@ -57,10 +57,10 @@ export function drawMap(parent, data, { onOpen } = {}) {
   const card = make("div", { className: "map-card", role: "status" });
 
   const topicOf = (index) => byNumber.get(points.topic[index]);
-  const drawItem = (index) => [
+  const drawItem = (index, withTopic = true) => [
     make("b", { dir: "auto" }, shorten(points.title[index] || points.id[index], 120)),
-    points.text[index] && make("span", { className: "map-text", dir: "auto" }, points.text[index]),
-    make("small", {}, drawSwatch(topicOf(index)), make("bdi", {}, topicOf(index).name), ` · fit ${points.fit[index].toFixed(2)}`),
+    points.text[index] && make("span", { className: "map-text", dir: "auto" }, shorten(points.text[index], 190)),
+    make("small", {}, withTopic && [drawSwatch(topicOf(index)), make("bdi", {}, topicOf(index).name), " · "], `fit\u00a0${points.fit[index].toFixed(2)}`),
   ];
 
   function chooseItem(index) {
@@ -79,7 +79,7 @@ export function drawMap(parent, data, { onOpen } = {}) {
   function listMore(indexes) {
     const buttons = indexes.slice(itemList.children.length, itemList.children.length + PAGE).map((index) => {
       const [point, leave] = [() => view.ring(chosenItem, index), () => view.ring(chosenItem)];
-      return addItem({ onclick: () => chooseItem(index), onfocus: point, onpointerenter: point, onblur: leave, onpointerleave: leave }, drawItem(index));
+      return addItem({ onclick: () => chooseItem(index), onfocus: point, onpointerenter: point, onblur: leave, onpointerleave: leave }, drawItem(index, !chosenTopic));
     });
     more.hidden = itemList.children.length === indexes.length;
     more.onclick = () => listMore(indexes)[0].focus();
@@ -94,6 +94,8 @@ export function drawMap(parent, data, { onOpen } = {}) {
     if (words.length) {
       texts ??= points.id.map((id, index) => searchable(`${points.title[index] ?? ""}\n${id}\n${points.text[index] ?? ""}`));
       listed = listed.filter((index) => words.every((word) => texts[index].includes(word)));
+      const inTitle = (index) => words.every((word) => texts[index].indexOf(word) < texts[index].indexOf("\n"));
+      listed = [...listed.filter(inTitle), ...listed.filter((index) => !inTitle(index))];
     }
     const narrowed = Boolean(chosenTopic || words.length);
     heading.replaceChildren(...(chosenTopic ? [drawSwatch(chosenTopic), chosenTopic.name] : [narrowed ? "Matches" : "Topics"]));

@@ -2,6 +2,7 @@
 
 import textwrap
 import warnings
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
@@ -9,11 +10,11 @@ import polars as pl
 
 from likewise.errors import missing_extra
 from likewise.io.write.topic_map import map_data
+from likewise.notices import counted, log
 
-_LISTED = 30  # topics in the key
-_LABELLED = 80
+_LISTED = 36  # topics that are named
 _INK, _FAINT = "#1d2129", "#5f6672"
-_STEPS = sorted(((x, y) for x in (0, -0.5, 0.5) for y in (0, -0.6, 0.6, -1.2, 1.2)), key=lambda step: np.hypot(*step))
+_STEPS = sorted(((x, y) for x in (0, -0.3, 0.3) for y in (0, -0.4, 0.4, -0.8, 0.8)), key=lambda step: np.hypot(*step))
 
 
 def draw_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: pl.DataFrame) -> None:
@@ -25,6 +26,7 @@ def draw_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: pl.Data
     except ImportError:
         raise missing_extra("topics", "A picture of the map") from None
     data = map_data(points, topics)
+    name = name.encode(errors="replace").decode()  # a file name that is not UTF-8 holds lone surrogates
     rows = pl.DataFrame(data["topics"]).to_dicts()
     named = [row for row in rows if row["topic"]]
     fonts = _fonts(name + "".join(topics["name"]))
@@ -33,17 +35,13 @@ def draw_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: pl.Data
         figure = Figure(figsize=(12, 8), dpi=150, facecolor="white")
         FigureCanvasAgg(figure)
         figure.text(0.02, 0.955, _cut(f"Topics of {name}", 70), size=16)
-        summary = f"{_counted(len(points), 'item')} in {_counted(len(named), 'topic')}."
+        summary = f"{counted(len(points), 'item')} in {counted(len(named), 'topic')}."
         figure.text(0.02, 0.925, f"{summary} Similar items lie close together.", size=10, color=_FAINT)
-        axes = figure.add_axes((0.02, 0.02, 0.67, 0.88))
+        axes = figure.add_axes((0.02, 0.02, 0.65, 0.88))
         _draw_points(axes, data["points"], {row["topic"]: row["colour"] for row in rows})
-        _draw_labels(axes, named[:_LABELLED])
-        _draw_key(figure.add_axes((0.71, 0.02, 0.275, 0.88)), named, rows[len(named) :])
+        _draw_labels(axes, named[:_LISTED])
+        _draw_key(figure.add_axes((0.685, 0.02, 0.3, 0.88)), named, rows[len(named) :])
         figure.savefig(stream, format="png", dpi="figure")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _cut(text: str, length: int) -> str:
@@ -52,15 +50,24 @@ def _cut(text: str, length: int) -> str:
 
 def _fonts(text: str) -> list[str]:
     """matplotlib's own font, then installed fonts that have the characters which it lacks."""
-    from matplotlib.font_manager import findfont, fontManager, get_font
+    from matplotlib.font_manager import findfont, findSystemFonts, fontManager, get_font
 
     families = ["DejaVu Sans"]
-    lacking = set(map(ord, text)) - get_font(findfont(families[0])).get_charmap().keys()
-    upright = {font.name for font in fontManager.ttflist if font.style == "normal" and "Last" not in font.name}
-    for family in sorted(upright):
-        if lacking and (found := lacking & get_font(findfont({"family": [family]})).get_charmap().keys()):
+    lacking = set(map(ord, filter(str.isprintable, text))) - get_font(findfont(families[0])).get_charmap().keys()
+    offers = []
+    # matplotlib's own list of fonts is a cache, without those that were installed later.
+    for path in findSystemFonts() if lacking else ():
+        with suppress(OSError, RuntimeError):  # a file that FreeType cannot read
+            font = get_font(path)
+            if font.scalable and (found := lacking & font.get_charmap().keys()):
+                offers.append((-len(found), font.style_name != "Regular", path, font.family_name, found))
+    for *_, path, family, found in sorted(offers):
+        if lacking & found:
+            fontManager.addfont(path)
             families.append(family)
             lacking -= found
+    if lacking:
+        log.warning("No installed font has %r, so the picture shows a box. Install a font for it.", chr(min(lacking)))
     return families
 
 
@@ -79,9 +86,10 @@ def _draw_points(axes: Any, points: dict[str, list[Any]], colours: dict[int, str
 
 
 def _draw_labels(axes: Any, topics: list[dict[str, Any]]) -> None:
-    """The largest topics choose first. A label steps aside from those before it, and is left out if it finds no room."""
+    """The largest topics choose first. A label steps aside from earlier ones, and is left out if it finds no room."""
     taken: list[Any] = []
     frame = axes.get_window_extent().padded(20)
+    scale = axes.get_window_extent().width / np.ptp(axes.get_xlim())
     for topic in topics:
         words = topic["name"].split(", ")[: 3 if len(topics) <= 20 else 2]
         label = axes.annotate(
@@ -94,13 +102,18 @@ def _draw_labels(axes: Any, topics: list[dict[str, Any]]) -> None:
             size=11 if len(topics) <= 12 else 9,
             bbox={"boxstyle": "round,pad=0.25", "facecolor": "#ffffffd9", "edgecolor": topic["colour"]},
         )
-        box = label.get_window_extent().padded(8)
+        box = label.get_window_extent().padded(6)
+        radius = topic["radius"] * scale
+        lift = 1.5 * radius + 0.6 * box.height if radius < 0.7 * box.height else 0  # it would hide a small topic
         for across, up in _STEPS:
-            step = (across * box.width, up * box.height)
+            step = (across * box.width, up * box.height + lift)
             moved = box.translated(*step)
             if frame.contains(*moved.min) and frame.contains(*moved.max) and not moved.count_overlaps(taken):
                 label.set_position(step)
                 taken.append(moved)
+                x, y = topic["x"], topic["y"]  # a line leads back from a label that has moved
+                line = [x, x + step[0] / scale], [y, y - step[1] / scale]
+                axes.plot(*line, color=_FAINT, linewidth=0.7, scalex=False, scaley=False)
                 break
         else:
             label.remove()
@@ -110,12 +123,13 @@ def _draw_key(axes: Any, named: list[dict[str, Any]], outliers: list[dict[str, A
     rows = named[:_LISTED]
     if rest := named[_LISTED:]:
         size = sum(row["size"] for row in rest)
-        rows.append({"name": _counted(len(rest), "smaller topic"), "size": size, "colour": "none"})
+        rows.append({"name": counted(len(rest), "smaller topic"), "size": size, "colour": "none"})
     axes.set(xlim=(0, 1), ylim=(max(len(rows) + 1, 24), -1))
     axes.set_axis_off()
     for at, row in enumerate(rows + outliers):
         axes.scatter(0.02, at, s=55, color=row["colour"], linewidths=0)
         size = axes.text(1, at, f"{row['size']:,}", size=9.5, ha="right", va="center", color=_FAINT)
-        text = axes.text(0.06, at, _cut(row["name"], 60), size=9.5, va="center")
+        text = axes.text(0.06, at, _cut(row["name"], 200), size=9.5, va="center")
         while text.get_window_extent().x1 > size.get_window_extent().x0 - 10:
-            text.set_text(_cut(text.get_text(), len(text.get_text()) - 1))
+            shown = text.get_text()
+            text.set_text(shown.rpartition(", ")[0] or _cut(shown, len(shown) - 1))

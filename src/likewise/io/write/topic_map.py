@@ -24,19 +24,21 @@ def map_data(points: pl.DataFrame, topics: pl.DataFrame) -> dict[str, Any]:
         points: A row for each item: `id`, `title`, `text`, `topic`, `fit`, `x` and `y`.
         topics: A row for each topic: `topic`, `name` and `size`. Topic 0 holds the outliers.
 
-    Places become whole numbers from 0 to 10,000. Each topic gains a `colour`, and the `x` and `y` of its label.
+    Places become whole numbers from 0 to 10,000. Each topic gains a `colour`, and the `x`, `y` and `radius` of
+    its most crowded part, where its label goes.
     """
     places = points.select("x", "y").to_numpy().astype(np.float64)
     places -= places.min(axis=0)
     places = np.rint(places * (_SIDE / (places.max() or 1))).astype(np.int64)
     numbers = points["topic"].to_numpy()
     labels = np.array([_densest(places[numbers == topic]) for topic in topics["topic"]])
+    colours = _colours(topics["topic"].to_numpy(), labels[:, :2])
     return {
         "points": points.select("id", "title", "text", "topic", pl.col("fit").cast(pl.Float64).round(3))
         .with_columns(x=places[:, 0], y=places[:, 1])
         .to_dict(as_series=False),
         "topics": topics.select("topic", "name", "size")
-        .with_columns(x=labels[:, 0], y=labels[:, 1], colour=pl.Series(_colours(topics["topic"].to_numpy(), labels)))
+        .with_columns(x=labels[:, 0], y=labels[:, 1], radius=labels[:, 2], colour=pl.Series(colours))
         .to_dict(as_series=False),
     }
 
@@ -53,11 +55,12 @@ def write_topic_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: 
 
 
 def _densest(places: Array) -> Array:
-    """The middle of the most crowded part. The mean of a topic that lies in two parts would be in neither."""
+    """The x, y and radius of the most crowded part. The mean of a topic in two parts would be in neither."""
     sample = places[:: -(-len(places) // 300)]
     distances = np.linalg.norm(sample[:, None] - sample, axis=2)
-    near = distances <= np.quantile(distances, 0.4)
-    return np.asarray(np.median(sample[near[near.sum(axis=1).argmax()]], axis=0), np.int64)
+    near = distances <= np.quantile(distances, 0.4 + 0.6 / len(sample), method="lower")  # past the diagonal's zeros
+    middle = np.median(sample[near[near.sum(axis=1).argmax()]], axis=0)
+    return np.append(middle, np.median(np.linalg.norm(sample - middle, axis=1))).astype(np.int64)
 
 
 def _colours(topics: Array, labels: Array) -> list[str]:

@@ -8,7 +8,7 @@ from likewise.errors import missing_extra
 from likewise.parallel import thread_count
 
 _ACROSS = 0.25  # the pull of a link between two topics, where a link within one pulls with 1
-_GRID_FROM = 4000  # items; from here on, interpolation on a grid is quicker than Barnes-Hut
+_GRID_FROM = 4000  # items; from here on, interpolation on a grid is quicker than Barnes-Hut, and threads pay
 
 
 def layout(graph: Sparse, topics: Array, threads: int | None) -> Array:
@@ -35,12 +35,23 @@ def layout(graph: Sparse, topics: Array, threads: int | None) -> Array:
         theta=0.8,
         min_num_intervals=20,
         ints_in_interval=2,
-        n_jobs=thread_count(threads),
+        n_jobs=1 if size < _GRID_FROM else thread_count(threads),
     )
-    # The start has the overall shape already, so t-SNE needs a fifth of its usual steps.
+    # The start has the overall shape already, so t-SNE needs a quarter of its usual steps.
     places.optimize(40, exaggeration=4, inplace=True)
-    places.optimize(110, exaggeration=1.3, inplace=True)
-    return np.array(places)
+    places.optimize(100, exaggeration=1.3, inplace=True)
+    # A weak pull at the end loosens tight knots, whose points would hide each other.
+    places.optimize(50, exaggeration=0.7, learning_rate=size / 4, inplace=True)
+    return _drawn_in(np.array(places), np.diff(pulls.indptr) > 0)
+
+
+def _drawn_in(places: Array, linked: Array) -> Array:
+    """Items with few links or none drift far out, and would leave the map mostly empty. Bring them to its edge."""
+    places = places - places[linked].mean(axis=0)
+    radii = np.linalg.norm(places, axis=1)
+    edge = np.quantile(radii[linked], 0.99)
+    kept = np.minimum(radii, edge) + 0.1 * edge * np.log1p(np.maximum(radii - edge, 0) / (0.3 * edge))
+    return np.asarray(places * (kept / radii)[:, None])
 
 
 def _spiral(size: int) -> Array:
@@ -56,7 +67,7 @@ def _shares(graph: Sparse) -> Sparse:
 def _pulls(graph: Sparse, topics: Array) -> Sparse:
     """t-SNE's affinities. Each item has the same pull to share out, and gives most of it to its own topic."""
     within = topics[row_of_each_entry(graph)] == topics[graph.indices]
-    shares = _shares(with_values(graph, np.square(graph.data, dtype=np.float64) * np.where(within, 1, _ACROSS)))
+    shares = _shares(with_values(graph, graph.data * np.where(within, 1, _ACROSS)))
     return csr_array(shares + shares.T)
 
 
