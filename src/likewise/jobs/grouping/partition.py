@@ -62,5 +62,6 @@ def _natural_count(merges: list[Merge]) -> int:
     """Where likeness falls clearly from above 0 to below, the topics stand apart. Elsewhere only the alike merge."""
     likeness = np.array([merge.likeness for merge in merges])
     apart = int(np.argmax(likeness <= 0))
-    is_clear = apart and likeness[apart - 1] - likeness[apart] >= _CLEAR_GAP
+    # The last two groups always lie opposite each other, which shows nothing.
+    is_clear = 0 < apart < len(merges) - 2 and likeness[apart - 1] - likeness[apart] >= _CLEAR_GAP
     return len(merges) - (apart if is_clear else int(np.argmax(likeness < _ALIKE)))
