@@ -31,6 +31,13 @@ def serve(
     allow_host: Annotated[Any, Option(None, "NAME", "A further host name to answer to.", list)] = None,
     allow_origin: Annotated[Any, Option(None, "URL", "A site whose pages may call the API.", list)] = None,
     show: Annotated[Any, Option(None, "COL", "Serve only the ids and these columns. Default: all.", list)] = None,
+    decisions: Annotated[
+        str | None, Option(None, "FILE", "Review pairs in the page, and keep the answers in this file.")
+    ] = None,
+    match: Annotated[str | None, Option(None, "OTHER", "Review matches with this table, not duplicates.")] = None,
+    pictures: Annotated[
+        str | None, Option(None, "COL", "Show the pictures at this column's addresses, which calls other hosts.")
+    ] = None,
     **options: Any,
 ) -> None:
     """Explore a collection in the browser, and serve an HTTP API."""
@@ -39,6 +46,7 @@ def serve(
 
         from likewise.server.app import create_app
         from likewise.server.guard import Access
+        from likewise.server.service import Offers
     except ImportError:
         raise missing_extra("serve", "Serving") from None
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
@@ -48,7 +56,8 @@ def serve(
         collection = likewise.Collection(source, **given(options, Comparing))
         return collection.with_columns(show) if show else collection
 
-    app = create_app(load, Path(source).name, access)
+    offers = Offers(tuple(show or ()), Path(decisions) if decisions else None, match, pictures)
+    app = create_app(load, Path(source).name, access, offers)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

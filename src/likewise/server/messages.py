@@ -7,12 +7,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from likewise import LikewiseError
 from likewise.keywords import Option, declared
-from likewise.options import Query, Ranking, Search, Similar, To
+from likewise.options import Query, Search, Similar, To
 
 MOST_RESULTS = 1000
 MOST_CHARACTERS = 100_000
 MOST_EXPLAINED = 12_000
-MOST_RATINGS = 1000
 ANSWER_BYTES = 50_000_000
 Name = Annotated[
     str, Field(max_length=1000), BeforeValidator(lambda value: str(value) if type(value) is int else value)
@@ -24,11 +23,13 @@ Names = Annotated[list[Name], Field(max_length=50), _LISTED]
 Texts = Annotated[list[Text], Field(max_length=50), _LISTED]
 
 
-class _Request(BaseModel):
+class Request(BaseModel):
+    """Unknown names are refused."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class ItemsRequest(_Request):
+class ItemsRequest(Request):
     """A look-up."""
 
     q: Name | None = Field(None, description="An id, or all or part of a title. Without it, the first items.")
@@ -36,7 +37,7 @@ class ItemsRequest(_Request):
     show: Names = Field([], description="Columns to add.")
 
 
-def _field(option: Option) -> Any:
+def option_field(option: Option) -> Any:
     """The type and default of a declared option, within the service's limits."""
     least, most = (bound if math.isfinite(bound) else None for bound in option.bounds)
     kinds: dict[type, Any] = {
@@ -53,8 +54,8 @@ _SIMILAR = {"to": To.__metadata__[0], **declared(Similar)}  # type: ignore[attr-
 _ALIASES = {alias: name for name, option in _SIMILAR.items() for alias in option.aliases if alias != name}
 _SimilarOptions: Any = create_model(
     "SimilarOptions",
-    __base__=_Request,
-    **{name: _field(_SIMILAR[_ALIASES.get(name, name)]) for name in (*_SIMILAR, *_ALIASES)},
+    __base__=Request,
+    **{name: option_field(_SIMILAR[_ALIASES.get(name, name)]) for name in (*_SIMILAR, *_ALIASES)},
 )
 
 
@@ -79,8 +80,8 @@ class SimilarRequest(_SimilarOptions):
             )
 
 
-_SEARCH: dict[str, Any] = {name: _field(option) for name, option in declared(Search).items() if name != "queries"}
-_SearchOptions: Any = create_model("SearchOptions", __base__=_Request, **_SEARCH)
+_SEARCH: dict[str, Any] = {name: option_field(option) for name, option in declared(Search).items() if name != "queries"}
+_SearchOptions: Any = create_model("SearchOptions", __base__=Request, **_SEARCH)
 
 
 class SearchRequest(_SearchOptions):
@@ -89,35 +90,7 @@ class SearchRequest(_SearchOptions):
     query: Name = Field(description=Query.__metadata__[0].description)  # type: ignore[attr-defined]
 
 
-_RANKING: dict[str, Any] = {name: _field(option) for name, option in declared(Ranking).items()}
-_RankingOptions: Any = create_model("RankingOptions", __base__=_Request, **_RANKING)
-
-
-class RecommendRequest(_RankingOptions):
-    """One person's ratings."""
-
-    ratings: dict[Name, float] = Field(min_length=1, max_length=MOST_RATINGS, description="By title, or else by id.")
-    scale: tuple[float, float] = Field(description="The lowest and highest rating.")
-
-    def keywords(self) -> Any:
-        """The request as keywords of `Collection.recommend`."""
-        if self.why and self.k * len(self.ratings) > MOST_EXPLAINED:
-            raise LikewiseError(
-                f"With why, k times the number of ratings is past the limit of {MOST_EXPLAINED:,}. Lower k."
-            )
-        return self.model_dump()
-
-
-class AlsoLikedRequest(_Request):
-    """At least one `to`."""
-
-    to: Names = Field([], description="An item, by id or title.")
-    k: Count = 10
-    where: Name | None = Field(None, description="A condition that the results must meet.")
-    show: Names = Field([], description="Columns to add.")
-
-
-class CompareRequest(_Request):
+class CompareRequest(Request):
     """Two texts, weighed by the collection's frequencies."""
 
     a: Text
@@ -125,14 +98,14 @@ class CompareRequest(_Request):
     why: bool = False
 
 
-class Passage(_Request):
+class Passage(Request):
     """A text, and the terms of some reasons."""
 
     text: Text
     terms: list[Name] = Field(max_length=500)
 
 
-class MarkRequest(_Request):
+class MarkRequest(Request):
     """Texts to mark."""
 
     passages: list[Passage] = Field(max_length=200)
@@ -207,6 +180,8 @@ class Facts(BaseModel):
     title: str | None
     columns: list[str]
     fields: list[FieldFacts]
+    screens: list[str] = Field(description="What the page offers for this data.")
+    pictures: str | None = Field(description="The column of picture addresses, if the owner has named one.")
 
 
 class Problem(BaseModel):
