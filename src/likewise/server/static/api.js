@@ -1,28 +1,54 @@
 // Calls to the service. A token comes in the address as #token=…, which browsers never send, and is kept for the tab.
 
-const given = new URLSearchParams(location.hash.slice(1)).get("token");
-if (given) {
-  sessionStorage.setItem("token", given);
+const WAIT_FOR_TABS = 1000; // milliseconds
+const tabs = new BroadcastChannel("token");
+const token = () => sessionStorage.getItem("token");
+
+/** Move a token out of the address. A + in it is no space, and a % that starts no escape is itself. */
+function takeToken() {
+  const given = location.hash.match(/^#token=(.+)/)?.[1];
+  if (!given) return false;
+  const bytes = given.replace(/%([\da-f]{2})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
+  sessionStorage.setItem("token", bytes);
   history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+takeToken();
+addEventListener("hashchange", () => takeToken() && location.reload());
+
+// A link that is opened in a new tab gets the token from the tabs that are open, so it is never stored for longer.
+tabs.onmessage = ({ data }) => data === null && token() && tabs.postMessage(token());
+function askOtherTabs() {
+  return new Promise((resolve) => {
+    tabs.addEventListener("message", ({ data }) => data && !token() && resolve(sessionStorage.setItem("token", data)));
+    tabs.postMessage(null);
+    setTimeout(resolve, WAIT_FOR_TABS);
+  });
 }
 
-async function call(path, options = {}) {
-  const token = sessionStorage.getItem("token");
-  const headers = { ...options.headers, ...(token && { authorization: `Bearer ${token}` }) };
+/** The answer as JSON. An error has the service's message, and its `status`. */
+async function call(path, options) {
+  const sent = token();
+  const headers = { ...options.headers, ...(sent && { authorization: `Bearer ${sent}` }) };
   const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
+    options.signal?.throwIfAborted();
     throw new Error("The service does not answer. Is it still running?");
   });
-  if (response.status === 401) throw new Error("This needs a token. Add #token=… to the address, and reload.");
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.detail);
-  return answer;
+  if (response.status === 401) {
+    if (!sent) await askOtherTabs();
+    if (token() !== sent) return call(path, options);
+    throw new Error(`${sent ? "The token is wrong" : "This needs a token"}. Add #token=YOUR_TOKEN to the address.`);
+  }
+  if (response.ok) return response.json();
+  const { detail } = await response.json().catch(() => ({ detail: `The service failed, with status ${response.status}.` }));
+  throw Object.assign(new Error(detail), { status: response.status });
 }
 
-export function get(path, parameters = {}) {
+export function get(path, parameters = {}, signal = undefined) {
   const pairs = Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((each) => [name, each]));
-  return call(`${path}?${new URLSearchParams(pairs)}`);
+  return call(`${path}?${new URLSearchParams(pairs)}`, { signal });
 }
 
-export function post(path, body) {
-  return call(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
-}
+export const send = (path, body, headers = {}, signal = undefined) => call(path, { method: "POST", headers, body, signal });
+
+export const post = (path, body, signal) => send(path, JSON.stringify(body), { "content-type": "application/json" }, signal);

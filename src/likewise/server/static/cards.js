@@ -115,23 +115,25 @@ export class View {
     return details;
   }
 
-  /** Returns the card, and its passage for `mark`. */
-  card(item, { best, seeds, isSubject } = {}) {
+  /**
+   * A result as a card, for a grid of the class `cards`. Ask for it with `show: view.columns`. `best` is the score that
+   * fills the bar, `note` a node or text under the heading, and `actions` are buttons. The heading is an h3.
+   */
+  card(item, { best = 1, seeds = [], isSubject, note, actions = [] } = {}) {
     const name = item.title || `Item ${item.ref.slice(3)}`;
     const text = make("p", { className: "text" }, this.text(item));
-    const add = (list, label) =>
-      make("button", { ariaLabel: `${label} ${name}`, onclick: () => go({ [list]: [...read()[list], item.ref] }) }, label);
     const link = isSubject ? name : make("a", { href: address(only({ to: [item.ref] })) }, name);
     const card = make(
       "article",
       { className: isSubject ? "card subject" : "card" },
       make(isSubject ? "h1" : "h3", {}, link, " ", make("small", {}, this.numbers(item))),
+      note && make("p", { className: "hint" }, note),
       item.why && this.bar(item, best),
       this.text(item) && text,
       this.tags(item, isSubject ? 12 : 3),
       item.why && this.reasons(item, seeds),
-      !isSubject && make("div", { className: "actions" }, add("to", "Like"), item.why && add("unlike", "Dislike")),
+      make("div", { className: "actions" }, actions),
     );
-    return [card, [text, this.text(item), this.terms(item, "other_term")]];
+    return card;
   }
 }

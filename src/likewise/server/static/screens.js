@@ -1,0 +1,10 @@
+// The screens that the service may offer. Each is screens/NAME.js with screens/NAME.css.
+
+const SCREENS = [
+  { name: "explore", label: "Explore", purpose: "Open an item to see what is like it, and why. Search, filter and tune." },
+  { name: "for-you", label: "For you", purpose: "Pick some that you like, or bring your ratings, and get a list of your own." },
+  { name: "review", label: "Review", purpose: "See pairs that may be the same thing side by side, and say yes or no." },
+  { name: "map", label: "Map", purpose: "See the topics of the whole collection, and open any item from there." },
+];
+
+export const offered = (facts) => SCREENS.filter(({ name }) => name === "explore" || facts.screens?.includes(name));
