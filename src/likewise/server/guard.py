@@ -15,8 +15,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from likewise import LikewiseError
 
 BODY_BYTES = 1_000_000
+RATINGS_BYTES = 20_000_000  # under /api/ratings/, which takes a person's whole export
+_POLICY = b"default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_PICTURES = b"; img-src 'self' http: https:"
 _SAFETY_HEADERS = [
-    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
 ]
@@ -62,10 +64,11 @@ class Access:
 
 
 class Guard:
-    """Middleware that applies an `Access`, and the limit on bodies."""
+    """Middleware that applies an `Access`, and the limit on bodies. `pictures` lets in other hosts' images."""
 
-    def __init__(self, app: ASGIApp, access: Access) -> None:
-        self._app, self._access = RequestBodyLimitMiddleware(app, BODY_BYTES), access
+    def __init__(self, app: ASGIApp, access: Access, pictures: bool = False) -> None:
+        self._app, self._access = app, access
+        self._headers = [(b"content-security-policy", _POLICY + _PICTURES * pictures), *_SAFETY_HEADERS]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -73,7 +76,7 @@ class Guard:
 
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_SAFETY_HEADERS]
+                message["headers"] = [*message.get("headers", ()), *self._headers]
             await send(message)
 
         async def refuse(status: int, detail: str) -> None:
@@ -85,7 +88,7 @@ class Guard:
             return await refuse(400, "This host name is not allowed. Start the service with --allow-host NAME.")
         if scope["path"].startswith("/api/") and not self._access.admits_token(headers.get("authorization", "")):
             return await refuse(401, "This needs the service's token, in the header 'Authorization: Bearer TOKEN'.")
-        too_large = False
+        too_large, limit = False, RATINGS_BYTES if scope["path"].startswith("/api/ratings/") else BODY_BYTES
 
         async def send_answer(message: Message) -> None:
             """Starlette's own refusal is plain text, and does not name the limit."""
@@ -95,7 +98,7 @@ class Guard:
                 await send_safely(message)
 
         with suppress(CancelledError):  # the service is stopping, which is not worth a traceback
-            await self._app(scope, receive, send_answer)
+            await RequestBodyLimitMiddleware(self._app, limit)(scope, receive, send_answer)
         if too_large:
-            return await refuse(413, f"The body is past the limit of {BODY_BYTES:,} bytes.")
+            return await refuse(413, f"The body is past the limit of {limit:,} bytes.")
         return None
