@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,17 +18,27 @@ Result = TypeVar("Result")
 
 
 class _Worker(threading.local):
-    ends: tuple[threading.Event, ...] = ()  # of this thread's pool, and of the pools whose tasks started it
+    ends: tuple[threading.Event, ...] = ()  # of this thread's pool, and of the pools and requests that started it
 
 
 _worker = _Worker()
 
 
 def check_wanted() -> None:
-    """Raise CancelledError if this thread's pool was shut down, as after Ctrl-C."""
+    """Raise CancelledError if this thread's work is no longer wanted, as after Ctrl-C or when a client has left."""
     for end in _worker.ends:
         if end.is_set():
             raise CancelledError
+
+
+@contextmanager
+def wanted_until(end: threading.Event | None) -> Iterator[None]:
+    """Within this, `check_wanted` raises once `end` is set, also in further pools. With None, it never does."""
+    earlier, _worker.ends = _worker.ends, () if end is None else (*_worker.ends, end)
+    try:
+        yield
+    finally:
+        _worker.ends = earlier
 
 
 def thread_count(threads: int | None) -> int:
@@ -51,16 +61,21 @@ def in_order(
 
     At most `ahead` tasks a thread are under way, which bounds memory and the wait after Ctrl-C.
     """
+
+    def if_wanted(task: Task) -> Result:
+        check_wanted()
+        return work(task)
+
     threads = thread_count(threads)
     if threads == 1 or (isinstance(tasks, Sized) and len(tasks) == 1):
-        yield from map(work, tasks)
+        yield from map(if_wanted, tasks)
         return
     end = threading.Event()
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "ends", (*_worker.ends, end)))
     under_way: deque[Future[Result]] = deque()
     try:
         for task in tasks:
-            under_way.append(pool.submit(work, task))
+            under_way.append(pool.submit(if_wanted, task))
             if len(under_way) >= ahead * threads:
                 yield _result(under_way.popleft())
         while under_way:

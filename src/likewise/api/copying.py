@@ -17,9 +17,11 @@ from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.results.tables import Wanted
 from likewise.keywords import picked
 from likewise.notices import recorded
+from likewise.records.records import Records
 from likewise.settings import ROLES
 
 if TYPE_CHECKING:
+    from likewise.jobs.copying.wording import Wording
     from likewise.jobs.passages import Passages
 
 
@@ -62,14 +64,20 @@ def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) 
 
 def found_in(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
     """The passages of one source or two."""
-    from likewise.jobs.copying.documents import read_documents, wording_of
     from likewise.jobs.passages import Passages
+
+    restrictions, least = picked(Restrictions, options), picked(Wanted, options).min_score or 0
+    return Passages(*prepared(sources, options), options.get("to", ()), restrictions, least)
+
+
+def prepared(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[list[Records], "Wording"]:
+    """The documents and their wording, which is the same whichever item's passages are wanted."""
+    from likewise.jobs.copying.documents import read_documents, wording_of
 
     given = [corpus_or_source(source, whole=not isinstance(source, Items)) for source in sources]
     inherited = next((each.settings.given() for each in given if isinstance(each, Corpus)), {})
     inherited = {name: value for name, value in inherited.items() if name not in ("id", "title", "merge_by", *ROLES)}
-    settings, least = read_settings(inherited | dict(options)), picked(Wanted, options).min_score or 0
+    settings = read_settings(inherited | dict(options))
     templates = [read_text(path, settings.encoding) for path in options.get("template", ())]
     sides = read_documents([each.records if isinstance(each, Corpus) else each for each in given], settings)
-    wording = wording_of(sides, settings, templates, options.get("common"))
-    return Passages(sides, wording, options.get("to", ()), picked(Restrictions, options), least)
+    return sides, wording_of(sides, settings, templates, options.get("common"))

@@ -32,7 +32,7 @@ class Grouping(Items[Table]):
         path = pathlib.Path(options["map"]).expanduser() if "map" in options else None  # type: ignore[arg-type]
         if path and path.suffix.lower() not in _MAP_WRITERS:
             raise LikewiseError(f"A map is written as {' or '.join(_MAP_WRITERS)}, not as {path.name!r}.")
-        found = self._topics(options)
+        found = topics_of(self, options)
         if path:
             sources = [str(source) for source in self._backend.sources]
             name = pathlib.Path(sources[0]).name if sources else "the collection"
@@ -41,8 +41,10 @@ class Grouping(Items[Table]):
         show: Any = options.get("show", ())
         return self._table(found.summary() if options.get("summary") else found.listed(show))
 
-    def _topics(self, options: Mapping[str, Any]) -> "Topics":
-        from likewise.jobs.topics import Topics, count_asked
 
-        asked, backend = count_asked(options.get("topics")), self._backend
-        return Topics(backend.local(), joiner_of(backend, Restrictions(), self._scale_for(options)), asked)
+def topics_of(items: Items[Any], options: Mapping[str, Any]) -> "Topics":
+    """The topics of a collection, from which its tables and its map are made."""
+    from likewise.jobs.topics import Topics, count_asked
+
+    asked, backend = count_asked(options.get("topics")), items._backend
+    return Topics(backend.local(), joiner_of(backend, Restrictions(), items._scale_for(options)), asked)

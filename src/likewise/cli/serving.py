@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import socket
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,6 +47,7 @@ def serve(
 
         from likewise.server.app import create_app
         from likewise.server.guard import Access
+        from likewise.server.pictures import picture_column
         from likewise.server.service import Offers
     except ImportError:
         raise missing_extra("serve", "Serving") from None
@@ -58,6 +60,10 @@ def serve(
 
     offers = Offers(tuple(show or ()), Path(decisions) if decisions else None, match, pictures)
     app = create_app(load, Path(source).name, access, offers)
+    if pictures is None and (column := picture_column(app.state.service.live.current())):
+        log.warning(
+            "To show pictures, add `--pictures %s`. Browsers then call the hosts named there.", shlex.quote(column)
+        )
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

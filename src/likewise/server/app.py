@@ -3,6 +3,7 @@
 import json
 import mimetypes
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,14 +19,15 @@ from likewise import AmbiguousItemError, ItemNotFoundError, LikewiseError
 from likewise.server import messages
 from likewise.server.guard import Access, Guard
 from likewise.server.live import LiveCollection, Served
-from likewise.server.routes import asking, recommending, reviewing
+from likewise.server.pictures import checked_pictures
+from likewise.server.routes import asking, copying, grouping, recommending, reviewing
 from likewise.server.service import Offers, Service
 
 _STATIC = Path(__file__).parent / "static"
 _WEB = Path(likewise.__file__).parent / "web"  # shared with the reports
 # On Windows, Python takes these from the registry, where other programs change them.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
-_ROUTES = (asking, recommending, reviewing)
+_ROUTES = (asking, recommending, reviewing, grouping, copying)
 _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 
@@ -35,12 +37,16 @@ def create_app(load: Callable[[], Served], name: str, access: Access, offers: Of
         mimetypes.add_type(media_type, suffix)
     # FastAPI's own pages for the description load scripts from other hosts.
     app = FastAPI(title="likewise", version=version("likewise"), docs_url=None, redoc_url=None)
-    app.include_router(_api(Service(LiveCollection(load), name, access, offers or Offers())))
+    live, offers = LiveCollection(load), offers or Offers()
+    if offers.pictures is not None:
+        offers = replace(offers, pictures=checked_pictures(live.current(), offers.pictures, bool(offers.show)))
+    app.state.service = Service(live, name, access, offers)
+    app.include_router(_api(app.state.service))
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.mount("/web", StaticFiles(directory=_WEB))
     app.add_exception_handler(LikewiseError, _refusal)
     app.add_exception_handler(RequestValidationError, _refusal)
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(Guard, access=access, pictures=offers.pictures is not None)
     if access.origins:
         app.add_middleware(
             CORSMiddleware,

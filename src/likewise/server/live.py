@@ -10,11 +10,19 @@ from collections.abc import Callable
 import polars as pl
 
 from likewise import Collection, LikewiseError
+from likewise.api.base import corpus_or_source
 from likewise.notices import log
+from likewise.parallel import wanted_until
+from likewise.records.records import Records
 
 Served = Collection[pl.DataFrame]
 _SECONDS_BETWEEN_LOOKS = 1.0
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+
+
+def records_of(collection: Served) -> Records:
+    """The rows that are served, which hold no hidden column."""
+    return corpus_or_source(collection).records  # type: ignore[no-any-return]
 
 
 def _tell_glibc(function: str, *arguments: int) -> None:
@@ -41,8 +49,9 @@ class LiveCollection:
         self._looked_at = 0.0
 
     def _warmed(self) -> Served:
-        collection = self._load()
-        collection.prepare()
+        with wanted_until(None):  # all later requests need it, whatever becomes of this one
+            collection = self._load()
+            collection.prepare()
         return collection
 
     def current(self) -> Served:

@@ -1,4 +1,8 @@
-"""Tables of results as JSON."""
+"""Results as JSON."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -8,16 +12,26 @@ from likewise.server.live import Served
 from likewise.values.frames import writable
 
 
-def listed(collection: Served, table: pl.DataFrame) -> str:
-    """Tags come as lists, however the source spelled them."""
-    if table.estimated_size() > messages.ANSWER_BYTES:
-        raise LikewiseError(
-            f"The answer is past the limit of {messages.ANSWER_BYTES // 10**6} MB. Lower k, or show fewer columns."
-        )
+def listed(collection: Served, table: pl.DataFrame, own: Sequence[str] = ()) -> str:
+    """Tags come as lists, however the source spelled them. `own` are further columns that the job has made."""
+    check_size(table.estimated_size(), "Show fewer columns." if own else "Lower k, or show fewer columns.")
     tagged = {name for field in collection.roles.fields if field.kind == "tags" for name in field.columns}
-    for name in tagged.intersection(table.columns) - {"id", "title", "rank", "score", "why"}:
+    for name in tagged.intersection(table.columns) - {"id", "title", "rank", "score", "why", *own}:
         table = table.with_columns(pl.Series(name, collection.tags(table[name].to_list()), pl.List(pl.String)))
     if "ref" in table.columns:
         table = table.rename({"ref": "shown_ref"})
     refs = pl.Series("ref", [f"id:{each}" for each in table["id"].to_list()], pl.String)
     return f'{{"results":{writable(table).hstack([refs]).write_json()}}}'
+
+
+def as_json(answer: Any, advice: str) -> str:
+    """JSON text, within the limit on answers."""
+    text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))
+    check_size(len(text.encode()), advice)
+    return text
+
+
+def check_size(size: float, advice: str) -> None:
+    """Refuse an answer of too many bytes."""
+    if size > messages.ANSWER_BYTES:
+        raise LikewiseError(f"The answer is past the limit of {messages.ANSWER_BYTES // 10**6} MB. {advice}")

@@ -1,17 +1,18 @@
 """What every route works with."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import anyio
 from fastapi import Request, Response
 
 from likewise.server.guard import Access
 from likewise.server.live import LiveCollection, Served
+from likewise.server.workers import Kept, Workers
 
-# Requests beyond these wait. More threads would only fight over the GIL, and take memory.
-_QUICK_WORKERS, _SLOW_WORKERS = 4, 2
+_CLIENT_LEFT = 499
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,27 @@ class Service:
 
     def __init__(self, live: LiveCollection, name: str, access: Access, offers: Offers) -> None:
         self.live, self.name, self.access, self.offers = live, name, access, offers
-        self._quick, self._slow = anyio.CapacityLimiter(_QUICK_WORKERS), anyio.CapacityLimiter(_SLOW_WORKERS)
+        self.workers, self.kept = Workers(), Kept()
 
     async def answer(self, request: Request, work: Callable[[Served], str], *, slow: bool = False) -> Response:
-        """Answer with the JSON text that `work` returns on a worker thread. Slow work has threads of its own."""
-        limiter = self._slow if slow else self._quick
-        body = await anyio.to_thread.run_sync(lambda: work(self.live.current()), limiter=limiter)
-        return Response(body, media_type="application/json")
+        """Answer with the JSON text that `work` returns on a worker thread. It stops if the client leaves."""
+        return await respond(request, self.workers.run(lambda: work(self.live.current()), slow=slow))
+
+
+async def respond(request: Request, making: Coroutine[Any, Any, str]) -> Response:
+    """Answer with the JSON text that `making` gives, or cancel it if the client leaves first."""
+    body, leaving = asyncio.create_task(making), asyncio.create_task(_until_left(request))
+    try:
+        await asyncio.wait([body, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if body.done():
+            return Response(body.result(), media_type="application/json")
+        leaving.result()
+        return Response(status_code=_CLIENT_LEFT)
+    finally:
+        body.cancel()
+        leaving.cancel()
+
+
+async def _until_left(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass

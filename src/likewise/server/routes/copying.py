@@ -1,0 +1,114 @@
+"""The passages that an item shares with others."""
+
+from typing import Annotated
+
+import polars as pl
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from likewise.api.copying import prepared
+from likewise.errors import LikewiseError
+from likewise.jobs.pairs.restrictions import Restrictions
+from likewise.jobs.passages import Passages
+from likewise.server import messages
+from likewise.server.live import Served, records_of
+from likewise.server.results import as_json
+from likewise.server.service import Service, respond
+from likewise.values.frames import as_text
+
+MOST_TEXT_BYTES, MOST_ITEM_BYTES = 150_000_000, 1_000_000
+MOST_PAIRS = 100
+_LONG_TEXT_BYTES = 600  # about five sentences
+_ADVICE = "Use the command `likewise passages`."
+
+
+class PassagesRequest(messages.Request):
+    """One item."""
+
+    to: messages.Name = Field(description="An item, by id or title.")
+    k: int = Field(10, ge=1, le=MOST_PAIRS, description="How many other items to give.")
+    min_score: float = Field(0, ge=0, le=1, description="Leave out passages that score less.")
+
+
+class Document(BaseModel):
+    """Offsets into `text` count code points."""
+
+    id: str
+    ref: str
+    title: str | None
+    text: str
+    common: list[tuple[int, int]] = Field(description="The start and end of text that very many items have.")
+
+
+class Pair(BaseModel):
+    """What the item shares with one other."""
+
+    other: Document
+    share: float
+    other_share: float
+    longest: int
+    passages: list[tuple[int, int, int, int, float]] = Field(description="start, end, other_start, other_end, score.")
+
+
+class Shared(BaseModel):
+    """The pairs with the highest shares come first."""
+
+    item: Document | None = Field(description="Null if it shares nothing.")
+    results: list[Pair]
+    omitted: int = Field(description="How many further items share passages with it.")
+
+
+def router(service: Service) -> APIRouter:
+    """The route. All its requests share the collection's wording."""
+    api, run = APIRouter(), service.workers.run
+
+    async def shared(asked: PassagesRequest) -> str:
+        collection = await run(lambda: _checked(service.live.current(), asked.to))
+        sides, wording = await service.kept.get(
+            collection, "wording", lambda: run(lambda: prepared([collection], {}), slow=True)
+        )
+        return await run(
+            lambda: _drawn(Passages(sides, wording, [asked.to], Restrictions(), asked.min_score), asked.k), slow=True
+        )
+
+    @api.get("/passages", response_model=Shared)
+    async def passages(request: Request, asked: Annotated[PassagesRequest, Query()]) -> Response:
+        """Find the passages that one item shares with others."""
+        return await respond(request, shared(asked))
+
+    return api
+
+
+def screens(service: Service, collection: Served) -> list[str]:
+    """Short texts are alike as a whole or not at all, which the list of similar items shows."""
+    sizes = _text_sizes(collection)
+    is_long = 2 * (sizes >= _LONG_TEXT_BYTES).sum() >= (sizes > 0).sum() > 1
+    return ["passages"] if is_long and sizes.sum() <= MOST_TEXT_BYTES else []
+
+
+def _text_sizes(collection: Served) -> pl.Series:
+    """The bytes of each item in the column that is searched. Empty if no text is served."""
+    records = records_of(collection)
+    sizes = (as_text(records.column(name)).str.len_bytes().cast(pl.Int64) for name in records.roles.texts)
+    return max(sizes, key=pl.Series.sum, default=pl.Series(dtype=pl.Int64)).fill_null(0)
+
+
+def _checked(collection: Served, to: str) -> Served:
+    """Refuse before any slow work."""
+    position, sizes = records_of(collection).finder.one(to), _text_sizes(collection)
+    if sizes.is_empty():
+        raise LikewiseError("Passages are looked for in a text, and no text that is compared is shown.")
+    limits = (sizes.sum(), MOST_TEXT_BYTES, "collection"), (sizes[int(position)], MOST_ITEM_BYTES, "item")
+    for size, most, owner in limits:
+        if size > most:
+            raise LikewiseError(f"The {owner}'s text is past the service's limit of {most // 10**6} MB. {_ADVICE}")
+    return collection
+
+
+def _drawn(found: Passages, k: int) -> str:
+    documents, pairs, omitted = found.for_drawing()
+    documents = [document | {"ref": f"id:{document['id']}"} for document in documents]
+    item, results = None, pairs[:k]
+    for pair in results:
+        item, pair["other"] = documents[pair.pop("document")], documents[pair["other"]]
+    return as_json({"item": item, "results": results, "omitted": omitted + len(pairs[k:])}, "Lower k.")

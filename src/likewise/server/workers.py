@@ -1,0 +1,63 @@
+"""The threads that work for requests, and the results that requests share."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from likewise.parallel import wanted_until
+
+Result = TypeVar("Result")
+# Requests beyond these wait. More threads would only fight over the GIL, and take memory.
+QUICK_THREADS, SLOW_THREADS = 4, 2
+MOST_KEPT = 8
+
+
+class Workers:
+    """Slow work has threads of its own, so that quick work never waits for it."""
+
+    def __init__(self) -> None:
+        self._quick, self._slow = ThreadPoolExecutor(QUICK_THREADS), ThreadPoolExecutor(SLOW_THREADS)
+
+    async def run(self, work: Callable[[], Result], *, slow: bool = False) -> Result:
+        """Once this is cancelled, `work` ends at its next `check_wanted`, and keeps its thread until then."""
+        end = threading.Event()
+
+        def while_wanted() -> Result:
+            with wanted_until(end):
+                return work()
+
+        try:
+            return await asyncio.wrap_future((self._slow if slow else self._quick).submit(while_wanted))
+        finally:
+            end.set()
+
+
+@dataclass
+class _Shared:
+    task: asyncio.Task[Any]
+    waiting: int = 0
+
+
+class Kept:
+    """Results that are made once for all who ask, and kept as long as their owner. Only the event loop uses this."""
+
+    def __init__(self) -> None:
+        self._by_owner = WeakKeyDictionary[object, dict[Hashable, _Shared]]()
+
+    async def get(self, owner: object, key: Hashable, make: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
+        """The making stops when nobody waits for it. The result must not refer to `owner`."""
+        kept = self._by_owner.setdefault(owner, {})
+        shared = kept[key] = kept.pop(key, None) or _Shared(asyncio.create_task(make()))  # the last is the newest
+        shared.waiting += 1
+        try:
+            return await asyncio.shield(shared.task)
+        finally:
+            shared.waiting -= 1
+            if not shared.waiting and (shared.task.cancel() or shared.task.cancelled() or shared.task.exception()):
+                del kept[key]
+            for unused in [each for each, own in kept.items() if not own.waiting][:-MOST_KEPT]:
+                del kept[unused]
