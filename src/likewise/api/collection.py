@@ -129,6 +129,13 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         positions = range(len(self))[:k] if name is None else records.finder.best(name, k or len(self))
         return self._table(pl.DataFrame(records.describe(np.array(positions, np.int64), as_tuple(show))))
 
+    def passing(self, where: str, k: int, show: Iterable[str] = ()) -> tuple[Table, int, list[str]]:
+        """The first `k` items that meet a condition, how many do, and notices of the values in it that no item has."""
+        records = self._backend.records
+        positions = np.flatnonzero(records.filters.passing(where))
+        table = self._table(pl.DataFrame(records.describe(positions[:k], tuple(show))))
+        return table, len(positions), records.filters.notices(where)
+
     def mark(self, text: str, terms: Iterable[str]) -> list[str]:
         """Cut a `text` into pieces. Every second piece, from the second, is a word that gives one of the `terms`."""
         return mark(self._backend.corpus, text, terms)

@@ -17,15 +17,18 @@ def mark(corpus: Corpus, text: str, terms: Iterable[str]) -> list[str]:
     """The text as a reader sees it, in pieces. Every second piece is a word that gives one of the terms."""
     fields = corpus.fields_like(TextField)
     field = next(iter(fields.values())) if fields else TextField(FieldSpec("text", ()), Shared(corpus.settings, 1))
-    pieces = segments(without_html(pl.Series([text])).item())
-    found = [field.counter.terms_of(piece) for piece in pieces]
+    seen = without_html(pl.Series([text]), gap="\n").item()
     wanted = {word for term in terms for word in term.split()}
-    words = pl.Series(list(wanted.union(*found)), dtype=pl.String)
+    if not wanted:
+        return [seen]
+    pieces = segments(seen)
+    found = {piece: field.counter.terms_of(piece) for piece in set(pieces)}
+    words = pl.Series(list(wanted.union(*found.values())), dtype=pl.String)
     stem_of = dict(zip(words, stems(words, field.language), strict=True))
     wanted = {stem_of[word] for word in wanted}
     marked = [""]
-    for piece, own in zip(pieces, found, strict=True):
-        if any(stem_of[word] in wanted for word in own):
+    for piece in pieces:
+        if any(stem_of[word] in wanted for word in found[piece]):
             marked += [piece, ""]
         else:
             marked[-1] += piece

@@ -1,5 +1,6 @@
 """`--where`: a small language of conditions. It can name columns and literals, and nothing else."""
 
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -9,8 +10,9 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 
 from likewise.arrays import Array, starts_of
-from likewise.errors import LikewiseError, did_you_mean
+from likewise.errors import LikewiseError, UnknownNameError, did_you_mean
 from likewise.notices import log
+from likewise.records.inference import name_words
 from likewise.records.records import Records
 from likewise.values.frames import as_text
 from likewise.values.numbers import read_numbers
@@ -49,6 +51,13 @@ NUMBER: /[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?/i
 %ignore /\s+/
 """
 _LONGEST = 10_000
+_EQUALS = ("=", "==")
+# Words that people use for the same column.
+_KINDRED = (
+    {"year", "date", "day", "released"},
+    {"rating", "score", "vote", "stars"},
+    {"length", "runtime", "duration"},
+)
 _ORDERINGS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
@@ -62,12 +71,26 @@ def _text(token: Token) -> str:
     return token[1:-1].replace(quote * 2, quote) if quote in "'\"`" else str(token)
 
 
+def _spelled(name: str) -> str:
+    return name if name.isidentifier() else f"`{name}`"
+
+
+def _akin(name: str, columns: list[str]) -> list[str]:
+    """The columns whose names hold a word like this name, or else a word for the same thing."""
+    known = {word for column in columns for word in name_words(column)}
+    alike = set(get_close_matches(name.lower(), known, cutoff=0.75))
+    words = alike or {word for kin in _KINDRED if name.lower() in kin for word in kin}
+    return [column for column in columns if words.intersection(name_words(column))]
+
+
 class _InvertedIndex:
     """For each value of a column, in lower case, the rows that hold it."""
 
     def __init__(self, lists: pl.Series) -> None:
         pairs = lists.to_frame("value").with_row_index("row").explode("value").drop_nulls()
-        groups = pairs.group_by(pl.col("value").str.strip_chars().str.to_lowercase()).agg("row")
+        value = pl.col("value").str.strip_chars()
+        groups = pairs.group_by(value.str.to_lowercase()).agg("row", spelling=value.first())
+        self.spellings = groups["spelling"]
         self.places = {value: place for place, value in enumerate(groups["value"].to_list())}
         self._starts, self._rows = starts_of(groups["row"].list.len().to_numpy()), groups["row"].explode().to_numpy()
         self._size = len(lists)
@@ -77,6 +100,10 @@ class _InvertedIndex:
         if (place := self.places.get(value.strip().lower())) is not None:
             mask[self._rows[self._starts[place] : self._starts[place + 1]]] = True
         return mask
+
+
+def _absent(value: str, name: str, index: _InvertedIndex) -> str:
+    return f"No item has {value!r} among its {name}.{did_you_mean(value, index.spellings)}"
 
 
 @v_args(inline=True)
@@ -103,6 +130,8 @@ class Filters(Transformer[Token, Array]):
                 raise RecursionError
             return self.transform(_parser().parse(condition))
         except UnexpectedInput as error:
+            if meant := self._test_for_tag(condition.strip("'\" ")):
+                raise LikewiseError(f"`--where` needs a column and a test. Did you mean {meant}?") from None
             rest = "" if getattr(error, "token", None) == "" else condition[error.pos_in_stream :]
             raise LikewiseError(
                 f"`--where` cannot be read at {repr(rest[:30]) if rest else 'its end'}. Put text in quotes, and a "
@@ -114,8 +143,37 @@ class Filters(Transformer[Token, Array]):
                 raise LikewiseError(f"`--where` is nested too deeply, or past {_LONGEST:,} characters.") from None
             raise cause from None
 
+    def notices(self, condition: str) -> list[str]:
+        """A sentence for each tag or text that a valid condition asks for and no item has, with the near ones."""
+        said = []
+        for test in _parser().parse(condition).iter_subtrees_topdown() if condition.strip() else ():
+            if test.data == "has" or test.data == "among" or (test.data == "compared" and test.children[1] in _EQUALS):
+                name = self.transform(test.children[0])  # type: ignore[arg-type]
+                index = (self._tags if test.data == "has" else self._cells)(name)
+                for token in test.scan_values(lambda token: token.type == "STRING"):
+                    if (text := _text(token)) != name and not index.mask(text).any():
+                        said.append(_absent(text, str(name), index))
+        return said
+
+    def _test_for_tag(self, text: str) -> str | None:
+        """The condition for the tag that is nearest to a text, if one is near."""
+        tagged = [name for field in self._records.roles.fields if field.kind == "tags" for name in field.columns]
+        names = [name for name in tagged if name in self._records.frame and name not in self._records.dropped]
+        known = {tag for name in names for tag in self._tags(name).places}
+        for tag in get_close_matches(text[:100].lower(), known, n=1, cutoff=0.8):
+            name = max(names, key=lambda name: self._tags(name).mask(tag).sum())
+            quoted = self._tags(name).spellings[self._tags(name).places[tag]].replace("'", "''")
+            return f"{_spelled(name)} has '{quoted}'"
+        return None
+
     def column(self, token: Token) -> str:
-        return self._records.column(_text(token)).name
+        name, columns = _text(token), self._records.frame.columns
+        try:
+            return self._records.column(name).name
+        except UnknownNameError:
+            if did_you_mean(name, columns) or not (near := _akin(name, columns)):
+                raise
+        raise UnknownNameError(f"There is no column {name!r}. Did you mean {' or '.join(map(repr, near[:3]))}?")
 
     def values(self, *tokens: Token) -> tuple[Token, ...]:
         return tokens
@@ -138,7 +196,7 @@ class Filters(Transformer[Token, Array]):
     def compared(self, name: str, sign: Token, value: Token) -> Any:
         if sign in _ORDERINGS:
             return _ORDERINGS[sign](self._records.numbers(name).values, self._number(name, value))
-        return self.among(name, (value,)) if sign in ("=", "==") else self.not_among(name, (value,))
+        return self.among(name, (value,)) if sign in _EQUALS else self.not_among(name, (value,))
 
     def among(self, name: str, values: tuple[Token, ...]) -> Any:
         # Ids are compared as they are spelled: floats would make long ones equal.
@@ -158,7 +216,7 @@ class Filters(Transformer[Token, Array]):
     def has(self, name: str, value: Token) -> Array:
         mask = self._tags(name).mask(tag := _text(value))
         if not mask.any():
-            log.warning("No item has %r among its %s.%s", tag, name, did_you_mean(tag, self._tags(name).places))
+            log.warning("%s", _absent(tag, name, self._tags(name)))
         return mask
 
     def contains(self, name: str, value: Token) -> Array:

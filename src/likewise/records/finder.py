@@ -12,6 +12,7 @@ from likewise.arrays import Array
 from likewise.errors import AmbiguousItemError, ItemNotFoundError
 from likewise.records.inference import name_words
 from likewise.records.records import Records
+from likewise.records.title_words import TitleWords
 from likewise.text.words import bare_runs, fold
 from likewise.values.frames import as_text
 
@@ -111,6 +112,10 @@ class Finder:
                     positions.setdefault(key, []).append(position)
         return positions
 
+    @cached_property
+    def _words(self) -> TitleWords:
+        return TitleWords(self.keys)
+
     def named(self, name: Any) -> list[int]:
         """The items with exactly this id or title. What is not a string can only be an id."""
         if not isinstance(name, str):
@@ -142,10 +147,11 @@ class Finder:
     def best(self, name: Any, limit: int) -> list[int]:
         """The items with this name, and then those near it."""
         found = self.named(name)
-        return list(dict.fromkeys(found + (self.near(str(name), limit) if len(found) < limit else [])))[:limit]
+        near = self.near(str(name), limit, by_id=not found) if len(found) < limit else []
+        return list(dict.fromkeys(found + near))[:limit]
 
-    def near(self, name: str, limit: int) -> list[int]:
-        """Items whose title contains the name, prefixes first. If there are none, those with a similar title or id."""
+    def near(self, name: str, limit: int, by_id: bool = True) -> list[int]:
+        """Items whose title holds the name, prefixes first, or its words. If there are none, those spelled like it."""
         from rapidfuzz import fuzz, process
 
         key = title_key(split_year(name)[0])
@@ -154,9 +160,12 @@ class Finder:
         bare = keys.str.strip_prefix("the ")
         begins = keys.str.starts_with(key) | bare.str.starts_with(key)
         order = np.lexsort((bare.str.len_chars().to_numpy(), ~begins.to_numpy().astype(bool)))
-        if len(holding):
-            return holding.gather(order[:limit]).to_list()
-        for names, typed in ((self.keys, key), (self._records.spelled_ids, name)):
+        found = holding.gather(order[:limit]).to_list()
+        if len(found) < limit:
+            found += self._words.holding(key, slips=False) or ([] if found else self._words.holding(key, slips=True))
+        if found:
+            return list(dict.fromkeys(found))[:limit]
+        for names, typed in [(self.keys, key), *([(self._records.spelled_ids, name)] if by_id else [])]:
             spellings = names.drop_nulls().unique(maintain_order=True).to_list()
             if close := process.extract(typed[:200], spellings, scorer=fuzz.ratio, limit=limit, score_cutoff=70):
                 return [position for spelling, _, _ in close for position in (names == spelling).arg_true()][:limit]

@@ -85,10 +85,11 @@ class Records:
 
     def passing(self, where: str | None) -> Array | None:
         """Which items meet a condition, if there is one."""
-        return None if where is None else self._filters.passing(where)
+        return None if where is None else self.filters.passing(where)
 
     @cached_property
-    def _filters(self) -> Filters:
+    def filters(self) -> Filters:
+        """Evaluates conditions on these records."""
         from likewise.records.filters import Filters
 
         return Filters(self)

@@ -20,14 +20,14 @@ from likewise.server import messages
 from likewise.server.guard import Access, Guard
 from likewise.server.live import LiveCollection, Served
 from likewise.server.pictures import checked_pictures
-from likewise.server.routes import asking, copying, grouping, recommending, reviewing
+from likewise.server.routes import asking, copying, filtering, grouping, recommending, reviewing
 from likewise.server.service import Offers, Service
 
 _STATIC = Path(__file__).parent / "static"
 _WEB = Path(likewise.__file__).parent / "web"  # shared with the reports
 # On Windows, Python takes these from the registry, where other programs change them.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
-_ROUTES = (asking, recommending, reviewing, grouping, copying)
+_ROUTES = (asking, filtering, recommending, reviewing, grouping, copying)
 _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 
@@ -96,6 +96,7 @@ def _facts(service: Service, collection: Served) -> str:
         columns=collection.columns,
         fields=fields,
         screens=screens,
+        show=list(service.offers.show),
         pictures=service.offers.pictures,
     )
     return facts.model_dump_json()

@@ -181,6 +181,7 @@ class Facts(BaseModel):
     columns: list[str]
     fields: list[FieldFacts]
     screens: list[str] = Field(description="What the page offers for this data.")
+    show: list[str] = Field(description="The columns that the owner chose to serve. Empty if all are served.")
     pictures: str | None = Field(description="The column of picture addresses, if the owner has named one.")
 
 

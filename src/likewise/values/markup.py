@@ -48,13 +48,13 @@ _SPACING = "|".join(
 )
 
 
-def without_html(texts: pl.Series) -> pl.Series:
-    """The texts as a reader sees them. Inline tags vanish, other tags become spaces, and entities their characters."""
+def without_html(texts: pl.Series, gap: str = " ") -> pl.Series:
+    """The texts as a reader sees them. Inline tags vanish, other tags become a `gap`, and entities their characters."""
     rows = texts.str.contains(_MORE_THAN_BREAKS).arg_true()
     if len(rows) == len(texts):
-        return _stripped(texts)
-    unbroken = texts.str.replace_all(f"(?:{_BREAK})+", " ")
-    return unbroken.scatter(rows, _stripped(texts.gather(rows))) if len(rows) else unbroken
+        return _stripped(texts, gap)
+    unbroken = texts.str.replace_all(f"(?:{_BREAK})+", gap)
+    return unbroken.scatter(rows, _stripped(texts.gather(rows), gap)) if len(rows) else unbroken
 
 
 def protected(texts: pl.Series) -> pl.Series:
@@ -62,12 +62,12 @@ def protected(texts: pl.Series) -> pl.Series:
     return _changed(texts, without_html(texts) != texts, lambda text: html.escape(text, quote=False))
 
 
-def _stripped(texts: pl.Series) -> pl.Series:
+def _stripped(texts: pl.Series, gap: str) -> pl.Series:
     may_name_tags = texts.str.contains(f"(?i){_IN_A_SENTENCE}|{_QUOTED}") | ~texts.str.contains(_SURELY_HTML)
     texts = _changed(texts, may_name_tags, _with_named_tags_escaped)
     texts = texts.str.replace_all(r"(?i)([0-9])<sup>([-0-9])", "${1}^${2}")  # ten squared is not 102
     texts = texts.str.replace_all(rf"(?i)</?(?:{'|'.join(_INLINE.split())}){_REST}", "")
-    texts = texts.str.replace_all(f"(?is){_SPACING}", " ")
+    texts = texts.str.replace_all(f"(?is){_SPACING}", gap)
     entity = re.compile(_ENTITY)
     return _changed(texts, texts.str.contains(_ENTITY), lambda text: entity.sub(lambda m: html.unescape(m[0]), text))
 

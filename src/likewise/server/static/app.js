@@ -7,7 +7,7 @@
 import { byId, make } from "../web/dom.js";
 import { get } from "./api.js";
 import { View } from "./cards.js";
-import { offered } from "./screens.js";
+import { counted, offered } from "./screens.js";
 import { setUpSearch } from "./search.js";
 import { currentScreen, screenAddress, visit } from "./state.js";
 
@@ -59,6 +59,12 @@ async function draw(view) {
   }
 }
 
+/** A saved index may change while the page is open. */
+function count(facts, items) {
+  facts.items = items;
+  byId("about").textContent = `${facts.name} · ${counted(items, "item")}`;
+}
+
 function follow(event) {
   const link = event.target.closest("a[href^='?']");
   if (!link || link.target || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
@@ -72,7 +78,11 @@ try {
   byId("skip").onclick = () => byId("main").focus();
   setUpSearch(view);
   addEventListener("click", follow);
-  addEventListener("popstate", () => draw(view));
+  count(view.facts, view.facts.items);
+  addEventListener("popstate", () => {
+    draw(view);
+    get("collection").then(({ items }) => count(view.facts, items), () => {}); // the screen reports a failure
+  });
   addEventListener("pagehide", () => history.replaceState({ ...history.state, scroll: scrollY }, ""));
   await draw(view);
 } catch (error) {

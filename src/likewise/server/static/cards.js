@@ -1,139 +1,162 @@
-// How items look: their names, texts and tags, the bar of a score, and the words that match.
+// How items look: their names, texts, tags and other values, as a card or as a page.
 
-import { post } from "./api.js";
 import { make, shorten } from "../web/dom.js";
+import { hasTag } from "./conditions.js";
+import { bar, reasons, terms } from "./reasons.js";
 import { address, go, only, read } from "./state.js";
+import { excerpt, firstLine, marked, nodes, paragraphs, unmarked } from "./texts.js";
 
-const TEXT_LENGTH = 3000;
-// Words that add less than this share of a score, such as "the", are not marked.
-const LEAST_MARKED = 0.01;
+const MOST_COLUMNS = 50; // in one request
+const FEW_COLUMNS = 4;
+const NAME_LENGTH = 100;
+const EXCERPT_LENGTH = 280;
+const SEARCHED_FOR_EXCERPT = 50_000;
 
-const quoted = (text) => `'${text.replaceAll("'", "''")}'`;
-export const columnName = (name) => (/^[a-z_]\w*$/i.test(name) ? name : `\`${name}\``);
+const isFilled = (value) => value !== null && value !== undefined && value !== "";
+const spelled = (value) => (Array.isArray(value) ? value.map(spelled).join(", ") : typeof value === "object" ? JSON.stringify(value) : String(value));
 
 export class View {
+  #marking = new Set();
+
   constructor(facts) {
     this.facts = facts;
-    this.columns = [...new Set(facts.fields.flatMap((field) => field.columns))].slice(0, 50);
+    const drawn = facts.fields.filter((field) => ["text", "tags", "number"].includes(field.kind)).flatMap((field) => field.columns);
+    const placed = [...new Set([facts.pictures, ...drawn].filter(Boolean))];
+    this.others = facts.columns.filter((column) => column !== facts.title && !placed.includes(column));
+    // A card has room for the other columns if they are few. It also has those that the owner chose to show.
+    this.othersOnCards = facts.show?.length || this.others.length <= FEW_COLUMNS ? this.others : [];
+    this.columns = [...placed, ...this.othersOnCards].slice(0, MOST_COLUMNS);
+    this.allColumns = [...placed, ...this.others].slice(0, MOST_COLUMNS);
   }
 
   cell(item, column) {
-    return item[`shown_${column}`] ?? item[column] ?? (column === this.facts.title ? item.title : null);
+    if (`shown_${column}` in item) return item[`shown_${column}`];
+    return item[column] ?? (column === this.facts.title ? item.title : null);
   }
 
   fields(kind) {
     return this.facts.fields.filter((field) => field.kind === kind);
   }
 
-  text(item) {
-    const columns = this.fields("text").flatMap((field) => field.columns);
-    const cells = columns.filter((column) => column !== this.facts.title).map((column) => this.cell(item, column));
-    return shorten(cells.filter(Boolean).join("\n"), TEXT_LENGTH);
+  id(item) {
+    return item.ref.slice("id:".length);
   }
 
-  name(item) {
-    return item.title || shorten(this.text(item).replace(/<br\s*\/?>|\s+/g, " "), 60) || item.ref.slice(3);
+  text(item) {
+    const columns = new Set(this.fields("text").flatMap((field) => field.columns));
+    columns.delete(this.facts.title);
+    return [...columns].map((column) => this.cell(item, column)).filter(isFilled).map(spelled).join("\n\n");
+  }
+
+  /** The title, or else the first line, or else the id. */
+  name(item, text = this.text(item)) {
+    const { from, to, isWhole } = firstLine(text, NAME_LENGTH);
+    return item.title || text.slice(from, to) + (isWhole ? "" : "…") || `Item ${this.id(item)}`;
+  }
+
+  /** The same, once the service has taken any HTML out of the first line. */
+  async named(item) {
+    return item.title || this.name(item, (await marked(shorten(this.text(item), SEARCHED_FOR_EXCERPT))).text);
   }
 
   numbers(item) {
-    return this.fields("number").map((field) => this.cell(item, field.name)).filter(Boolean).join(" · ");
+    const columns = this.fields("number").flatMap((field) => field.columns);
+    return columns.map((column) => this.cell(item, column)).filter(isFilled).join(" · ");
+  }
+
+  /** What tells two items of one name apart. */
+  note(item) {
+    return [this.numbers(item), `id ${shorten(this.id(item), 40)}`].filter(Boolean).join(" · ");
   }
 
   colour(name) {
     return `colour-${this.facts.fields.findIndex((field) => field.name === name) % 8}`;
   }
 
-  /** Fill in the texts of some elements, each given as [element, text, terms], with the matching words marked. */
-  async mark(passages) {
-    for (let start = 0; start < passages.length; start += 50) {
-      const some = passages.slice(start, start + 50);
-      const answer = await post("mark", { passages: some.map(([, text, terms]) => ({ text, terms })) });
-      answer.passages.forEach((pieces, at) =>
-        some[at][0].replaceChildren(...pieces.map((piece, place) => (place % 2 ? make("mark", {}, piece) : piece))),
-      );
-    }
-  }
-
-  terms(result, side) {
-    const texts = this.fields("text").map((field) => field.name);
-    const parts = (result.why ?? []).filter((part) => texts.includes(part.field) && !part.term.startsWith("("));
-    return [...new Set(parts.filter((part) => part.share >= LEAST_MARKED * result.score).map((part) => part[side]))];
+  /** Resolves when the cards made so far have their final text. */
+  settled() {
+    return Promise.all(this.#marking);
   }
 
   tags(item, most) {
     const shared = new Set((item.why ?? []).filter((part) => part.share > 0).map((part) => part.other_term));
     const chips = this.fields("tags").flatMap((field) => {
-      const tags = field.columns.flatMap((column) => (this.cell(item, column) ?? []).map((tag) => [column, tag]));
-      return tags.flatMap(([column, tag], place) => {
+      const tags = [...new Set(field.columns.flatMap((column) => this.cell(item, column) ?? []).map(String))];
+      return tags.flatMap((tag, place) => {
         const matches = shared.has(tag.toLowerCase());
-        const where = `${columnName(column)} has ${quoted(tag)}`;
         const className = `tag ${this.colour(field.name)} ${matches ? "shared" : ""}`;
-        const onclick = () => go({ where, ...(read().to.length || read().query.length ? {} : { to: [item.ref] }) });
-        return place < most || matches ? [make("button", { className, title: `Only: ${where}`, onclick }, tag)] : [];
+        const onclick = () => go({ where: [...read().where, hasTag(field, tag)] });
+        return place < most || matches ? [make("button", { className, title: `Filter by ${field.name}: ${tag}`, onclick }, tag)] : [];
       });
     });
     return chips.length ? make("div", { className: "tags" }, chips) : null;
   }
 
-  bar(result, best) {
-    const shares = this.facts.fields.map(({ name }) => [
-      name,
-      result.why.reduce((sum, part) => sum + (part.field === name ? part.share : 0), 0),
-    ]);
-    const shown = shares.filter(([, share]) => share > 0);
-    const total = shown.reduce((sum, [, share]) => sum + share, 0);
-    const label = ([name, share]) => `${name} ${share.toFixed(2)}`;
-    const pieces = shown.map((entry) => {
-      const piece = make("span", { className: this.colour(entry[0]), title: label(entry) });
-      piece.style.width = `${(100 * entry[1] * result.score) / total / best}%`;
-      return piece;
-    });
-    const bar = make("div", { className: "bar", role: "img", ariaLabel: shown.map(label).join(", ") }, pieces);
-    return make("div", { className: "scored" }, bar, make("b", {}, result.score.toFixed(2)));
+  picture(item) {
+    const src = this.facts.pictures && this.cell(item, this.facts.pictures);
+    if (!/^https?:\/\//i.test(src)) return null;
+    return make("img", { className: "picture", loading: "lazy", alt: "", src, onerror: (event) => event.target.remove() });
   }
 
-  /** The parts of a score, and the texts that it was compared with, marked too. */
-  reasons(result, seeds) {
-    const rows = result.why.slice(0, 8).map((part) =>
-      make(
-        "li",
-        { className: this.colour(part.field), title: part.field },
-        make("span", {}, part.term === part.other_term ? part.term : `${part.term} ~ ${part.other_term}`),
-        part.because && make("small", {}, shorten(part.because, 24)),
-        make("b", {}, part.share.toFixed(3)),
-      ),
-    );
-    const quotes = seeds.filter((seed) => seed.text).map((seed) => [make("p", {}, seed.text), seed]);
-    const details = make(
-      "details",
-      { className: "why" },
-      make("summary", {}, "Why"),
-      make("ul", {}, rows),
-      quotes.map(([text, seed]) => make("blockquote", {}, make("cite", {}, seed.name), text)),
-    );
-    details.ontoggle = () => details.open && this.mark(quotes.map(([p, seed]) => [p, seed.text, this.terms(result, "term")]));
-    return details;
+  #values(item, columns, length) {
+    const cells = columns.map((column) => [column, this.cell(item, column)]);
+    const shown = cells.filter(([, value]) => isFilled(value) && value !== item.id);
+    const pair = ([column, value]) => make("div", {}, make("dt", {}, column), make("dd", { dir: "auto" }, shorten(spelled(value), length)));
+    return shown.length > 0 && make("dl", { className: "values" }, shown.map(pair));
+  }
+
+  /** Fill a heading and a body now, and again once the words are marked. With no title, the first line is the heading. */
+  #write(item, text, words, heading, body, content) {
+    const draw = (passage) => {
+      const { from, to, isWhole } = firstLine(passage.text, NAME_LENGTH);
+      const isHeaded = !item.title && to > from;
+      heading.replaceChildren(...(isHeaded ? [...nodes(passage, from, to), isWhole ? "" : "…"] : [this.name(item, "")]));
+      const start = isHeaded && isWhole ? to : 0;
+      body.replaceChildren(...content(passage, start));
+      body.hidden = !passage.text.slice(start).trim();
+    };
+    draw(unmarked(text));
+    const marking = marked(text, words).then(draw).finally(() => this.#marking.delete(marking));
+    this.#marking.add(marking);
   }
 
   /**
    * A result as a card, for a grid of the class `cards`. Ask for it with `show: view.columns`. `best` is the score that
    * fills the bar, `note` a node or text under the heading, and `actions` are buttons. The heading is an h3.
    */
-  card(item, { best = 1, seeds = [], isSubject, note, actions = [] } = {}) {
-    const name = item.title || `Item ${item.ref.slice(3)}`;
-    const text = make("p", { className: "text" }, this.text(item));
-    const link = isSubject ? name : make("a", { href: address(only({ to: [item.ref] })) }, name);
-    const card = make(
+  card(item, { best = 1, seeds = [], note, actions = [] } = {}) {
+    const words = terms(this, item, "other_term");
+    const link = make("a", { href: address(only({ to: [item.ref], mark: words })) });
+    const body = make("p", { className: "text", dir: "auto" });
+    const text = shorten(this.text(item), SEARCHED_FOR_EXCERPT);
+    this.#write(item, text, words, link, body, (passage, from) => excerpt(passage, from, EXCERPT_LENGTH));
+    return make(
       "article",
-      { className: isSubject ? "card subject" : "card" },
-      make(isSubject ? "h1" : "h3", {}, link, " ", make("small", {}, this.numbers(item))),
+      { className: "card" },
+      make("div", { className: "head" }, this.picture(item), make("div", {}, make("h3", { dir: "auto" }, link), make("small", {}, this.note(item)))),
       note && make("p", { className: "hint" }, note),
-      item.why && this.bar(item, best),
-      this.text(item) && text,
-      this.tags(item, isSubject ? 12 : 3),
-      item.why && this.reasons(item, seeds),
+      "score" in item && bar(this, item, best),
+      body,
+      this.#values(item, this.othersOnCards, 60),
+      this.tags(item, 3),
+      item.why && reasons(this, item, seeds),
       make("div", { className: "actions" }, actions),
     );
-    return card;
+  }
+
+  /** All of an item. Ask for it with `show: view.allColumns`. */
+  page(item, { words = [], actions = [] } = {}) {
+    const [heading, body] = [make("h1", { dir: "auto" }), make("div", { className: "prose" })];
+    this.#write(item, this.text(item), words, heading, body, paragraphs);
+    const values = this.#values(item, this.others, Infinity);
+    const isFolded = values && !this.othersOnCards.length;
+    return make(
+      "article",
+      { className: "card subject" },
+      make("div", { className: "head" }, this.picture(item), make("div", {}, heading, make("small", {}, this.note(item))), make("div", { className: "actions" }, actions)),
+      body,
+      this.tags(item, 30),
+      isFolded ? make("details", {}, make("summary", {}, "Other columns"), values) : values,
+    );
   }
 }

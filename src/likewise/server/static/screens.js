@@ -7,4 +7,6 @@ const SCREENS = [
   { name: "map", label: "Map", purpose: "See the topics of the whole collection, and open any item from there." },
 ];
 
-export const offered = (facts) => SCREENS.filter(({ name }) => name === "explore" || facts.screens?.includes(name));
+export const offered = (facts) => SCREENS.filter(({ name }) => facts.screens.includes(name));
+
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

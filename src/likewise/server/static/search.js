@@ -1,14 +1,16 @@
 // The type-ahead box: titles that fit, and a search by words.
 
 import { get } from "./api.js";
-import { byId, make } from "../web/dom.js";
-import { go, only } from "./state.js";
+import { byId, make, shorten } from "../web/dom.js";
+import { address, listing, only, read, showsList, visit } from "./state.js";
+
+const LONGEST_NAME = 1000;
 
 export function setUpSearch(view) {
   const [box, list] = [byId("q"), byId("suggestions")];
   let choices = [];
   let active = 0;
-  let pending = Promise.resolve();
+  let asking = null;
   box.placeholder = view.facts.title ? "Search by title, or describe what you want" : "Describe what you are looking for";
 
   function show(next, at = 0) {
@@ -17,9 +19,10 @@ export function setUpSearch(view) {
       ...choices.map((choice, place) =>
         make(
           "li",
-          { id: `choice-${place}`, role: "option", ariaSelected: String(place === active), onclick: () => choose(choice) },
-          choice.label,
+          { id: `choice-${place}`, role: "option", ariaSelected: String(place === active), onclick: (event) => choose(choice, event.target.matches(".like")) },
+          make("span", {}, choice.label),
           make("small", {}, choice.note),
+          choice.ref && make("span", { className: "like", ariaHidden: "true", title: "Shift+Enter" }, "Like"),
         ),
       ),
     );
@@ -28,25 +31,32 @@ export function setUpSearch(view) {
     box.setAttribute("aria-activedescendant", list.hidden ? "" : `choice-${active}`);
   }
 
-  function choose(choice) {
+  /** While a list is shown, an item joins it. */
+  function choose({ ref, query }, isLiked = false) {
     box.value = "";
     show([]);
-    go(only(choice.changes));
+    if (!ref) visit(address(only({ query: [query] })));
+    else visit(address(only(isLiked || showsList(read()) ? listing("like", ref) : { to: [ref] })));
   }
 
   async function suggest() {
     const text = box.value.trim();
-    if (!text) return show([]);
-    const asked = { k: 6, show: view.columns };
-    const found = view.facts.title ? get("items", { q: text, ...asked }) : get("search", { query: text, ...asked });
-    const { results } = await found.catch(() => ({ results: [] }));
-    if (text !== box.value.trim()) return;
-    const items = results.map((item) => ({ label: view.name(item), note: view.numbers(item), changes: { to: [item.ref] } }));
-    const words = { label: `“${text}”`, note: "search by these words", changes: { query: [text] } };
-    show(view.facts.title ? [...items, words] : [words, ...items]);
+    const words = { label: `“${shorten(text, 60)}”`, note: "search by these words", query: text };
+    show(text ? [words] : []);
+    asking?.abort();
+    if (!text || text.length > LONGEST_NAME) return;
+    const { signal } = (asking = new AbortController());
+    const found = (route, question) => get(route, { ...question, k: 6, show: view.columns }, signal).then(({ results }) => results, () => []);
+    let items = await found("items", { q: text });
+    if (!view.facts.title) {
+      const named = items.filter((item) => view.id(item).toLowerCase() === text.toLowerCase());
+      items = named.length ? named : await found("search", { query: text });
+    }
+    const offers = await Promise.all(items.map(async (item) => ({ label: await view.named(item), note: view.note(item), ref: item.ref })));
+    if (!signal.aborted && !list.hidden) show([words, ...offers]);
   }
 
-  box.oninput = box.onfocus = () => (pending = suggest());
+  box.oninput = box.onfocus = suggest;
   box.onblur = () => show([]);
   list.onmousedown = (event) => event.preventDefault(); // or the box would lose focus before the click
   box.onkeydown = (event) => {
@@ -56,14 +66,17 @@ export function setUpSearch(view) {
       show(choices, (active + step + choices.length) % choices.length);
     }
     if (event.key === "Escape") show([]);
+    if (event.key === "Enter" && event.shiftKey && choices[active]?.ref) {
+      event.preventDefault();
+      choose(choices[active], true);
+    }
   };
-  byId("search").onsubmit = async (event) => {
+  byId("search").onsubmit = (event) => {
     event.preventDefault();
-    await pending;
-    if (choices.length) choose(choices[active]);
+    choose(choices[active] ?? { query: box.value.trim() });
   };
   addEventListener("keydown", (event) => {
-    if (event.key === "/" && !event.target.matches("input")) {
+    if (event.key === "/" && !event.target.matches("input, textarea")) {
       event.preventDefault();
       box.focus();
     }

@@ -1,0 +1,86 @@
+// Why a result has its score: a bar by field, parts that add up, and both texts with the matching words marked.
+
+import { make, shorten } from "../web/dom.js";
+import { excerpt, marked, paragraphs } from "./texts.js";
+
+const LISTED = 8;
+// Words that add less than this share of a score, such as "the", are not marked unless they are listed.
+const LEAST_MARKED = 0.01;
+
+const thousandths = (number) => Math.round(number * 1000);
+const isNamed = (part) => !part.term.startsWith("(other ");
+const listed = (result) => result.why.filter((part) => isNamed(part) && thousandths(part.share)).slice(0, LISTED);
+
+/** The words to mark: `side` is "other_term" for the result's own text, and "term" for what it was compared with. */
+export function terms(view, result, side) {
+  if (!result.why) return [];
+  const texts = view.fields("text").map((field) => field.name);
+  const parts = [...listed(result), ...result.why.filter((part) => part.share >= LEAST_MARKED * result.score)];
+  const words = parts.filter((part) => part.share > 0 && texts.includes(part.field) && !part.term.startsWith("("));
+  return [...new Set(words.map((part) => part[side]).filter(Boolean))];
+}
+
+export function bar(view, result, best) {
+  const shares = new Map(view.facts.fields.map(({ name }) => [name, 0]));
+  for (const { field, share } of result.why ?? []) shares.set(field, (shares.get(field) ?? 0) + share);
+  const positive = [...shares].filter(([, share]) => share > 0);
+  const shown = positive.length ? positive : [["score", result.score]];
+  const total = shown.reduce((sum, [, share]) => sum + share, 0);
+  const label = ([name, share]) => `${name} ${share.toFixed(2)}`;
+  const pieces = shown.map((entry) => {
+    const piece = make("span", { className: view.colour(entry[0]), title: label(entry) });
+    piece.style.width = `${(100 * entry[1] * result.score) / total / best}%`;
+    return piece;
+  });
+  const picture = make("div", { className: "bar", role: "img", ariaLabel: shown.map(label).join(", ") }, pieces);
+  return make("div", { className: "scored" }, picture, make("b", {}, result.score.toFixed(2)));
+}
+
+function rows(view, result, seeds) {
+  const row = (properties, label, share, note) =>
+    make("li", properties, make("span", {}, label), note && make("small", {}, shorten(note, 24)), make("b", {}, (share / 1000).toFixed(3)));
+  const parts = listed(result);
+  const rest = parts.reduce((left, part) => left - thousandths(part.share), thousandths(result.score));
+  return [
+    ...parts.map(({ field, term, other_term: other, share, because }) => {
+      const label = !other || term === other ? term : `${term} ~ ${other}`;
+      const note = seeds.length !== 1 && because ? because : view.facts.fields.length > 1 && field !== term && field;
+      return row({ className: view.colour(field), title: field }, label, thousandths(share), note);
+    }),
+    rest !== 0 && row({}, result.why.length > parts.length ? "All the rest" : "Rounding", rest),
+    row({ className: "total" }, "Score", thousandths(result.score)),
+  ];
+}
+
+async function showSideBySide(view, result, seeds) {
+  const side = async (name, text, words) =>
+    make("section", { className: "prose", tabIndex: 0, ariaLabel: name }, make("h2", {}, name), paragraphs(await marked(text, words)));
+  const sides = await Promise.all([
+    side(await view.named(result), view.text(result), terms(view, result, "other_term")),
+    ...seeds.map((seed) => side(seed.name, seed.text, terms(view, result, "term"))),
+  ]);
+  const close = make("button", { onclick: () => dialog.close() }, "Close");
+  const dialog = make("dialog", { className: "sides", ariaLabel: "The texts side by side" }, close, make("div", {}, sides));
+  dialog.onclose = () => dialog.remove();
+  addEventListener("popstate", () => dialog.close(), { once: true });
+  document.body.appendChild(dialog).showModal();
+}
+
+/** `seeds` are what the result was compared with, each with a `name` and a `text`. */
+export function reasons(view, result, seeds) {
+  const details = make("details", { className: "why" }, make("summary", {}, "Why"), make("ul", {}, rows(view, result, seeds)));
+  const [written, words, more] = [seeds.filter((seed) => seed.text), terms(view, result, "term"), make("div")];
+  const quote = async ({ name, text }) => {
+    const passage = await marked(text, words);
+    return passage.spans.length > 0 && make("blockquote", {}, make("cite", {}, name), make("p", { dir: "auto" }, excerpt(passage, 0, 200)));
+  };
+  details.append(more);
+  details.ontoggle = async () => {
+    if (!details.open) return;
+    const quotes = (await Promise.all(written.map(quote))).filter(Boolean).slice(0, 3);
+    const read = make("button", { onclick: () => showSideBySide(view, result, written) }, "Read side by side");
+    if (!more.hasChildNodes() && quotes.length) more.append(...quotes, read);
+    details.scrollIntoView({ block: "nearest" });
+  };
+  return details;
+}
