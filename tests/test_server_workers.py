@@ -178,6 +178,22 @@ def test_a_loop_stops_between_its_tasks(threads):
         check_wanted()
 
 
+def test_quick_work_that_is_queued_outlasts_its_client():
+    pool, free, saved = workers.Workers(), threading.Event(), threading.Event()
+
+    async def main():
+        busy = [asyncio.create_task(pool.run(lambda: free.wait(PATIENCE))) for _ in range(workers.QUICK_THREADS)]
+        saving = asyncio.create_task(pool.run(saved.set))
+        await asyncio.sleep(0)
+        saving.cancel()
+        await asyncio.wait([saving])
+        free.set()
+        await asyncio.gather(*busy)
+        await until(saved.is_set)
+
+    asyncio.run(main())
+
+
 def test_failures_and_the_oldest_results_are_not_kept():
     kept, made = workers.Kept(), []
 

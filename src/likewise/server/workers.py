@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Coroutine, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from likewise.parallel import wanted_until
@@ -23,15 +23,19 @@ class Workers:
         self._quick, self._slow = ThreadPoolExecutor(QUICK_THREADS), ThreadPoolExecutor(SLOW_THREADS)
 
     async def run(self, work: Callable[[], Result], *, slow: bool = False) -> Result:
-        """Once this is cancelled, `work` ends at its next `check_wanted`, and keeps its thread until then."""
+        """Once this is cancelled, `work` ends at its next `check_wanted`, and keeps its thread until then.
+
+        Slow work that is still queued is dropped. Quick work always starts, since it may save an answer.
+        """
         end = threading.Event()
 
         def while_wanted() -> Result:
             with wanted_until(end):
                 return work()
 
+        future = asyncio.wrap_future((self._slow if slow else self._quick).submit(while_wanted))
         try:
-            return await asyncio.wrap_future((self._slow if slow else self._quick).submit(while_wanted))
+            return await (future if slow else asyncio.shield(future))
         finally:
             end.set()
 
@@ -51,10 +55,11 @@ class Kept:
     async def get(self, owner: object, key: Hashable, make: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
         """The making stops when nobody waits for it. The result must not refer to `owner`."""
         kept = self._by_owner.setdefault(owner, {})
-        shared = kept[key] = kept.pop(key, None) or _Shared(asyncio.create_task(make()))  # the last is the newest
+        shared = kept.pop(key) if key in kept else _Shared(asyncio.create_task(make()))
+        kept[key] = shared  # the last is the newest
         shared.waiting += 1
         try:
-            return await asyncio.shield(shared.task)
+            return cast(Result, await asyncio.shield(shared.task))
         finally:
             shared.waiting -= 1
             if not shared.waiting and (shared.task.cancel() or shared.task.cancelled() or shared.task.exception()):

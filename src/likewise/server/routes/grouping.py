@@ -16,7 +16,7 @@ from likewise.server.results import as_json, listed
 from likewise.server.service import Service, respond
 
 MOST_ITEMS = 50_000
-_FEWEST_FOR_A_MAP = 10
+_FEWEST_FOR_A_MAP = 20
 _EXTRA = ("graspologic_native", "openTSNE")
 _ADVICE = "Use the command `likewise topics`."
 

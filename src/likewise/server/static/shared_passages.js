@@ -4,10 +4,10 @@ import { make } from "../web/dom.js";
 import { drawName, drawPassages, nameOf, percent } from "../web/passages.js";
 import { get } from "./api.js";
 import { itemAddress } from "./state.js";
+import { addStylesheet } from "./stylesheet.js";
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const styled = new Promise((done) =>
-  document.head.append(make("link", { rel: "stylesheet", href: "static/shared_passages.css", onload: done, onerror: done })));
+const styled = Promise.all(["web/passages.css", "static/shared_passages.css"].map(addStylesheet));
 
 // One line, which opens into the two texts side by side.
 function drawPair(item, pair) {

@@ -4,8 +4,10 @@ import { make } from "../../web/dom.js";
 import { drawMap, numberOf } from "../../web/map.js";
 import { get } from "../api.js";
 import { itemAddress, visit } from "../state.js";
+import { addStylesheet } from "../stylesheet.js";
 
 const COUNTS = { Fewer: "coarser", Usual: null, More: "finer" };
+const styled = addStylesheet("web/map.css");
 // The map that was drawn last, so that the back button finds its topic, search and zoom as they were left.
 let last = null;
 
@@ -21,7 +23,7 @@ export async function show(main, { facts, signal }) {
   const waiting = make("p", { className: "notice" }, `Finding the topics of ${numberOf(facts.items, "item")}. The first time, a large collection can take a minute.`);
   main.append(make("div", { className: "map-heading" }, make("h1", {}, "Map"), status, drawCounts(topics)), waiting);
 
-  const data = await get("map", topics ? { topics } : {}, signal);
+  const [data] = await Promise.all([get("map", topics ? { topics } : {}, signal), styled]);
   const spelled = JSON.stringify(data);
   const frame = last?.spelled === spelled ? last.frame : make("div", { className: "map-frame" });
   waiting.replaceWith(frame);
