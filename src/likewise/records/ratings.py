@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -13,9 +13,10 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.errors import LikewiseError, did_you_mean
 from likewise.io.read.sources import is_path, name_of, read_table
+from likewise.io.read.uploads import Upload
 from likewise.notices import log
 from likewise.records.finder import Finder
-from likewise.records.rated_items import ITEM_NAMES, first_column, join_items
+from likewise.records.rated_items import ITEM_NAMES, Join, first_column, join_items, report
 from likewise.records.records import Records
 from likewise.settings import Settings
 from likewise.values.columns import column_key
@@ -36,6 +37,7 @@ _USER_NAMES = (
     "person",
 )
 _RATING_NAMES = ("yourrating", "myrating", "myscore", "rating", "stars", "score")
+_SETTINGS = Settings.of({"text": (*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")})
 
 
 @dataclass(frozen=True)
@@ -64,14 +66,33 @@ class Ratings:
         return found
 
 
+class Rows(NamedTuple):
+    """The rows of a ratings file. `liking` is NaN where a row has no rating, and `scale` None if all are likes."""
+
+    frame: pl.DataFrame
+    user: pl.Series | None
+    liking: Array
+    scale: tuple[float, float] | None
+
+
 def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, scale: Any) -> Ratings:
     """Read the ratings, and find their items among the records."""
+    rows = read_rows(source, on, scale)
+    join = join_items(rows.frame, records, on)
+    report(join, records)
+    return joined_ratings(rows, join)
+
+
+def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
+    """Read who gave each rating, and how high it is."""
     if isinstance(source, Mapping) and all(np.isscalar(value) for value in source.values()):
         source = {"item": list(source), "rating": list(source.values())}
-    frame = read_table(source, Settings.of({"text": (*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")}))
+    frame = source.table(_SETTINGS) if isinstance(source, Upload) else read_table(source, _SETTINGS)
     if frame.width == 1 and not on and first_column(frame, ITEM_NAMES) is None:
         # A plain list. Read as a table, its first entry became the header.
-        first = [frame.columns[0]] if is_path(source) and frame.columns != ["text"] else []
+        first = (
+            [frame.columns[0]] if (is_path(source) or isinstance(source, Upload)) and frame.columns != ["text"] else []
+        )
         frame = column_of("item", first + frame.to_series().to_list()).to_frame()
     if frame.is_empty():
         raise LikewiseError(f"There are no ratings in {name_of(source)}.")
@@ -82,28 +103,35 @@ def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, 
         raise LikewiseError(f"Row {user.is_null().arg_max() + 1} of the ratings has no {user.name}.")  # type: ignore[operator]
     if rating is None and frame.width > 1 + (user is not None):
         log.warning("No column is named 'rating', so every row of %s counts as a like.", name_of(source))
-    liking = np.ones(len(frame)) if rating is None else _likings(rating, frame.columns, scale)
+    liking, ends = (np.ones(len(frame)), None) if rating is None else _likings(rating, frame.columns, scale)
     if rating is None and (shelf := first_column(frame, ("exclusiveshelf",))) is not None:
         liking[(as_text(shelf) == "to-read").fill_null(False).to_numpy()] = np.nan
-    pairs = join_items(frame, records, finder, on)
-    time = first_column(frame, ("timestamp",))
-    everyone = pl.repeat("you", len(frame), eager=True) if user is None else _tidied(user)
-    entries = pairs.with_columns(
-        user=everyone.gather(pairs["row"]),
-        liking=pl.Series(np.where(pairs["sure"], liking[pairs["row"]], np.nan), nan_to_null=True),
-        time=0 if time is None else read_numbers(time).values[pairs["row"]],
-    )
-    rated = entries.drop_nulls("liking")
-    if user is None and (repeats := len(rated) - rated["item"].n_unique()):
-        log.warning(
-            "No column is named 'user', so these are one person's ratings: %s replaced earlier ones.", f"{repeats:,}"
-        )
-    users = everyone.unique(maintain_order=True).alias("user")
+    return Rows(frame, user, liking, ends)
+
+
+def joined_ratings(rows: Rows, join: Join) -> Ratings:
+    """One entry for each user and item."""
+    row, item, sure = (column.to_numpy() for column in join.pairs)
+    liking = np.where(sure, rows.liking[row], np.nan)
+    rated = ~np.isnan(liking)
+    if rows.user is None:
+        users, user_of = pl.Series("user", ["you"]), np.zeros(len(row), np.int64)
+        if repeats := rated.sum() - len(np.unique(item[rated])):
+            log.warning(
+                "No column is named 'user', so these are one person's ratings: %s replaced earlier ones.",
+                f"{repeats:,}",
+            )
+    else:
+        everyone = _tidied(rows.user)
+        users = everyone.unique(maintain_order=True).alias("user")
+        user_of = everyone.replace_strict(users, np.arange(len(users))).to_numpy()[row]
+    stamps = first_column(rows.frame, ("timestamp",))
+    time = np.zeros(len(row)) if stamps is None else read_numbers(stamps).values[row]
     # The last rating counts. A row with no rating, such as a rewatch, replaces none.
-    entries = entries.sort(pl.col("liking").is_not_null(), "time", "row").unique(["user", "item"], keep="last")
-    entries = entries.sort("time", "row", "item").with_columns(pl.col("liking").fill_null(0))
-    user_of = entries["user"].replace_strict(users, np.arange(len(users))).to_numpy()
-    return Ratings(users, user_of, entries["item"].to_numpy(), entries["liking"].to_numpy(), time is not None)
+    latest = np.lexsort((row, time, rated))[::-1]
+    kept = latest[np.unique((user_of * (int(item.max(initial=0)) + 1) + item)[latest], return_index=True)[1]]
+    kept = kept[np.lexsort((item[kept], row[kept], time[kept]))]
+    return Ratings(users, user_of[kept], item[kept], np.where(rated, liking, 0)[kept], stamps is not None)
 
 
 def _tidied(users: pl.Series) -> pl.Series:
@@ -121,8 +149,8 @@ def _tidied(users: pl.Series) -> pl.Series:
     return users
 
 
-def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
-    """NaN where a row has no rating."""
+def _likings(column: pl.Series, names: list[str], scale: Any) -> tuple[Array, tuple[float, float] | None]:
+    """NaN where a row has no rating. The ends of the scale come too, if there is one."""
     values = read_numbers(column).values
     given = None if scale is None else _given_scale(scale)
     exported = _exported_scale(column.name, values)
@@ -138,12 +166,12 @@ def _likings(column: pl.Series, names: list[str], scale: Any) -> Array:
         )
     else:
         log.warning("The ratings do not differ, so each counts as a like. If they are not, set `--scale`.")
-        return np.where(np.isnan(values) & bool(len(known)), np.nan, 1)
+        return np.where(np.isnan(values) & bool(len(known)), np.nan, 1), None
     if len(outside := known[(known < low) | (known > high)]):
         raise LikewiseError(
             f"The rating {outside[0]:g} is outside the scale {low:g} to {high:g}. Set `--scale LOW-HIGH`."
         )
-    return np.asarray((2 * values - low - high) / (high - low))
+    return np.asarray((2 * values - low - high) / (high - low)), (low, high)
 
 
 def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:

@@ -1,19 +1,26 @@
 """Recommendations."""
 
-from typing import Annotated, Any
+import json
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import Field, create_model
+from pydantic import BaseModel, Field, create_model
 
 from likewise import LikewiseError
+from likewise.api import personal
+from likewise.io.read.uploads import Upload
 from likewise.keywords import declared
 from likewise.options import Ranking
 from likewise.server import messages
+from likewise.server.guard import RATINGS_BYTES
+from likewise.server.live import Served
 from likewise.server.messages import MOST_EXPLAINED, Count, Name, Names, option_field
 from likewise.server.results import listed
 from likewise.server.service import Service
 
 MOST_RATINGS = 1000
+# For a whole export. A row that fits several items gives a liking for each.
+MOST_ROWS, MOST_LIKINGS, MOST_LISTED = 20_000, 40_000, 120
 _RANKING: dict[str, Any] = {name: option_field(option) for name, option in declared(Ranking).items()}
 _RankingOptions: Any = create_model("RankingOptions", __base__=messages.Request, **_RANKING)
 
@@ -42,6 +49,75 @@ class AlsoLikedRequest(messages.Request):
     show: Names = Field([], description="Columns to add.")
 
 
+class JoinRequest(messages.Request):
+    """How to read the file in the body."""
+
+    format: Literal["csv", "tsv", "txt"] = Field("csv", description="A zip archive is known by its content.")
+    on: Name | None = Field(None, description="The columns that join ratings to items: RATINGS_COL=COL.")
+    scale: Name | None = Field(None, description="The lowest and highest rating: LOW-HIGH.")
+
+
+class LikingsRequest(_RankingOptions):
+    """One person's ratings, already joined."""
+
+    likings: dict[Name, Annotated[float, Field(ge=-1, le=1)]] = Field(
+        min_length=1, max_length=MOST_LIKINGS, description="By ref, from -1 to 1. With 0, the item is only left out."
+    )
+    k: int = Field(10, ge=1, le=MOST_LISTED)
+
+
+class Named(BaseModel):
+    """An item."""
+
+    ref: str
+    title: str
+    year: int | None
+
+
+class Rated(Named):
+    """An item that a row has joined."""
+
+    liking: float
+
+
+class Unjoined(BaseModel):
+    """A row that is not used, and the items that it may mean."""
+
+    name: str
+    liking: float
+    nearest: list[Named]
+    ambiguous: bool = Field(description="All of them fit.")
+    by: str | None = Field(description="The nearest item's author or director, if only that differs.")
+
+
+class Account(BaseModel):
+    """What became of a file's rows. `rows` is the sum of `joined`, `ambiguous` and `missed`."""
+
+    rows: int
+    joined: int
+    ambiguous: int
+    missed: int
+    how: str
+    doubtful: bool = Field(description="So few rows joined that `recommend` would refuse the file.")
+    scale: tuple[float, float] | None
+    rated: list[Rated]
+    unjoined: list[Unjoined]
+
+
+class Recommended(messages.Results):
+    """Best first."""
+
+    gone: list[str] = Field(description="The refs that name no item.")
+
+
+_FILE = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+def screens(service: Service, collection: Served) -> list[str]:
+    """People name what they liked by its title."""
+    return ["for-you"] if collection.roles.title else []
+
+
 def router(service: Service) -> APIRouter:
     """The routes."""
     api = APIRouter()
@@ -59,5 +135,25 @@ def router(service: Service) -> APIRouter:
         return await service.answer(
             request, lambda collection: listed(collection, collection.recommend(**asked.keywords())[:, 1:])
         )
+
+    @api.post("/ratings/join", response_model=Account, openapi_extra={"requestBody": _FILE})
+    async def join(request: Request, asked: Annotated[JoinRequest, Query()]) -> Response:
+        """Find the items in one person's export, which is the body. It is read in memory, and not kept."""
+        upload = Upload(await request.body(), f".{asked.format}", RATINGS_BYTES, MOST_ROWS)
+        return await service.answer(
+            request,
+            lambda collection: json.dumps(personal.joined(collection, upload, asked.on, asked.scale)),
+            slow=True,
+        )
+
+    @api.post("/ratings/recommend", response_model=Recommended)
+    async def recommend_joined(request: Request, asked: LikingsRequest) -> Response:
+        """Recommend items for the likings that /ratings/join gave, with any that the person has added."""
+
+        def work(collection: Served) -> str:
+            table, gone = personal.recommended(collection, asked.likings, asked.model_dump(exclude={"likings"}))
+            return json.dumps(json.loads(listed(collection, table)) | {"gone": gone})
+
+        return await service.answer(request, work, slow=len(asked.likings) > MOST_RATINGS)
 
     return api
