@@ -1,14 +1,16 @@
 """The public jobs that compare many items with each other: neighbors, duplicates and match."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
-from typing import Any, Literal, Unpack, overload
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import fspath
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import polars as pl
 
 from likewise import options as o
 from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, corpus_or_source, rows_of
 from likewise.api.signatures import public
+from likewise.arrays import Array
 from likewise.backends.base import Backend
 from likewise.backends.memory import Memory
 from likewise.backends.opening import Scale, joiner_of, open_two
@@ -21,10 +23,15 @@ from likewise.jobs.pairs.deciding import Answering, link
 from likewise.jobs.pairs.evidence import must_agree
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.results.tables import Wanted
+from likewise.jobs.reviewing import Review
 from likewise.keywords import picked
 from likewise.linkage.attributes import has_long_texts, is_named_as_prose, is_prose
 from likewise.notices import log
 from likewise.settings import ROLES, Settings
+
+if TYPE_CHECKING:
+    from likewise.jobs.duplicates import Form
+    from likewise.jobs.pairs.joiner import Joiner
 
 
 def columns_read(options: Mapping[str, Any]) -> list[str] | None:
@@ -45,6 +52,46 @@ def _decides(answering: Answering, by_score: bool, settings: Settings, are_recor
 def _goes_by_score(backend: Backend) -> bool:
     roles = backend.records.roles
     return roles.has_embedding or is_named_as_prose(roles) or is_prose(backend.holding(None).records)
+
+
+def _comparable(corpus: Corpus) -> Corpus:
+    if not corpus.records.roles.fields:
+        raise LikewiseError("A decision goes by the shown columns, and all the compared ones are hidden.")
+    return corpus
+
+
+def _joining(restrictions: Restrictions, scale: Scale) -> Callable[[Corpus], "Joiner"]:
+    return lambda corpus: joiner_of(Memory(corpus), restrictions, scale)
+
+
+@dataclass(frozen=True)
+class _Duplicates:
+    """One call of `duplicates`, with the two ways to answer it."""
+
+    backend: Backend
+    form: "Form"
+    wanted: Wanted
+    restrictions: Restrictions
+    scale: Scale
+    is_new: Array | None
+
+    def decided(self, answering: Answering) -> Iterator[pl.DataFrame]:
+        from likewise.jobs.decided_duplicates import decided_duplicates
+
+        corpus = _comparable(self.backend.local())
+        linker = link([corpus.records], corpus, self.restrictions, answering, _joining(self.restrictions, self.scale))
+        return decided_duplicates(linker, corpus, self.form, self.wanted, answering.review, self.is_new)
+
+    def by_score(self) -> Iterator[pl.DataFrame]:
+        from likewise.jobs.duplicates import duplicates
+
+        backend, restrictions = self.backend, self.restrictions
+        if self.form.unique and (agree := must_agree(backend.records, backend.settings, self.wanted.min_score or 0)):
+            log.warning(
+                "A repeat must also agree in: %s. To go by fewer columns, name them with `--text`.", ", ".join(agree)
+            )
+            restrictions = replace(restrictions, agree=agree)
+        return duplicates(joiner_of(backend, restrictions, self.scale), self.form, self.wanted, self.is_new)
 
 
 class Linking(Items[Table]):
@@ -88,63 +135,49 @@ class Linking(Items[Table]):
         >>> Collection(["storm at sea", "desert road", "Storm at sea!"]).duplicates().rows()
         [(0, 2, 1.0)]
         """
-        from likewise.jobs.duplicates import Form, duplicates, with_new_rows
+        from likewise.jobs.duplicates import Form
 
-        form, wanted = picked(Form, options), picked(Wanted, options, k=None, min_score=min_score)
-        answering, restrictions, scale = (
-            picked(Answering, options),
-            picked(Restrictions, options),
-            self._scale_for(options),
-        )
+        form, answering = picked(Form, options), picked(Answering, options)
         form.check(self._backend.settings, answering.review)
-        decides = _decides(
-            answering,
-            min_score is not None or form.histogram,
-            self._backend.settings,
-            lambda: not _goes_by_score(self._backend),
-        )
+        by_score = min_score is not None or form.histogram
+        decides = _decides(answering, by_score, self._backend.settings, lambda: not _goes_by_score(self._backend))
         if form.unique and min_score is None and not decides:
             raise LikewiseError("`--unique` drops texts only at a `--min-score`. `--histogram` helps to choose one.")
-        backend, is_new = self._backend.holding(None if decides else columns_read(options)), None
-        rows: Any = self._rows if form.new is None else form.new if is_pandas(form.new) else None
-        if form.new is not None:
-            new = rows_of(form.new)
-            if form.unique:
-                new = read_table(new, backend.settings)
-                rows = new if rows is None else rows
-            renumber = self._renumbers or bool(form.unique)
-            corpus, is_new = with_new_rows(backend.corpus, new, bool(options.get("replace")), renumber)
-            backend = Memory(corpus)
-        as_mask = form.unique and form.unique != "mask" and rows is not None
-        form = replace(form, unique="mask") if as_mask else form
-        if decides:
-            from likewise.jobs.decided_duplicates import decided_duplicates
 
-            corpus = backend.local()
-            linker = link(
-                [corpus.records],
-                corpus,
-                restrictions,
-                answering,
-                lambda own: joiner_of(Memory(own), restrictions, scale),
-            )
-            tables = decided_duplicates(linker, corpus, form, wanted, answering.review, is_new)
-        else:
-            if form.unique and (agree := must_agree(backend.records, backend.settings, min_score or 0)):
-                log.warning(
-                    "A repeat must also agree in: %s. To go by fewer columns, name them with `--text`.",
-                    ", ".join(agree),
-                )
-                restrictions = replace(restrictions, agree=agree)
-            tables = duplicates(joiner_of(backend, restrictions, scale), form, wanted, is_new)
-        if not as_mask:
+        backend = self._backend.holding(None if decides else columns_read(options))
+        backend, is_new, rows = self._with_new(backend, form, bool(options.get("replace")))
+        filters_rows = form.unique and form.unique != "mask" and rows is not None
+        job = _Duplicates(
+            backend,
+            replace(form, unique="mask") if filters_rows else form,
+            picked(Wanted, options, k=None, min_score=min_score),
+            picked(Restrictions, options),
+            self._scale_for(options),
+            is_new,
+        )
+        tables = job.decided(answering) if decides else job.by_score()
+        if not filters_rows:
             return self._tables(tables, stream)
-        kept = next(tables)["keep"]
+        kept = self._kept(rows, next(tables)["keep"])
+        return iter([kept]) if stream else kept
+
+    def _with_new(self, backend: Backend, form: "Form", replaces: bool) -> tuple[Backend, Array | None, Any]:
+        """The items with those of `new`; which are new; and the caller's own rows, if `unique` is to filter those."""
+        from likewise.jobs.duplicates import with_new_rows
+
+        if form.new is None:
+            return backend, None, self._rows
+        new, rows = rows_of(form.new), form.new if is_pandas(form.new) else None
+        if form.unique:
+            new = read_table(new, backend.settings)
+            rows = new if rows is None else rows
+        corpus, is_new = with_new_rows(backend.corpus, new, replaces, self._renumbers or bool(form.unique))
+        return Memory(corpus), is_new, rows
+
+    def _kept(self, rows: Any, keep: pl.Series) -> Any:
         if is_pandas(rows):
-            rows = (rows if rows.ndim == 2 else rows.to_frame(rows.name or "text"))[kept.to_numpy()]
-        else:
-            rows = self._table(rows.filter(kept))
-        return iter([rows]) if stream else rows
+            return (rows if rows.ndim == 2 else rows.to_frame(rows.name or "text"))[keep.to_numpy()]
+        return self._table(rows.filter(keep))
 
     @public
     def match(self, right: o.Source, **options: Unpack[o.Match]) -> Table:
@@ -177,11 +210,8 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         right: The rows to choose from.
     """
     sides = corpus_or_source(left), corpus_or_source(right)
-    inherited = next((side.settings.given() for side in sides if isinstance(side, Corpus)), {})
-    for name in ("id", "title", "merge_by", *(ROLES if options.keys() & set(ROLES) else ())):
-        inherited.pop(name, None)
     wanted, restrictions = picked(Wanted, {"k": 1, **options}), picked(Restrictions, options)
-    settings, scale, show = read_settings(inherited | options), picked(Scale, options), columns_read(options)
+    settings, scale, show = _match_settings(sides, options), picked(Scale, options), columns_read(options)
     answering = picked(Answering, options)
     by_score = wanted.min_score is not None or wanted.k != 1 or "pairs" in options or bool(options.get("histogram"))
     # A decision needs all the columns of both tables in this process.
@@ -193,13 +223,7 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
     ):
         from likewise.jobs.decided_match import decided_match
 
-        linker = link(
-            tables.sides,
-            backend.corpus,
-            restrictions,
-            answering,
-            lambda own: joiner_of(Memory(own), restrictions, scale),
-        )
+        linker = link(tables.sides, backend.corpus, restrictions, answering, _joining(restrictions, scale))
         table = decided_match(linker, tables.sides, backend.corpus, wanted, answering)
     else:
         from likewise.jobs.match import Matcher
@@ -214,3 +238,36 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
                 else matcher.table(answering.one_to_one, wanted)
             )
     return as_callers(table, left, {"id": left, "other_id": right})
+
+
+def _match_settings(sides: Sequence[Any], options: Mapping[str, Any]) -> Settings:
+    """The options, over the settings of the first side that has any. A view's hidden fields are not inherited."""
+    corpus = next((side for side in sides if isinstance(side, Corpus)), None)
+    if corpus is None:
+        return read_settings(dict(options))
+    hides_fields = corpus.whole is not None and corpus.records.roles.fields != corpus.whole.records.roles.fields
+    own = ("id", "title", "merge_by", *(ROLES if hides_fields or options.keys() & set(ROLES) else ()))
+    return read_settings(
+        {name: value for name, value in corpus.settings.given().items() if name not in own} | {**options}
+    )
+
+
+def holds_records(items: Items[Any]) -> bool:
+    """Whether `duplicates` with no options decides, and does not go by score."""
+    backend = items._backend
+    return _decides(Answering(), False, backend.settings, lambda: not _goes_by_score(backend))
+
+
+def review_of(left: Items[Any], right: Items[Any] | None = None) -> Review:
+    """The review of a collection's duplicates, or of its matches in `right`."""
+    corpus, joining = corpus_or_source(left), _joining(Restrictions(), Scale())
+    if right is None:
+        return Review([corpus.records], _comparable(corpus), joining)
+    sides = corpus, corpus_or_source(right)
+    tables, backend = open_two(*sides, _match_settings(sides, {}), Scale(), (), None)
+    return Review(tables.sides, backend.corpus, joining)
+
+
+def sources_of(items: Items[Any]) -> list[str]:
+    """The files, folders and patterns that a collection was read from."""
+    return [fspath(source) for source in items._backend.sources]

@@ -15,7 +15,7 @@ from likewise.settings import Settings
 from likewise.values.columns import find_column
 from likewise.values.frames import as_text
 
-_COLUMNS = ("id", "other_id", "label")
+COLUMNS = ("id", "other_id", "label")
 _LABELS = dict.fromkeys(("yes", "y", "1", "1.0", "true"), True) | dict.fromkeys(("no", "n", "0", "0.0", "false"), False)
 _UNDECIDED = ("", "?", "skip", "maybe", "unsure")
 
@@ -51,9 +51,9 @@ def read_decisions(given: Any, sides: Sequence[Records], one_to_one: bool = Fals
 
 def _answers_in(source: Any, sides: Sequence[Records]) -> list[tuple[tuple[int, int], _Answer]]:
     if isinstance(source, list | tuple) and isinstance(source[0], list | tuple):
-        source = [dict(zip(_COLUMNS, row, strict=False)) for row in source]
-    frame, name = read_table(source, Settings.of({"text": _COLUMNS})), name_of(source)
-    names = [column for own in _COLUMNS if (column := find_column(own, frame.columns))]
+        source = [dict(zip(COLUMNS, row, strict=False)) for row in source]
+    frame, name = read_table(source, Settings.of({"text": COLUMNS})), name_of(source)
+    names = [column for own in COLUMNS if (column := find_column(own, frame.columns))]
     if len(names) < 3:
         raise LikewiseError(f"`--decisions` needs the columns id, other_id and label; {name} lacks one of them.")
     cells = pl.DataFrame(as_text(frame[own]).fill_null("").str.strip_chars() for own in names)

@@ -16,7 +16,7 @@ from likewise.jobs.pairs.restrictions import Allowed, Restrictions
 from likewise.jobs.results.explain import part_frame
 from likewise.linkage.attributes import attributes_of
 from likewise.linkage.evidence import PRIOR, Evidence, Pairs
-from likewise.linkage.linker import Linker
+from likewise.linkage.linker import Linker, SearchAmong
 from likewise.notices import counted, log
 from likewise.records.decisions import read_decisions
 from likewise.records.records import Records
@@ -49,8 +49,16 @@ def link(
     joiner_of: Callable[[Corpus], "Joiner"],
 ) -> Linker:
     """Fit the decision for one table or two. `corpus` has the rows of all."""
-    left, threads = len(sides[0]) if len(sides) > 1 else None, corpus.settings.threads
-    attributes = attributes_of(sides, corpus.settings)
+    left = len(sides[0]) if len(sides) > 1 else None
+    attributes, search = attributes_of(sides, corpus.settings), searcher(corpus, left, joiner_of)
+    decisions = read_decisions(answering.decisions, sides, answering.one_to_one)
+    allowed = Allowed(restrictions, corpus.records)
+    return Linker(attributes, left, decisions, allowed, allowed.values, search, corpus.settings.threads)
+
+
+def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Joiner"]) -> SearchAmong:
+    """What finds candidates by their characters. With two tables, the first `left` rows are the left table's."""
+    threads = corpus.settings.threads
 
     def search(positions: Array, texts: pl.Series, k: int) -> Pairs:
         filled = np.flatnonzero(texts.str.contains(r"\w").fill_null(False))
@@ -62,11 +70,7 @@ def link(
         hits = Hits.joined([found for own, other in joins for found in joiner.nearest(own, other, k, None)])
         return Pairs.of(filled[hits.rows], filled[hits.others])
 
-    decisions, allowed = (
-        read_decisions(answering.decisions, sides, answering.one_to_one),
-        Allowed(restrictions, corpus.records),
-    )
-    return Linker(attributes, left, decisions, allowed, allowed.values, search, threads)
+    return search
 
 
 def announce(linker: Linker, outcome: str) -> None:

@@ -1,12 +1,189 @@
 """Pairs to review, and the answers."""
 
-from fastapi import APIRouter
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Annotated, Literal
 
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from pydantic import BaseModel, Field
+from starlette.background import BackgroundTask
+
+from likewise import ItemNotFoundError
+from likewise.api.linking import holds_records
+from likewise.jobs.results.differences import marked_differences
+from likewise.jobs.reviewing import Pair, Question, Review
+from likewise.server import messages
+from likewise.server.answers import AnswerFile
+from likewise.server.desk import MOST_ITEMS, Desk
+from likewise.server.live import Served, records_of
+from likewise.server.routes import linking
+from likewise.server.same_origin import check_own_page
 from likewise.server.service import Service
+
+MOST_SKIPPED, MOST_SHOWN = 1000, 20_000
+_Ids = tuple[messages.Name, messages.Name]
+
+
+class ReviewRequest(messages.Request):
+    """Pairs are given as [id, other_id]."""
+
+    skipped: Annotated[list[_Ids], Field(max_length=MOST_SKIPPED)] = Field([], description="Pairs to pass over.")
+    again: _Ids | None = Field(None, description="A pair to ask about first, if no answer has settled it.")
+
+
+class UndoRequest(messages.Request):
+    """A pair, and who answered it."""
+
+    id: messages.Name
+    other_id: messages.Name
+    answered_by: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_.-]{0,63}$", description="A name that only you use.")
+
+
+class AnswerRequest(UndoRequest):
+    """Whether the two rows are the same thing."""
+
+    label: Literal["yes", "no"]
+
+
+class Compared(BaseModel):
+    """A column's two values, in pieces. Every second piece, from the second, is where they differ."""
+
+    name: str
+    value: list[str]
+    other_value: list[str]
+
+
+class Asked(BaseModel):
+    """A pair. The ids are text."""
+
+    id: str
+    other_id: str
+    probability: float
+    columns: list[Compared]
+
+
+class Progress(BaseModel):
+    """The next pair, if any is left, and the answers of all reviewers so far."""
+
+    pair: Asked | None
+    yes: int
+    no: int
+    doubts: int = Field(description="The pairs that are neither surely a match nor surely none.")
+    job: Literal["duplicates", "match"]
+    decisions: str | None = Field(description="The name of the file of answers. With none, nothing can be answered.")
+    command: str = Field(description="How to use the answers, or how to start the service with a file for them.")
+
+
+class Saved(BaseModel):
+    """The change is on the disk."""
+
+    saved: bool = True
 
 
 def router(service: Service) -> APIRouter:
     """The routes."""
-    api = APIRouter()
+    api, desk = APIRouter(), Desk(service)
+    api.include_router(linking.router(service, desk))
+    ahead = _Ahead()
+
+    def writable(request: Request) -> AnswerFile:
+        check_own_page(request, service.access)
+        if desk.file is None:
+            raise HTTPException(403, "This service writes nothing. Start it with --decisions FILE.")
+        return desk.file
+
+    @api.post("/review", response_model=Progress)
+    async def next_pair(request: Request, asked: ReviewRequest) -> Response:
+        """The pair that is most worth a look, given the answers so far. It changes nothing."""
+
+        def work(collection: Served) -> str:
+            review = desk.review(collection)
+            decisions = desk.decisions(review)
+            skipped = [pair for ids in asked.skipped if (pair := review.pair(*ids))]
+            question = review.question(decisions, skipped, review.pair(*asked.again) if asked.again else None)
+            if desk.file and (pair := question.pair):
+                ahead.waiting.append(lambda: review.prepare(decisions, pair))
+            progress = Progress(
+                pair=_asked(review, question),
+                yes=int(decisions.same.sum()),
+                no=int((~decisions.same).sum()),
+                doubts=question.doubts,
+                job="duplicates" if desk.other is None else "match",
+                decisions=desk.file.path.name if desk.file else None,
+                command=desk.command(),
+            )
+            return progress.model_dump_json()
+
+        # With no file, the first fit is made for this request, and not as the service starts.
+        response = await service.answer(request, work, slow=desk.file is None)
+        response.background = BackgroundTask(ahead.run)
+        return response
+
+    @api.post("/review/answer", response_model=Saved, responses={403: {"model": messages.Problem}})
+    async def answer(
+        request: Request, asked: AnswerRequest, file: Annotated[AnswerFile, Depends(writable)]
+    ) -> Response:
+        """Save an answer in the decisions file. One that contradicts the others is refused."""
+
+        def work(collection: Served) -> str:
+            review = desk.review(collection)
+            file.answer(review, _pair(review, asked), asked.answered_by, asked.label == "yes")
+            return Saved().model_dump_json()
+
+        return await service.answer(request, work)
+
+    @api.post("/review/undo", response_model=Saved, responses={403: {"model": messages.Problem}})
+    async def undo(request: Request, asked: UndoRequest, file: Annotated[AnswerFile, Depends(writable)]) -> Response:
+        """Take back one of your own answers."""
+
+        def work(collection: Served) -> str:
+            review = desk.review(collection)
+            if not file.undo(review, _pair(review, asked), asked.answered_by):
+                raise ItemNotFoundError("The file holds no answer of yours to this pair.")
+            return Saved().model_dump_json()
+
+        return await service.answer(request, work)
 
     return api
+
+
+def screens(service: Service, collection: Served) -> list[str]:
+    """Copies of prose are found by score, so they are reviewed only if the owner asks for it."""
+    if service.offers.decisions or service.offers.match:
+        return ["review"]
+    suits = 1 < len(collection) <= MOST_ITEMS and records_of(collection).roles.fields and holds_records(collection)
+    return ["review"] if suits else []
+
+
+class _Ahead:
+    """Works while a person reads. Later work takes the place of any that is still waiting."""
+
+    def __init__(self) -> None:
+        self.waiting = deque[Callable[[], None]](maxlen=1)
+        self._running = threading.Lock()
+
+    def run(self) -> None:
+        while self.waiting and self._running.acquire(blocking=False):
+            try:
+                if self.waiting:
+                    self.waiting.pop()()
+            finally:
+                self._running.release()
+
+
+def _pair(review: Review, asked: UndoRequest) -> Pair:
+    if (pair := review.pair(asked.id, asked.other_id)) is None:
+        raise ItemNotFoundError(f"{asked.id!r} and {asked.other_id!r} are not the ids of two rows.")
+    return pair
+
+
+def _asked(review: Review, question: Question) -> Asked | None:
+    if question.pair is None or question.probability is None:
+        return None
+    columns = []
+    for name, *values in review.cells(question.pair):
+        own, other = marked_differences(*(text[:MOST_SHOWN] + "…" * (len(text) > MOST_SHOWN) for text in values))
+        columns.append(Compared(name=name, value=own, other_value=other))
+    own_id, other_id = review.ids(question.pair)
+    return Asked(id=own_id, other_id=other_id, probability=question.probability, columns=columns)

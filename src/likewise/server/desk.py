@@ -1,0 +1,96 @@
+"""What the routes for duplicates, matches and their review share."""
+
+import shlex
+import threading
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from likewise import Collection, LikewiseError
+from likewise.api.base import corpus_or_source
+from likewise.api.linking import review_of, sources_of
+from likewise.backends.opening import is_saved
+from likewise.corpus.two_tables import naming_side
+from likewise.io.read.sources import read_table
+from likewise.jobs.reviewing import Review
+from likewise.records.decisions import Decisions, read_decisions
+from likewise.server.answers import AnswerFile
+from likewise.server.live import Served
+from likewise.server.service import Service
+from likewise.values.columns import find_column
+
+MOST_ITEMS = 200_000
+
+
+class Desk:
+    """The other table, the decisions file, and the review of each state of the collection."""
+
+    def __init__(self, service: Service) -> None:
+        """Refuse now, to the owner, what would make every review fail."""
+        self._name, offers, collection = service.name, service.offers, service.live.current()
+        self._offers, self._lock = offers, threading.Lock()
+        self._reviews = WeakKeyDictionary[Served, Review]()
+        sources = [*sources_of(collection), *filter(None, [offers.match])]
+        self.file = AnswerFile(offers.decisions.expanduser(), sources) if offers.decisions else None
+        with naming_side(1):
+            self.other = _other(offers.match, collection, offers.show) if offers.match else None
+        if self.file or self.other is not None:
+            review = self.review(collection)
+            if self.file:
+                self.file.check(review)
+            review.question(self.decisions(review))
+
+    def review(self, collection: Served) -> Review:
+        """It is made once for each state."""
+        with self._lock:
+            if collection not in self._reviews:
+                check_items(collection, self.other)
+                self._reviews[collection] = review_of(collection, self.other)
+            return self._reviews[collection]
+
+    def decisions(self, review: Review) -> Decisions:
+        """The answers so far."""
+        return self.file.read(review) if self.file else read_decisions(None, review.sides)
+
+    def command(self) -> str:
+        """How to use the answers, or with no file for them, how to start the service with one."""
+        other = [Path(self._offers.match).name] if self._offers.match else []
+        if not self.file:
+            words = ["serve", self._name, *["--match"] * len(other), *other, "--decisions", "answers.csv"]
+        elif other:
+            words = ["match", self._name, *other, "--decisions", self.file.path.name, "-o", "matches.csv"]
+        else:
+            words = ["duplicates", self._name, "--decisions", self.file.path.name, "--groups", "-o", "groups.csv"]
+        return shlex.join(["likewise", *words])
+
+
+def check_items(*tables: Served | None) -> None:
+    """Refuse tables with no rows, or with too many."""
+    sizes = [len(table) for table in tables if table is not None]
+    if not all(sizes):
+        raise LikewiseError("There are no items.")
+    if sum(sizes) > MOST_ITEMS:
+        raise LikewiseError(
+            f"The service compares at most {MOST_ITEMS:,} items with each other. "
+            "Use the command `likewise duplicates` or `likewise match`."
+        )
+
+
+def _other(source: str, collection: Served, show: tuple[str, ...]) -> Served:
+    """It is read with the collection's options. `show` hides its columns too."""
+    other: Served
+    if is_saved(source):
+        other = Collection(source)
+    else:
+        settings = corpus_or_source(collection).settings
+        frame = read_table(source, settings)
+        has_id = (
+            settings.id and not collection.path and (settings.id == "none" or find_column(settings.id, frame.columns))
+        )
+        options: dict[str, Any] = {"id": settings.id} if has_id else {}
+        other = Collection(frame, **options)
+    if not show:
+        return other
+    if not (shown := [name for name in show if find_column(name, other.columns)]):
+        raise LikewiseError("It has none of the columns that `--show` names, so there is nothing to compare.")
+    return other.with_columns(shown)
