@@ -1,6 +1,7 @@
 """Reviewing pairs, duplicates and matches over HTTP. The rows are model-written."""
 
 import csv
+import gzip
 import json
 import subprocess
 import sys
@@ -231,9 +232,12 @@ def test_the_file_may_not_be_a_source_or_an_index(tmp_path, hiding):
         service(decisions=source, match=str(source))
 
 
-def test_a_file_that_the_command_would_refuse_stops_the_start(path):
+def test_a_file_that_cannot_be_used_stops_the_start(path):
     path.write_text("id,other_id,label\nC01,C99,yes\n")
     with pytest.raises(likewise.LikewiseError, match=r"row 2 of answers\.csv"):
+        service(decisions=path)
+    path.write_bytes(gzip.compress(b"id,other_id,label\n"))
+    with pytest.raises(likewise.LikewiseError, match="compressed"):
         service(decisions=path)
 
 

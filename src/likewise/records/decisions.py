@@ -57,7 +57,7 @@ def _answers_in(source: Any, sides: Sequence[Records]) -> list[tuple[tuple[int, 
     if len(names) < 3:
         raise LikewiseError(f"`--decisions` needs the columns id, other_id and label; {name} lacks one of them.")
     cells = pl.DataFrame(as_text(frame[own]).fill_null("").str.strip_chars() for own in names)
-    left, right = _Ids(sides[0]), _Ids(sides[-1])
+    left, right = _Ids(sides[0], cells[:, 0]), _Ids(sides[-1], cells[:, 1])
     found = []
     # In a file the header is row 1, as a spreadsheet shows it.
     for number, (first, second, label) in enumerate(cells.iter_rows(), 1 + is_path(source)):
@@ -76,11 +76,13 @@ def _answers_in(source: Any, sides: Sequence[Records]) -> list[tuple[tuple[int, 
 class _Ids:
     """A spreadsheet saves the id 007 as 7, and 1.10 as 1.1."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: Records, names: pl.Series) -> None:
         self._ids = records.spelled_ids.str.strip_chars()
+        named = (self._ids.is_in(names.implode()) & self._ids.is_first_distinct()).arg_true()
+        self._positions: dict[str, int] = dict(zip(self._ids.gather(named), named, strict=True))
 
     def position(self, name: str, where: str) -> int:
-        if (found := self._ids.index_of(name)) is not None:
+        if (found := self._positions.get(name)) is not None:
             return found
         number = pl.Series([name]).cast(pl.Float64, strict=False)[0]
         # It also rounds a long number, and what is left may be the id of another row.

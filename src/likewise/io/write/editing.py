@@ -90,6 +90,8 @@ class _Delimited(_Grid):
         grid = [list(columns)]
         if not is_new:
             with open_bytes(path) as opened:
+                if opened.path is None:
+                    raise LikewiseError(f"{path.name} is compressed, and so cannot be edited. Unpack it.")
                 self._encoding, dialect = encoding_of(opened.head), identify(opened, Settings()).layout.dialect
             text = path.read_bytes().decode(self._encoding)
             self._separator, self._end = dialect.separator, "\r\n" if "\r\n" in text else "\n"
