@@ -1,8 +1,8 @@
 // Shows the screen that the address names.
 //
-// A screen exports `async function show(main, { facts, view, signal })`. `main` is empty, and `signal` is aborted on
-// leaving. If `show` returns a function, that is called when the address changes within the screen. Otherwise the screen
-// is shown afresh. What it throws is shown as a message. Links that start with ? are followed without a reload.
+// A screen exports `async function show(main, { facts, view, signal, onChange })`. `main` is empty, and `signal` is
+// aborted on leaving. When the address changes within the screen, it is shown afresh, unless it has given `onChange` a
+// function to call instead. What it throws is shown as a message. Links that start with ? are followed without a reload.
 
 import { byId, make } from "../web/dom.js";
 import { get } from "./api.js";
@@ -38,12 +38,12 @@ async function open(screen, view) {
   const hadFocus = byId("main").contains(document.activeElement);
   byId("main").replaceWith(main);
   if (hadFocus) main.focus({ preventScroll: true });
-  screen.update = await show(main, { facts, view, signal });
+  await show(main, { facts, view, signal, onChange: (update) => (screen.update = update) });
 }
 
 async function draw(view) {
   const [name, href, scroll] = [currentScreen(), location.href, history.state?.scroll];
-  const stays = shown?.name === name && typeof shown.update === "function";
+  const stays = shown?.name === name && shown.update;
   if (!stays) {
     shown?.leaving.abort();
     shown = { name, leaving: new AbortController() };

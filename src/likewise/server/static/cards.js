@@ -69,6 +69,12 @@ export class View {
     return [this.numbers(item), `id ${shorten(this.id(item), 40)}`].filter(Boolean).join(" · ");
   }
 
+  /** A field's name for people: Star1+Star2 is "Star". */
+  label(name) {
+    const stems = new Set(name.split("+").map((column) => column.replace(/(?<=\D)[ _]?\d+$/, "")));
+    return name.includes("+") ? [...stems].join(" + ") : name;
+  }
+
   colour(name) {
     return `colour-${this.facts.fields.findIndex((field) => field.name === name) % 8}`;
   }
@@ -86,7 +92,7 @@ export class View {
         const matches = shared.has(tag.toLowerCase());
         const className = `tag ${this.colour(field.name)} ${matches ? "shared" : ""}`;
         const onclick = () => go({ where: [...read().where, hasTag(field, tag)] });
-        return place < most || matches ? [make("button", { className, title: `Filter by ${field.name}: ${tag}`, onclick }, tag)] : [];
+        return place < most || matches ? [make("button", { className, title: `Filter by ${this.label(field.name)}: ${tag}`, onclick }, tag)] : [];
       });
     });
     return chips.length ? make("div", { className: "tags" }, chips) : null;

@@ -13,7 +13,7 @@ export const allOf = (conditions) => (conditions.length > 1 ? conditions.map((ea
 export function conditionLabel(view, condition) {
   const tag = condition.match(TAG_TEST)?.[2].replaceAll("''", "'");
   const field = tag && view.fields("tags").find((each) => hasTag(each, tag) === condition);
-  return field ? `${field.name}: ${tag}` : condition;
+  return field ? `${view.label(field.name)}: ${tag}` : condition;
 }
 
 export const plainly = (message) =>

@@ -22,7 +22,7 @@ function weightSliders(view) {
   return (fields.length > 1 ? fields : []).map(({ name, weight }) => {
     const valueIn = (state) => state.weight.find((each) => nameOf(each) === name)?.slice(name.length + 1) ?? weight;
     const change = (value) => ({ weight: [...read().weight.filter((each) => nameOf(each) !== name), `${name}:${value}`] });
-    return slider(name, view.colour(name), most, valueIn, change);
+    return slider(view.label(name), view.colour(name), most, valueIn, change);
   });
 }
 

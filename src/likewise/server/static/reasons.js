@@ -5,11 +5,10 @@ import { excerpt, marked, paragraphs } from "./texts.js";
 
 const LISTED = 8;
 // Words that add less than this share of a score, such as "the", are not marked unless they are listed.
-const LEAST_MARKED = 0.01;
+const LEAST_MARKED = 0.003;
 
-const thousandths = (number) => Math.round(number * 1000);
 const isNamed = (part) => !part.term.startsWith("(other ");
-const listed = (result) => result.why.filter((part) => isNamed(part) && thousandths(part.share)).slice(0, LISTED);
+const listed = (result) => result.why.filter((part) => isNamed(part) && Math.abs(part.share) >= 0.001).slice(0, LISTED);
 
 /** The words to mark: `side` is "other_term" for the result's own text, and "term" for what it was compared with. */
 export function terms(view, result, side) {
@@ -26,7 +25,7 @@ export function bar(view, result, best) {
   const positive = [...shares].filter(([, share]) => share > 0);
   const shown = positive.length ? positive : [["score", result.score]];
   const total = shown.reduce((sum, [, share]) => sum + share, 0);
-  const label = ([name, share]) => `${name} ${share.toFixed(2)}`;
+  const label = ([name, share]) => `${view.label(name)} ${share.toFixed(2)}`;
   const pieces = shown.map((entry) => {
     const piece = make("span", { className: view.colour(entry[0]), title: label(entry) });
     piece.style.width = `${(100 * entry[1] * result.score) / total / best}%`;
@@ -36,25 +35,38 @@ export function bar(view, result, best) {
   return make("div", { className: "scored" }, picture, make("b", {}, result.score.toFixed(2)));
 }
 
+/** Whole thousandths that add up to the rounded total. Those with the largest remainders are rounded up. */
+function thousandths(shares, total) {
+  const rounded = shares.map((share) => Math.floor(share * 1000));
+  const missing = rounded.reduce((left, each) => left - each, Math.round(total * 1000));
+  const remainder = (place) => shares[place] * 1000 - rounded[place];
+  for (const place of [...shares.keys()].sort((a, b) => remainder(b) - remainder(a)).slice(0, missing)) rounded[place] += 1;
+  return rounded;
+}
+
 function rows(view, result, seeds) {
   const row = (properties, label, share, note) =>
     make("li", properties, make("span", {}, label), note && make("small", {}, shorten(note, 24)), make("b", {}, (share / 1000).toFixed(3)));
   const parts = listed(result);
-  const rest = parts.reduce((left, part) => left - thousandths(part.share), thousandths(result.score));
+  const rest = parts.reduce((left, part) => left - part.share, result.score);
+  const shares = thousandths([...parts.map((part) => part.share), rest], result.score);
   return [
-    ...parts.map(({ field, term, other_term: other, share, because }) => {
+    ...parts.map(({ field, term, other_term: other, because }, place) => {
       const label = !other || term === other ? term : `${term} ~ ${other}`;
-      const note = seeds.length !== 1 && because ? because : view.facts.fields.length > 1 && field !== term && field;
-      return row({ className: view.colour(field), title: field }, label, thousandths(share), note);
+      const note = seeds.length !== 1 && because ? because : view.facts.fields.length > 1 && field !== term && view.label(field);
+      return row({ className: view.colour(field), title: field }, label, shares[place], note);
     }),
-    rest !== 0 && row({}, result.why.length > parts.length ? "All the rest" : "Rounding", rest),
-    row({ className: "total" }, "Score", thousandths(result.score)),
+    shares.at(-1) !== 0 && row({}, "All the rest", shares.at(-1)),
+    row({ className: "total" }, "Score", Math.round(result.score * 1000)),
   ];
 }
 
 async function showSideBySide(view, result, seeds) {
-  const side = async (name, text, words) =>
-    make("section", { className: "prose", tabIndex: 0, ariaLabel: name }, make("h2", {}, name), paragraphs(await marked(text, words)));
+  async function side(name, text, words) {
+    const lines = paragraphs(await marked(text, words));
+    const heading = make("h2", {}, lines[0]?.textContent.trim() === name ? [...lines.shift().childNodes] : name);
+    return make("section", { className: "prose", tabIndex: 0, ariaLabel: name }, heading, lines);
+  }
   const sides = await Promise.all([
     side(await view.named(result), view.text(result), terms(view, result, "other_term")),
     ...seeds.map((seed) => side(seed.name, seed.text, terms(view, result, "term"))),

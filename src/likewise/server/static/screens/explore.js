@@ -9,6 +9,7 @@ import { address, go, listing, only, PAGE, read, showsList } from "../state.js";
 
 const MOST_SHOWN = 240;
 const LONGEST_SEARCH = 1000; // a longer text is compared as a whole
+const LONG_TEXT = 1200;
 const LIST_LABELS = { like: "Like", about: "Like", unlike: "Unlike" };
 
 const textSeed = (list, value) => ({ list, value, name: `“${shorten(value, 60)}”`, text: value });
@@ -65,11 +66,18 @@ async function advice({ view, signal }, state, route) {
   return links.length ? ["Nothing matches these words. Did you mean ", ...links, "?"] : ["Nothing matches. Try other words."];
 }
 
+/** An address may name the listed items by title. Their refs take over, so that no item can be listed twice. */
+function nameByRef(state, seeds) {
+  if (seeds.every(({ list, value, item }) => list === "to" || !item || item.ref === value)) return;
+  const refs = (list) => seeds.filter((seed) => seed.list === list).map((seed) => (seed.value = seed.item?.ref ?? seed.value));
+  history.replaceState(history.state, "", address({ like: refs("like"), unlike: refs("unlike"), k: state.k }));
+}
+
 export async function show(main, context) {
   const { facts, view } = context;
   const [panel, setControls] = controls(view);
   const list = make("ul", { id: "list", className: "chips", ariaLabel: "Your list and filters" });
-  const toList = make("a", { id: "to-list" }, "See what is like your list");
+  const toList = make("a", { id: "to-list", hidden: true }, "See what is like your list");
   const subject = make("div", { id: "subject" });
   const heading = make("h2", { id: "heading", tabIndex: -1 });
   const status = make("p", { id: "status", className: "notice", role: "status" });
@@ -94,6 +102,11 @@ export async function show(main, context) {
     return make("button", { name, ariaLabel: `${label} ${view.name(item)}`, ariaPressed: String(isOn), onclick }, label);
   }
 
+  function skipToResults() {
+    heading.scrollIntoView();
+    heading.focus();
+  }
+
   function drawSubject(state, seed) {
     const key = JSON.stringify([seed?.item, state.mark]);
     const like = seed?.item && listButton("like", "Like", seed.item, state);
@@ -102,7 +115,8 @@ export async function show(main, context) {
       return () => Object.assign(old, { ariaPressed: like.ariaPressed, onclick: like.onclick });
     }
     const gone = seed?.isGone && make("p", { className: "notice error" }, `The item with ${seed.name} is gone from the collection.`);
-    const page = like && view.page(seed.item, { words: state.mark, actions: [like] });
+    const skip = like && seed.text.length > LONG_TEXT && make("button", { onclick: skipToResults }, "More like this ↓");
+    const page = like && view.page(seed.item, { words: state.mark, actions: [skip, like] });
     return () => {
       subjectKey = key;
       subject.replaceChildren(...[page || gone].filter(Boolean));
@@ -116,7 +130,7 @@ export async function show(main, context) {
     const card = pressed && cards.children[Math.min(pressed.place, cards.children.length - 1)];
     if (card) {
       scrollBy(0, card.getBoundingClientRect().top - pressed.top);
-      card.querySelector(`[name=${pressed.name}]`)?.focus({ preventScroll: true });
+      if (!focused.isConnected) card.querySelector(`[name=${pressed.name}]`)?.focus({ preventScroll: true });
     } else if (focused === more) cards.children[earlier]?.querySelector("a").focus({ preventScroll: true });
     else if (!focused.isConnected) Object.assign(subject.querySelector("h1") ?? heading, { tabIndex: -1 }).focus({ preventScroll: true });
     pressed = null;
@@ -143,6 +157,7 @@ export async function show(main, context) {
     await view.settled();
     signal.throwIfAborted();
 
+    if (!error) nameByRef(state, seeds);
     const [focused, earlier] = [document.activeElement, cards.children.length];
     setControls(state, route === "similar");
     list.replaceChildren(...chips(view, state, seeds));
@@ -159,7 +174,6 @@ export async function show(main, context) {
     keepPlace(focused, earlier);
   }
 
-  toList.hidden = true;
+  context.onChange(draw);
   await draw();
-  return draw;
 }

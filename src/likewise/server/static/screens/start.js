@@ -9,7 +9,7 @@ const EXAMPLES = 6;
 const KINDS = { text: "words", tags: "tags", number: "nearness" };
 
 function comparedBy(view) {
-  const field = ({ name, kind }) => make("li", { className: `dot ${view.colour(name)}` }, name, " ", make("small", {}, KINDS[kind] ?? kind));
+  const field = ({ name, kind }) => make("li", { className: `dot ${view.colour(name)}` }, view.label(name), " ", make("small", {}, KINDS[kind] ?? kind));
   return view.facts.fields.length > 0 && make("div", { className: "compared" }, "Compared by", make("ul", {}, view.facts.fields.map(field)));
 }
 
