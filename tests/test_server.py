@@ -50,7 +50,7 @@ def test_the_other_routes(api, films):
         "score": films.compare("sea storm", "sea")
     }
     marked = api.post("/api/mark", json={"passages": [{"text": "Two Ships<br>sail", "terms": ["ship"]}]})
-    assert marked.json() == {"passages": [["Two ", "Ships", " sail"]]}
+    assert marked.json() == {"passages": [["Two ", "Ships", "\nsail"]]}
 
 
 @pytest.mark.parametrize(
