@@ -154,6 +154,6 @@ def router(service: Service) -> APIRouter:
             table, gone = personal.recommended(collection, asked.likings, asked.model_dump(exclude={"likings"}))
             return json.dumps(json.loads(listed(collection, table)) | {"gone": gone})
 
-        return await service.answer(request, work, slow=len(asked.likings) > MOST_RATINGS)
+        return await service.answer(request, work, slow=asked.k * len(asked.likings) > MOST_EXPLAINED)
 
     return api
