@@ -148,11 +148,11 @@ class Filters(Transformer[Token, Array]):
         said = []
         for test in _parser().parse(condition).iter_subtrees_topdown() if condition.strip() else ():
             if test.data == "has" or test.data == "among" or (test.data == "compared" and test.children[1] in _EQUALS):
-                name = self.transform(test.children[0])  # type: ignore[arg-type]
+                name = str(self.transform(test.children[0]))
                 index = (self._tags if test.data == "has" else self._cells)(name)
                 for token in test.scan_values(lambda token: token.type == "STRING"):
                     if (text := _text(token)) != name and not index.mask(text).any():
-                        said.append(_absent(text, str(name), index))
+                        said.append(_absent(text, name, index))
         return said
 
     def _test_for_tag(self, text: str) -> str | None:

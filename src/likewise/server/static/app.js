@@ -10,6 +10,7 @@ import { View } from "./cards.js";
 import { counted, offered } from "./screens.js";
 import { setUpSearch } from "./search.js";
 import { currentScreen, screenAddress, visit } from "./state.js";
+import { addStylesheet } from "./stylesheet.js";
 
 const styles = new Map();
 let shown = null;
@@ -19,8 +20,7 @@ function fail(error) {
 }
 
 function styled(name) {
-  const add = (done) => document.head.append(make("link", { rel: "stylesheet", href: `static/screens/${name}.css`, onload: done, onerror: done }));
-  if (!styles.has(name)) styles.set(name, new Promise(add));
+  if (!styles.has(name)) styles.set(name, addStylesheet(`static/screens/${name}.css`));
   return styles.get(name);
 }
 

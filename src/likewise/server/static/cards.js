@@ -84,12 +84,13 @@ export class View {
     return Promise.all(this.#marking);
   }
 
-  tags(item, most) {
+  /** A search matches the words of a tag, and any other result whole tags. */
+  tags(item, most, isSearch = false) {
     const shared = new Set((item.why ?? []).filter((part) => part.share > 0).map((part) => part.other_term));
     const chips = this.fields("tags").flatMap((field) => {
       const tags = [...new Set(field.columns.flatMap((column) => this.cell(item, column) ?? []).map(String))];
       return tags.flatMap((tag, place) => {
-        const matches = shared.has(tag.toLowerCase());
+        const matches = [tag, ...(isSearch ? tag.split(/[\s-]/) : [])].some((each) => shared.has(each.toLowerCase()));
         const className = `tag ${this.colour(field.name)} ${matches ? "shared" : ""}`;
         const onclick = () => go({ where: [...read().where, hasTag(field, tag)] });
         return place < most || matches ? [make("button", { className, title: `Filter by ${this.label(field.name)}: ${tag}`, onclick }, tag)] : [];
@@ -130,7 +131,7 @@ export class View {
    * A result as a card, for a grid of the class `cards`. Ask for it with `show: view.columns`. `best` is the score that
    * fills the bar, `note` a node or text under the heading, and `actions` are buttons. The heading is an h3.
    */
-  card(item, { best = 1, seeds = [], note, actions = [] } = {}) {
+  card(item, { best = 1, seeds = [], note, actions = [], isSearch } = {}) {
     const words = terms(this, item, "other_term");
     const link = make("a", { href: address(only({ to: [item.ref], mark: words })) });
     const body = make("p", { className: "text", dir: "auto" });
@@ -144,7 +145,7 @@ export class View {
       "score" in item && bar(this, item, best),
       body,
       this.#values(item, this.othersOnCards, 60),
-      this.tags(item, 3),
+      this.tags(item, 3, isSearch),
       item.why && reasons(this, item, seeds),
       make("div", { className: "actions" }, actions),
     );

@@ -5,7 +5,7 @@ import { excerpt, marked, paragraphs } from "./texts.js";
 
 const LISTED = 8;
 // Words that add less than this share of a score, such as "the", are not marked unless they are listed.
-const LEAST_MARKED = 0.003;
+const LEAST_MARKED = 0.01;
 
 const isNamed = (part) => !part.term.startsWith("(other ");
 const listed = (result) => result.why.filter((part) => isNamed(part) && Math.abs(part.share) >= 0.001).slice(0, LISTED);

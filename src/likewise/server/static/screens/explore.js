@@ -152,7 +152,7 @@ export async function show(main, context) {
     const opened = [404, 409].includes(error?.status) ? null : seeds.find((seed) => seed.list === "to");
     const best = Math.max(...results.map((result) => result.score));
     const actions = (item) => [["like", "Like"], ...(route === "filter" ? [] : [["unlike", "Dislike"]])].map((each) => listButton(...each, item, state, opened?.item));
-    const drawn = results.map((item) => view.card(item, { best, seeds: compared, actions: actions(item) }));
+    const drawn = results.map((item) => view.card(item, { best, seeds: compared, actions: actions(item), isSearch: route === "search" }));
     const placeSubject = drawSubject(state, opened);
     await view.settled();
     signal.throwIfAborted();
