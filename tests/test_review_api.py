@@ -216,10 +216,7 @@ def test_with_no_file_nothing_is_written():
     assert "review" not in service(str(EXAMPLES / "tickets.csv")).get("/api/collection").json()["screens"]
 
 
-_VIEW = pytest.mark.xfail(strict=True, reason="with_columns does not pass the sources on to its view")
-
-
-@pytest.mark.parametrize("hiding", [{}, pytest.param({"show": ("label",)}, marks=_VIEW)])
+@pytest.mark.parametrize("hiding", [{}, {"show": ("label",)}])
 def test_the_file_may_not_be_a_source_or_an_index(tmp_path, hiding):
     (folder := tmp_path / "rows").mkdir()
     (source := folder / "a.csv").write_text("id,other_id,label\n1,2,oak\n2,1,elm\n")

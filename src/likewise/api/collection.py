@@ -108,7 +108,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         if isinstance(saved := self._opened, Saved) and saved.loaded:
             view._opened = Saved(saved.index, None, saved.loaded._replace(corpus=corpus))
         else:
-            view._opened = Memory(corpus, learned=self._opened.learned)
+            view._opened = Memory(corpus, self._opened.sources, self._opened.learned)
         return view
 
     def prepare(self) -> None:

@@ -31,7 +31,7 @@ _ENCODINGS = (
     *_OTHER_LATIN,
     *_OTHER_ALPHABETS,
 )
-_READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
+READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
 
 
 class Opened(NamedTuple):
@@ -117,18 +117,18 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
             elif is_zip:
                 file = file if file.seekable() else io.BytesIO(file.read())
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                member = _only_member(name, archive)
+                member = only_member(name, archive)
                 content, inner = stack.enter_context(archive.open(member)), PurePosixPath(member.filename.lower())
             suffix = PurePosixPath(inner.stem).suffix if inner.suffix == ".gz" else inner.suffix
             unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
             stream = io.BufferedReader(unpacking, _HEAD_BYTES)
             plain = not (is_gzip or is_zip or str(path) == "-") and existing(path).is_file()
             yield Opened(name, suffix, stream, stream.peek(), existing(path).absolute() if plain else None)
-    except _READ_ERRORS as error:
+    except READ_ERRORS as error:
         raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+def only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     members = [
         member
         for member in archive.infolist()

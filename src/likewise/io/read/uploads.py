@@ -10,7 +10,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.io.formats import CSV, LINES, call
 from likewise.io.read.detection import identify
-from likewise.io.read.streams import _READ_ERRORS, Opened, _only_member
+from likewise.io.read.streams import READ_ERRORS, Opened, only_member
 from likewise.settings import Settings
 from likewise.values.frames import stacked
 
@@ -46,12 +46,12 @@ class Upload(NamedTuple):
     def _unzipped(self) -> tuple[bytes, str]:
         try:
             with zipfile.ZipFile(io.BytesIO(self.content)) as archive:
-                member = _only_member(_NAME, archive)
+                member = only_member(_NAME, archive)
                 if member.file_size > self.most_bytes:
                     raise LikewiseError(f"{_NAME} unpacks past the limit of {self.most_bytes:,} bytes.")
                 with archive.open(member) as file:  # with no size, `read` would unpack all that a false size hides
                     return file.read(member.file_size), PurePosixPath(member.filename.lower()).suffix
         except LikewiseError:
             raise
-        except (*_READ_ERRORS, ValueError, NotImplementedError) as error:
+        except (*READ_ERRORS, ValueError, NotImplementedError) as error:
             raise LikewiseError(f"{_NAME} cannot be read: {error}.") from None

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from likewise.arrays import Array, Sparse, reciprocal, row_of_each_entry, row_sums, scale_rows, with_values
 from likewise.errors import missing_extra
-from likewise.parallel import thread_count
+from likewise.parallel import check_wanted, thread_count
 
 _ACROSS = 0.25  # the pull of a link between two topics, where a link within one pulls with 1
 _GRID_FROM = 4000  # items; from here on, interpolation on a grid is quicker than Barnes-Hut, and threads pay
@@ -36,6 +36,8 @@ def layout(graph: Sparse, topics: Array, threads: int | None) -> Array:
         min_num_intervals=20,
         ints_in_interval=2,
         n_jobs=1 if size < _GRID_FROM else thread_count(threads),
+        callbacks=lambda *_: check_wanted(),
+        callbacks_every_iters=20,
     )
     # The start has the overall shape already, so t-SNE needs a quarter of its usual steps.
     places.optimize(40, exaggeration=4, inplace=True)
