@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import similaripy
+import sp_matmul_rs
 from common import FILMS, THREADS, report, reviews, run_cases, seconds
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
@@ -11,7 +12,7 @@ from sparse_dot_topn import sp_matmul_topn
 import likewise
 
 # The peers' time is in step with the query rows, so they get this many and it is scaled up.
-PEER_ROWS = 4000
+PEER_ROWS = 3000
 
 
 def peers(matrix, k, min_score=None):
@@ -19,6 +20,12 @@ def peers(matrix, k, min_score=None):
     rows = sparse.csr_matrix(matrix, dtype=np.float32)
     part, turned, scale = rows[:PEER_ROWS], rows.T.tocsr(), rows.shape[0] / PEER_ROWS
     calls = {
+        f"sp_matmul_rs ({width or 'default'} columns)": lambda part, width=width: sp_matmul_rs.sp_matmul_topn(
+            part, turned, k + 1, min_score, n_threads=THREADS, chunk_cols=width
+        )
+        for width in (None, 1 << 16)
+    }
+    calls |= {
         "sparse_dot_topn": lambda part: sp_matmul_topn(part, turned, k + 1, min_score, n_threads=THREADS),
         "similaripy": lambda part: similaripy.dot_product(
             part, turned, k=k + 1, threshold=min_score or 0, num_threads=THREADS, verbose=False
@@ -61,13 +68,13 @@ def top_100(data):
 def dense(data):
     import faiss
 
-    rows = np.random.default_rng(0).standard_normal((50_000, 384), np.float32)
+    rows = np.random.default_rng(0).standard_normal((30_000, 384), np.float32)
     faiss.normalize_L2(rows)
     faiss.omp_set_num_threads(THREADS)
     index = faiss.IndexFlatIP(384)
     index.add(rows)
     ours = seconds(lambda: likewise.top_k(rows, threads=THREADS), 2)
-    report("50,000 dense rows of 384", ours, faiss=seconds(lambda: index.search(rows, 11), 1))
+    report("30,000 dense rows of 384", ours, faiss=seconds(lambda: index.search(rows, 11), 2))
 
 
 def approximate(data):

@@ -93,7 +93,8 @@ def test_restrictions_hold(news, caplog):
 def test_where_few_rows_have_a_result_the_sample_grows(paired, caplog):
     rows = Rows.of(zipf_rows(np.random.default_rng(0), 3000, width=2000, terms=30))
     options = {"k": 1, "rule": lambda a, b: (a // 300 == b // 300) & (a < paired) & (b < paired)}
-    found, exact = approximate.approximately_nearest(rows, None, recall=0.9, **options), join.nearest(rows, **options)
+    found = approximate.approximately_best(join.search_of(rows, None, None, options["rule"]), 1, 0.9, None)
+    exact = join.nearest(rows, **options)
     if paired == 40:
         assert "recall is 1" in caplog.text and np.array_equal(found.keys(), exact.keys())
     else:

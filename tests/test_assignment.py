@@ -6,7 +6,8 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import likewise
-from likewise.jobs.pairs.joiner import Joiner, LocalJoiner
+from likewise.jobs.pairs.joiner import Joiner
+from likewise.jobs.pairs.local_joiner import LocalJoiner
 
 
 def similar_names(rng, size):

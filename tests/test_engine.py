@@ -12,17 +12,17 @@ from scipy import sparse
 import likewise
 from likewise.arrays import scale_rows, sparse_rows
 from likewise.corpus.queries import Queries
-from likewise.engine.exact import join, lanes, selection
+from likewise.engine.exact import columns, join, lanes, selection
 from likewise.engine.exact.postings import PostingsWalk
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, Rows, all_scores
 
-PLANS = ["chosen", "int16 lanes", "float32 lanes", "postings", "pruned postings"]
+PLANS = ["chosen", "byte lanes", "float32 lanes", "postings", "pruned postings"]
 
 
 def force(plan, patch):
     if plan == "float32 lanes":
-        patch.setattr(lanes, "_INT16_TERMS", -1)
+        patch.setattr(lanes, "_BYTE_TERMS", -1)
     if "lanes" in plan:
         patch.setattr(join, "choose_plan", lanes.Lanes)
     elif "postings" in plan:
@@ -153,8 +153,8 @@ def test_both_ways_at_once(plan, monkeypatch):
 
 
 def test_light_columns_are_bounded_without_loss(monkeypatch):
-    force("int16 lanes", monkeypatch)
-    monkeypatch.setattr(lanes, "_LIGHT_SHARE", 0.3)
+    force("byte lanes", monkeypatch)
+    monkeypatch.setattr(columns, "_LIGHT_SHARE", 0.3)
     rows = random_rows(np.random.default_rng(6), 300, "masses")
     assert_same(triples(join.nearest(rows, k=5)), best(scores_of(rows, rows), 5, None, True))
 
@@ -240,7 +240,7 @@ def test_a_query_scores_the_same_by_column(seed, kind):
     expected = all_scores(rows, rows)
     np.testing.assert_allclose(expected, scores_of(rows, rows), atol=1.1e-9)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("likewise.corpus.queries._MANY_ENTRIES", 0)
+        patch.setattr("likewise.corpus.queries.MANY_ENTRIES", 0)
         queries = Queries(rows)
         queries.prepare()
         products = np.vstack([queries.products(rows.take(np.array([at]))) for at in range(40)])

@@ -73,9 +73,14 @@ class _Cache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, to run without the GIL. It checks no bounds: its callers must."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     try:
         dispatcher._cache = _Cache(function)
     except RuntimeError:  # numba found no writable folder
         _notice.cached = False
     return cast(Function, dispatcher)
+
+
+def inner(function: Function) -> Function:
+    """As `kernel`, for a function that only kernels of its own file call. It compiles faster, and is cached in them."""
+    return cast(Function, numba.njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)(function))

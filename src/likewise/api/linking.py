@@ -19,11 +19,10 @@ from likewise.corpus.reading import read_settings
 from likewise.errors import LikewiseError
 from likewise.io.read.objects import is_pandas
 from likewise.io.read.sources import read_table
-from likewise.jobs.pairs.deciding import Answering, link
+from likewise.jobs.pairs.answering import Answering
 from likewise.jobs.pairs.evidence import must_agree
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.results.tables import Wanted
-from likewise.jobs.reviewing import Review
 from likewise.keywords import picked
 from likewise.linkage.attributes import has_long_texts, is_named_as_prose, is_prose
 from likewise.notices import log
@@ -32,6 +31,7 @@ from likewise.settings import ROLES, Settings
 if TYPE_CHECKING:
     from likewise.jobs.duplicates import Form
     from likewise.jobs.pairs.joiner import Joiner
+    from likewise.jobs.reviewing import Review
 
 
 def columns_read(options: Mapping[str, Any]) -> list[str] | None:
@@ -77,6 +77,7 @@ class _Duplicates:
 
     def decided(self, answering: Answering) -> Iterator[pl.DataFrame]:
         from likewise.jobs.decided_duplicates import decided_duplicates
+        from likewise.jobs.pairs.deciding import link
 
         corpus = _comparable(self.backend.local())
         linker = link([corpus.records], corpus, self.restrictions, answering, _joining(self.restrictions, self.scale))
@@ -222,6 +223,7 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         answering, by_score, settings, lambda: not (tables.roles.has_embedding or has_long_texts(tables.sides))
     ):
         from likewise.jobs.decided_match import decided_match
+        from likewise.jobs.pairs.deciding import link
 
         linker = link(tables.sides, backend.corpus, restrictions, answering, _joining(restrictions, scale))
         table = decided_match(linker, tables.sides, backend.corpus, wanted, answering)
@@ -258,8 +260,10 @@ def holds_records(items: Items[Any]) -> bool:
     return _decides(Answering(), False, backend.settings, lambda: not _goes_by_score(backend))
 
 
-def review_of(left: Items[Any], right: Items[Any] | None = None) -> Review:
+def review_of(left: Items[Any], right: Items[Any] | None = None) -> "Review":
     """The review of a collection's duplicates, or of its matches in `right`."""
+    from likewise.jobs.reviewing import Review
+
     corpus, joining = corpus_or_source(left), _joining(Restrictions(), Scale())
     if right is None:
         return Review([corpus.records], _comparable(corpus), joining)

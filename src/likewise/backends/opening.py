@@ -77,7 +77,7 @@ def _files_for_workers(source: Any, settings: Settings, scale: Scale) -> list[st
 def joiner_of(backend: Backend, restrictions: Restrictions, scale: Scale) -> "Joiner":
     """What compares the items with each other: the engine in this process, or the workers of a cluster."""
     from likewise.backends.cluster.backend import Cluster, Workers
-    from likewise.jobs.pairs.joiner import LocalJoiner
+    from likewise.jobs.pairs.local_joiner import LocalJoiner
 
     recall = recall_goal(scale.approximate, scale.recall)
     if isinstance(backend, Cluster):

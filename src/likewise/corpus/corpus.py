@@ -19,6 +19,7 @@ from likewise.fields import fields_of
 from likewise.fields.base import Field
 from likewise.fields.features import Features
 from likewise.fields.terms import TermField
+from likewise.fields.tfidf import TextField
 from likewise.notices import counted, log
 from likewise.records.records import Records
 from likewise.settings import Settings
@@ -82,6 +83,20 @@ class Corpus:
             raise LikewiseError("Words cannot be compared with vectors. Name a column with `--text` too.")
         column = column_of("text", texts).cast(pl.String)
         return self.space.encode_queries(column, self.features, self.fields, against_items)
+
+    def query_row(self, text: str) -> tuple[Array, Array, float]:
+        """The sparse columns, values and mass of one query."""
+        if (field := self._only_plain_text) is None:
+            rows = self.encode_queries([text]).rows
+            return rows.sparse.indices.astype(np.int32), rows.sparse.data, rows.mass[0]
+        terms = field.counter.terms_in(text)
+        return *self.space.statistics[field.spec.name].lexicon.weigh_one(terms), 1.0
+
+    @cached_property
+    def _only_plain_text(self) -> TextField | None:
+        """The one field, if that is a text whose vector is just its terms' weights."""
+        is_plain = len(self.space.fields) == 1 and self.settings.measure_name in ("tfidf", "chars")
+        return next(iter(self.fields_like(TextField).values()), None) if is_plain else None
 
     def check(self) -> None:
         """Refuse items that could be saved but never compared."""

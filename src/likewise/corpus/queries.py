@@ -1,11 +1,15 @@
 """Multiply queries by all the items of a corpus."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from likewise.arrays import Array, Sparse
-from likewise.engine.rows import Rows, all_products, with_dense_products
+from likewise.arrays import Array
+from likewise.engine.rows import Rows, all_products, best_positions, with_dense_products
 
-_MANY_ENTRIES, _OFTEN = 200_000, 8
+if TYPE_CHECKING:
+    from likewise.engine.queries import InvertedIndex
+
+MANY_ENTRIES, OFTEN = 200_000, 8
 
 
 class Queries:
@@ -15,19 +19,48 @@ class Queries:
         self._items, self._asked = items, 0
 
     @cached_property
-    def _by_column(self) -> Sparse:
-        return self._items.sparse.T.tocsr()
+    def _index(self) -> "InvertedIndex":
+        from likewise.engine.queries import InvertedIndex
+
+        return InvertedIndex(self._items.sparse.T.tocsr(), self._items.mass)
+
+    @property
+    def _is_indexed(self) -> bool:
+        return self._asked >= OFTEN and self._items.sparse.nnz >= MANY_ENTRIES
 
     def products(self, queries: Rows) -> Array:
         """The dot product of each query with each item."""
+        if len(queries) == 1 and self._is_indexed:
+            return with_dense_products(self._index.products(queries.on_left.sparse), queries, self._items)
         self._asked += 1
-        if len(queries) > 1 or self._asked <= _OFTEN or self._items.sparse.nnz < _MANY_ENTRIES:
-            return all_products(queries, self._items)
-        from likewise.engine.queries import products_by_column
+        return all_products(queries, self._items)
 
-        return with_dense_products(products_by_column(queries.on_left.sparse, self._by_column), queries, self._items)
+    @property
+    def can_skip(self) -> bool:
+        """Whether `best` may be used."""
+        return self._is_indexed and not self._items.signed and self._items.left_sparse is None
+
+    def best(
+        self,
+        row: tuple[Array, Array, float],
+        k: int,
+        min_score: float | None,
+        passing: Array | None,
+        left_out: int | None,
+    ) -> tuple[Array, Array]:
+        """The k best items and their scores, without scoring most items. `row` is columns, values and mass."""
+        from likewise.engine.queries import QueryRows
+
+        _, items, products = self._index.candidates(QueryRows.one(*row), k + (left_out is not None), passing)
+        scores = self._items.finish(products, row[2], self._items.mass[items])
+        if left_out is not None:
+            scores[items == left_out] = 0
+        chosen = best_positions(scores, k, min_score)
+        return items[chosen], scores[chosen]
 
     def prepare(self) -> None:
         """Build the index now, so that the first query is fast."""
-        self._asked = _OFTEN
-        self.products(self._items.take(slice(1)))
+        self._asked, first = OFTEN, self._items.take(slice(1))
+        self.products(first)
+        if self.can_skip:
+            self.best((first.sparse.indices.astype("int32"), first.sparse.data, 1.0), 1, None, None, None)

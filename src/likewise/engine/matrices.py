@@ -1,7 +1,6 @@
 """The engine on the caller's own matrices."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.engine.exact.candidates import search_of
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.keywords import checked, declared
@@ -40,8 +40,8 @@ def top_k(
     With `approximate`, the search stops at a measured `recall` (0.95) of the true results. Scores stay exact.
     `threads` defaults to one for each core.
     """
-    from likewise.engine.approximate.search import approximately_nearest
-    from likewise.engine.exact.join import nearest
+    from likewise.engine.approximate.search import approximately_best
+    from likewise.engine.exact.join import k_best
 
     given = {"k": k, "min_score": min_score, "threads": threads, "approximate": approximate, "recall": recall}
     threads = thread_count(checked(given, declared(Cut, Words, Approximate)).get("threads"))
@@ -49,8 +49,11 @@ def top_k(
     if matrices[0].shape[1] != matrices[-1].shape[1]:
         raise LikewiseError(f"X has {matrices[0].shape[1]} columns and Y has {matrices[-1].shape[1]}; they must agree.")
     sides = _as_rows(matrices)
-    find = partial(approximately_nearest, recall=goal) if (goal := recall_goal(approximate, recall)) else nearest
-    hits = find(sides[0], None if Y is None else sides[1], k=k, min_score=min_score, threads=threads)
+    search, goal = (
+        search_of(sides[0], None if Y is None else sides[1], min_score, None),
+        recall_goal(approximate, recall),
+    )
+    hits = approximately_best(search, k, goal, threads) if goal else k_best(search, k, threads)
     starts = starts_of(np.bincount(hits.rows, minlength=len(sides[0])))
     result = sparse_rows(hits.scores, hits.others, starts, len(sides[-1]))
     result.sort_indices()

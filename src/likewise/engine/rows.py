@@ -43,6 +43,11 @@ class Rows:
             self.sparse[positions], self.dense[positions], self.mass[positions], self.ceiling, self.decimals, left
         )
 
+    def row(self, position: int) -> tuple[Array, Array, float]:
+        """One row's sparse columns, their values, and its mass."""
+        own = slice(self.sparse.indptr[position], self.sparse.indptr[position + 1])
+        return self.sparse.indices[own].astype(np.int32), self.sparse.data[own], self.mass[position]
+
     @property
     def on_left(self) -> Rows:
         """These rows as the left side of a product."""
@@ -62,29 +67,36 @@ class Rows:
     @cached_property
     def signed(self) -> bool:
         """Whether products may cancel."""
-        return bool(self.dense.shape[1] or self.sparse.data.min(initial=0) < 0)
+        return bool(self.dense.shape[1] or self.has_negative_terms)
+
+    @cached_property
+    def has_negative_terms(self) -> bool:
+        """Whether the sparse part has a negative value."""
+        return bool(self.sparse.data.min(initial=0) < 0)
 
     @cached_property
     def column_counts(self) -> Array:
         """How many rows fill each sparse column."""
         return column_sums(self.sparse, weighted=False)
 
-    def fingerprints(self) -> Array:
-        """Three numbers a row, the same only for equal rows. Empty rows get NaN."""
+    def fingerprints(self, columns: Array | None = None) -> Array:
+        """Three numbers a row, the same only for rows that are equal, or equal in a mask of `columns`. NaN if empty."""
         rng = np.random.default_rng(0)
-        sparse = self.sparse @ rng.normal(size=(self.sparse.shape[1], 2))
-        dense = np.einsum("ij,j->i", self.dense, rng.normal(size=self.dense.shape[1]))
-        return np.where(self.lengths[:, None] > 0, np.column_stack([sparse, dense]), np.nan)
+        sparse = self.sparse @ (
+            rng.normal(size=(self.sparse.shape[1], 2)) * (1 if columns is None else columns[:, None])
+        )
+        prints = np.column_stack([sparse, np.einsum("ij,j->i", self.dense, rng.normal(size=self.dense.shape[1]))])
+        return np.where(prints.any(axis=1, keepdims=True), prints, np.nan)
 
     @staticmethod
     def normalized(products: Array, own_mass: Array | float, other_mass: Array) -> Array:
         """Scores before they are capped and rounded."""
         return np.asarray(products / np.maximum(own_mass, other_mass))
 
-    def finish(self, products: Array, own_mass: Array, other_mass: Array) -> Array:
+    def finish(self, products: Array, own_mass: Array | float, other_mass: Array) -> Array:
         """Turn float64 dot products into scores. Every score that likewise reports comes from here."""
         scores = np.minimum(self.normalized(products, own_mass, other_mass), self.ceiling)
-        return np.asarray(np.round(scores, self.decimals) + 0.0)  # adding zero clears the sign of -0.0
+        return np.asarray(scores.round(self.decimals) + 0.0)  # adding zero clears the sign of -0.0
 
 
 def all_products(left: Rows, right: Rows) -> Array:
@@ -166,8 +178,8 @@ class Hits(NamedTuple):
 
 def best_positions(scores: Array, k: int | None, min_score: float | None = None) -> Array:
     """The positions of the k largest positive scores: by score, then by position."""
-    positions = np.flatnonzero(scores >= min_score if min_score and min_score > 0 else scores > 0)
-    if k is not None and len(positions) > k:
+    (positions,) = (scores >= min_score if min_score and min_score > 0 else scores > 0).nonzero()
+    if k is not None and len(positions) > max(k, 64):
         found = scores[positions]
         positions = positions[found >= np.partition(found, -k)[-k]]
-    return positions[np.argsort(-scores[positions], kind="stable")[:k]]
+    return positions[(-scores[positions]).argsort(kind="stable")[:k]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -27,9 +28,10 @@ from likewise.fields.weighting import inverse_document_frequency, term_frequency
 from likewise.parallel import in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
-from likewise.text.languages import stems
+from likewise.text.languages import stemmed, stems
 
 _MANY_ENTRIES = 1 << 20
+_FROM_START = np.zeros(1, np.intp)
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,38 @@ class Lexicon:
         labels = commonest_spellings(counts.terms, numbers, np.zeros(len(numbers))).gather(new)
         return Counts(pl.concat([self.labels, labels], rechunk=False), matrix)
 
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return dict(zip(self.keys.to_list(), range(len(self)), strict=True))
+
+    def align_one(self, terms: list[str]) -> tuple[list[int], list[int]]:
+        """As `align` for one text, far sooner: the known columns in order, and their counts before those of new terms."""
+        counts: dict[str, int] = {}
+        for key in stemmed(terms, self.language):
+            counts[key] = counts.get(key, 0) + 1
+        keys, columns = sorted(counts), self._columns
+        known = [key for key in keys if key in columns]
+        new = [key for key in keys if key not in columns] if len(known) < len(keys) and self._takes_new_terms else []
+        return [columns[key] for key in known], [counts[key] for key in known + new]
+
+    def weigh_one(self, terms: list[str]) -> tuple[Array, Array]:
+        """As `weigh` at unit length for one text: its known columns, and their weights."""
+        known, counts = self.align_one(terms)
+        columns = np.array(known, np.int32)
+        idf = self.idf[columns]
+        idf = idf if len(counts) == len(known) else np.concatenate([idf, self._new_idf(len(counts) - len(known))])
+        weights = (
+            idf
+            if max(counts, default=1) == 1 and self._tf_of_one == 1
+            else term_frequency(self.settings.rules.tf, np.array(counts)) * idf
+        )
+        length = math.sqrt(np.add.reduceat(weights * weights, _FROM_START)[0]) if counts else 0
+        return columns, weights[: len(known)] * (1 / length if length else 0)
+
+    @cached_property
+    def _tf_of_one(self) -> float:
+        return float(term_frequency(self.settings.rules.tf, np.ones(1, int))[0])
+
     def with_fixed(self, words: list[str], weight: float) -> Lexicon:
         """The same lexicon, where these words weigh `weight` whatever their df."""
         return replace(self, fixed=(tuple(stems(pl.Series(words, dtype=pl.String), self.language)), weight))
@@ -125,8 +159,10 @@ class Lexicon:
         return self._weighed(counts.matrix, self._idf_with(len(new))[columns]).sorted_indices()
 
     def _idf_with(self, new_terms: int) -> Array:
-        new = inverse_document_frequency(self.settings.rules.idf, self.size, np.ones(new_terms))
-        return np.concatenate([self.idf, new * self._takes_new_terms])
+        return np.concatenate([self.idf, self._new_idf(new_terms)])
+
+    def _new_idf(self, count: int) -> Array:
+        return inverse_document_frequency(self.settings.rules.idf, self.size, np.ones(count)) * self._takes_new_terms
 
     def _weighed(self, counts: Sparse, idf: Array, unit: bool = False) -> Sparse:
         weights = with_values(counts, np.empty(counts.nnz))

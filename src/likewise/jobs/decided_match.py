@@ -7,7 +7,8 @@ from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.two_tables import shown_columns
 from likewise.engine.rows import Hits, pair_scores
-from likewise.jobs.pairs.deciding import Answering, announce, judged, review_table
+from likewise.jobs.pairs.answering import Answering
+from likewise.jobs.pairs.deciding import announce, judged, review_table
 from likewise.jobs.results.matches import match_table
 from likewise.jobs.results.tables import Wanted
 from likewise.linkage.evidence import Pairs

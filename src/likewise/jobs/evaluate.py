@@ -15,7 +15,7 @@ from likewise.engine.exact.join import nearest_of_some
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.pairs.joiner import LocalJoiner
+from likewise.jobs.pairs.local_joiner import LocalJoiner
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.pairs.thresholds import precision_and_recall
 from likewise.jobs.ranking.ranker import Ranker, Steering

@@ -19,9 +19,10 @@ from likewise.jobs.results.tables import Wanted
 from likewise.notices import counted, log
 from likewise.records.known_pairs import read_pairs
 from likewise.records.records import Records
+from likewise.values import limits
 
 # For an assignment each row, left and right, first puts up this many candidates.
-_CANDIDATES = 20
+_CANDIDATES = 8
 
 
 class Matcher:
@@ -31,21 +32,26 @@ class Matcher:
         self._sides, self._joiner, self._size = (left, right), joiner, len(left)
         self._left, self._right = np.arange(self._size), np.arange(self._size, len(joiner.records))
 
-    def _nearest(self, left: Array, right: Array, k: int | None, min_score: float | None = None) -> Hits:
-        """Between two sets of the joiner's positions."""
-        hits = Hits.joined(list(self._joiner.nearest(left, right, k, min_score) if len(left) and len(right) else ()))
+    def _own(self, hits: Hits) -> Hits:
+        """From the joiner's positions to each side's own."""
         rows, others = (np.where(at < self._size, at, at - self._size) for at in (hits.rows, hits.others))
         return Hits(rows, others, hits.scores)
 
-    def best(self, k: int | None, min_score: float | None = None) -> Hits:
-        """Each left row's k best."""
-        return self._nearest(self._left, self._right, k, min_score)
+    def best(self, k: int | None, min_score: float | None = None, left: Array | None = None) -> Hits:
+        """Each left row's k best, or those of some."""
+        left = self._left if left is None else left
+        found = self._joiner.nearest(left, self._right, k, min_score) if len(left) and len(self._right) else ()
+        return self._own(Hits.joined(list(found)))
 
-    def one_to_one(self, min_score: float | None, forward: Hits | None = None, backward: Hits | None = None) -> Hits:
-        """The assignment with the highest total. `forward` and `backward` are each side's first candidates."""
-        forward = forward or self.best(_CANDIDATES, min_score)
-        backward = backward or self._nearest(self._right, self._left, _CANDIDATES, min_score)
-        forward, backward = (hits.where(hits.scores >= (min_score or 0)) for hits in (forward, backward))
+    def _both_ways(self, k: int, min_score: float | None = None) -> tuple[Hits, Hits]:
+        if not (len(self._left) and len(self._right)):
+            return Hits.joined([]), Hits.joined([])
+        forward, backward = self._joiner.both_ways(self._left, self._right, k, min_score)
+        return self._own(forward), self._own(backward)
+
+    def one_to_one(self, min_score: float | None, first: tuple[Hits, Hits] | None = None) -> Hits:
+        """The assignment with the highest total. `first` has each side's first candidates."""
+        forward, backward = first or self._both_ways(_CANDIDATES, min_score)
         # No pair that is not a candidate scores more than the last candidate of either of its rows.
         bounds = forward.scores_at(_CANDIDATES, self._size), backward.scores_at(_CANDIDATES, len(self._right))
         both = Hits.joined([forward, Hits(backward.others, backward.rows, backward.scores)])
@@ -72,13 +78,23 @@ class Matcher:
     def table(self, one_to_one: bool, wanted: Wanted) -> pl.DataFrame:
         """id, rank, other_id, score, margin, mutual. A left row with no match has a row with just its id."""
         if one_to_one:
-            forward, backward = self.best(_CANDIDATES), self._nearest(self._right, self._left, _CANDIDATES)
-            hits = self.one_to_one(wanted.min_score, forward, backward)
-            rivals = forward.where(~np.isin(forward.keys(), hits.keys()))
+            forward, backward = self._both_ways(_CANDIDATES, wanted.min_score)
+            hits = self.one_to_one(wanted.min_score, (forward, backward))
+            # The runner-up of a row with one candidate lies under the minimum.
+            alone = hits.rows[np.bincount(forward.rows)[hits.rows] == 1] if wanted.min_score else hits.rows[:0]
+            rivals = Hits.joined([forward.where(forward.ranks() <= 2), self.best(2, None, alone)])
+            partners = np.full(self._size, -1)
+            partners[hits.rows] = hits.others
+            rivals = rivals.where(rivals.others != partners[rivals.rows])
             runner_up = rivals.scores_at(1, self._size)[hits.rows]
         else:
-            forward = self.best(wanted.k and wanted.k + 1, None if wanted.k else wanted.min_score)
-            backward = self._nearest(self._right, self._left, 1)
+            if wanted.k and wanted.k < limits.RESULTS_PER_ITEM:
+                forward, backward = self._both_ways(wanted.k + 1)
+            else:
+                forward = self.best(wanted.k and wanted.k + 1, None if wanted.k else wanted.min_score)
+                backward = self._own(
+                    Hits.joined([*self._joiner.nearest(self._right, self._left, 1, None)] if len(forward.rows) else [])
+                )
             shown = (forward.ranks() <= (wanted.k or np.inf)) & (forward.scores >= (wanted.min_score or 0))
             runner_up = np.where(np.diff(forward.rows, append=-1) == 0, np.roll(forward.scores, -1), 0)[shown]
             hits = forward.where(shown)

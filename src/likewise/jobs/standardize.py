@@ -10,7 +10,7 @@ from likewise.corpus.reading import corpus_of
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.pairs.groups import find_groups
-from likewise.jobs.pairs.joiner import LocalJoiner
+from likewise.jobs.pairs.local_joiner import LocalJoiner
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.notices import counted, log
 from likewise.records.inference import name_columns, name_words

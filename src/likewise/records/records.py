@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
@@ -165,5 +166,5 @@ class Records:
                 others = [f"other_{name}" for name in ("id", "title", *self.frame.columns)]
                 taken = column.name in (*columns, *others, *_RESULT_COLUMNS)
                 columns[f"shown_{column.name}" if taken else column.name] = column
-        chosen = pl.Series(positions)
-        return [column.gather(chosen).alias(prefix + name) for name, column in columns.items()]
+        chosen = pl.Series(np.asarray(positions, np.uint32))
+        return [column[chosen].alias(prefix + name) for name, column in columns.items()]

@@ -25,6 +25,7 @@ RULES_VERSION = 2
 _BYTES_PER_TASK = 17 << 20
 # Up to here, plain Python is done before numba has loaded.
 _PLAIN_UP_TO = 500_000
+_SINGLE = range(1, 2)
 
 
 def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
@@ -37,6 +38,15 @@ def load_kernels_meanwhile(size: int) -> None:
     """For a file of this size, load numba on another thread while the first rows are being read."""
     if size > 16 * _PLAIN_UP_TO:
         threading.Thread(target=TermCounter(Settings())._count_by_tokens, args=[pl.Series(["a"])]).start()
+
+
+def plain_grams(runs: pl.DataFrame, lengths: tuple[int, int]) -> pl.DataFrame:
+    """`character_grams` for all of a column `term` at once. Its runs are of ASCII letters."""
+    padded, (least, most) = runs.with_columns(term="_" + pl.col("term") + "_"), lengths
+    term, size = pl.col("term"), pl.col("term").str.len_bytes().cast(pl.Int32)
+    starts = (padded.filter(size >= n).with_columns(at=pl.int_ranges(size - n + 1)) for n in range(least, most + 1))
+    grams = [own.explode("at").select("token", term.str.slice("at", n)) for n, own in enumerate(starts, least)]
+    return pl.concat([*grams, padded.filter(size < least)])
 
 
 class TermCounter:
@@ -52,7 +62,7 @@ class TermCounter:
         self._spares_names = isinstance(stop_words, str) and settings.rules.own
         self._chars = by_characters
         least, most = settings.ngram_range
-        self._lengths = range(1, 2) if self._chars else range(least, most + 1)
+        self._lengths = _SINGLE if self._chars else range(least, most + 1)
 
         @lru_cache(1 << 18)
         def terms_of(token: str) -> list[str]:
@@ -83,13 +93,24 @@ class TermCounter:
             texts = texts.str.replace_many(["I\u0307", "I"], ["i", "ı"], leftmost=True)
         return texts
 
+    def terms_in(self, text: str) -> list[str]:
+        """The terms that `count` counts in one text, far sooner."""
+        needs_care = (
+            self._settings.ignore or self._spares_names or self._language == "turkish" or "<" in text or "&" in text
+        )
+        return self._runs(self._prepared(pl.Series([text]))[0] if needs_care else text)
+
+    def _runs(self, prepared: str) -> list[str]:
+        found = [term for token in prepared.encode().split() for term in self.terms_of(token.decode())]
+        if self._lengths == _SINGLE:
+            return found
+        return [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]
+
     def _count_plainly(self, texts: pl.Series) -> Counts:
         terms: list[str] = []
         sizes = []
         for text in self._prepared(texts).to_list():
-            found = [term for token in text.encode().split() for term in self.terms_of(token.decode())]
-            runs = [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]
-            terms += runs
+            terms += (runs := self._runs(text))
             sizes.append(len(runs))
         return Counts.of_terms(pl.Series(terms, dtype=pl.String), np.array(sizes, np.int64))
 
@@ -106,8 +127,9 @@ class TermCounter:
         distinct, found = scanning.tokenize(self._prepared(texts), at_punctuation=own_words)
         # Most tokens are one word as they stand, and need no call to Python.
         one_word = r"^([a-z][a-z0-9]*|[0-9]+(\.[0-9]+|s|st|nd|rd|th)?|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
-        plain = distinct.str.contains(one_word) & (not self._chars)
-        plain &= ~distinct.is_in(list(self.stop_words))
+        plain = distinct.str.contains("^[a-z]+$" if self._chars else one_word) & ~distinct.is_in(list(self.stop_words))
         split = [self.terms_of(token) for token in distinct.filter(~plain).to_list()]
-        terms, pieces = sequences.of_tokens(distinct, plain.to_numpy(), split)
+        whole = pl.DataFrame({"token": plain.arg_true(), "term": distinct.filter(plain)})
+        whole = plain_grams(whole, self._settings.ngram_range) if self._chars else whole
+        terms, pieces = sequences.of_tokens(whole, plain.to_numpy(), split)
         return terms, sequences.substitute(found, pieces)

@@ -14,10 +14,10 @@ from likewise.parallel import in_order
 
 def numbered(values: pl.Series) -> tuple[pl.Series, Array]:
     """The distinct values, sorted, and each value's position among them."""
-    numbers = values.rank("dense").to_numpy().astype(np.int32) - 1
-    some_place = np.empty(numbers.max(initial=-1) + 1, np.int64)
-    some_place[numbers] = np.arange(len(numbers))
-    return values.gather(some_place), numbers
+    distinct = values.unique().sort()
+    places = distinct.to_frame("value").with_row_index()
+    numbers = values.to_frame("value").join(places, on="value", how="left", maintain_order="left")["index"]
+    return distinct, numbers.to_numpy().astype(np.int32)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What depends on the language: stems and function words."""
 
 import re
+from functools import cache
 
 import polars as pl
 import Stemmer
@@ -45,8 +46,10 @@ _KOREAN_PARTICLES = re.compile(
     r"|(?<=.)(?:에|에서|에게|에게서|한테|께서|부터|까지|처럼|보다|입니다)"
     r"|(?<=..)(?:의|도|만|로|로서|로써|들)){1,4}$"
 )
+_KOREAN, _STEMMED = re.compile("[가-힣]"), frozenset(Stemmer.algorithms())
 
 
+@cache
 def language_named(name: str) -> str:
     """The full English name for a name or a two-letter code, or 'none'."""
     full = CODES.get(name.lower(), name.lower())
@@ -62,19 +65,23 @@ def language_of(settings: Settings) -> str:
 
 
 def stems(terms: pl.Series, language: str) -> pl.Series:
+    """`stemmed`, for a column."""
+    return terms if language == "none" else pl.Series(stemmed(terms.to_list(), language), dtype=pl.String)
+
+
+def stemmed(terms: list[str], language: str) -> list[str]:
     """Each term with its words stemmed, if the language has a stemmer. Korean words lose their particles."""
     if language == "none":
         return terms
-    if terms.str.contains(" ", literal=True).any():
-        phrases = terms.str.split(" ")
-        parts = phrases.explode().unique()
-        return phrases.list.eval(pl.element().replace_strict(parts, stems(parts, language))).list.join(" ")
-    if len(korean := terms.str.contains("[가-힣]$").arg_true()):
-        terms = terms.clone().scatter(korean, [_KOREAN_PARTICLES.sub("", term) for term in terms.gather(korean)])
-    if language not in Stemmer.algorithms():
-        return terms
-    stemmer = Stemmer.Stemmer(language, 0)  # no cache: the words are distinct
-    return pl.Series(stemmer.stemWords(terms.to_list()), dtype=pl.String)
+    joined = "\n".join(terms)
+    if " " in joined:
+        parts = list({part for term in terms for part in term.split(" ")})
+        stem_of = dict(zip(parts, stemmed(parts, language), strict=True))
+        return [" ".join(map(stem_of.__getitem__, term.split(" "))) for term in terms]
+    if not joined.isascii() and _KOREAN.search(joined):
+        terms = [_KOREAN_PARTICLES.sub("", term) if "가" <= term[-1:] <= "힣" else term for term in terms]
+    # No cache: the words are distinct.
+    return Stemmer.Stemmer(language, 0).stemWords(terms) if language in _STEMMED else terms
 
 
 def function_words(language: str) -> list[str]:

@@ -18,13 +18,17 @@ class Sequences(NamedTuple):
     starts: Array
 
 
-def of_tokens(tokens: pl.Series, is_plain: Array, split: list[list[str]]) -> tuple[pl.Series, Sequences]:
-    """The distinct terms, and each token as a sequence of them. `split` has the terms of those that are not plain."""
+def of_tokens(plain: pl.DataFrame, is_plain: Array, split: list[list[str]]) -> tuple[pl.Series, Sequences]:
+    """The distinct terms, and each token as a sequence of them.
+
+    `plain` has the columns token and term for the plain tokens, and `split` has the terms of the others.
+    """
     rest = pl.Series([term for found in split for term in found], dtype=pl.String)
     owners = np.repeat(np.flatnonzero(~is_plain), np.fromiter(map(len, split), np.int64))
-    owners = np.concatenate([np.flatnonzero(is_plain), owners])
-    terms, numbers = numbered(pl.concat([tokens.filter(is_plain), rest]).gather(np.argsort(owners, kind="stable")))
-    return terms, Sequences(numbers, starts_of(np.bincount(owners, minlength=len(tokens))))
+    owners = np.concatenate([plain["token"].to_numpy(), owners])
+    terms, numbers = numbered(pl.concat([plain["term"], rest]))
+    pieces = numbers[np.argsort(owners, kind="stable")]
+    return terms, Sequences(pieces, starts_of(np.bincount(owners, minlength=len(is_plain))))
 
 
 def substitute(texts: Sequences, pieces: Sequences) -> Sequences:

@@ -8,11 +8,11 @@ import numpy as np
 from likewise.arrays import Array
 from likewise.engine.approximate.heavy_postings import HeavyPostings
 from likewise.engine.approximate.screening import Screen
-from likewise.engine.exact.candidates import PairRule, Search
-from likewise.engine.exact.join import k_best, search_of
+from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.join import k_best
 from likewise.engine.exact.selection import rescored
 from likewise.engine.rescoring import best_of_each
-from likewise.engine.rows import Hits, Rows
+from likewise.engine.rows import Hits
 from likewise.notices import counted, log, progress
 from likewise.parallel import in_order, thread_count
 
@@ -27,24 +27,14 @@ _ROWS_PER_TASK = 256
 _ERROR = 1e-3
 
 
-def approximately_nearest(
-    left: Rows,
-    right: Rows | None,
-    *,
-    k: int | None,
-    recall: float,
-    min_score: float | None = None,
-    rule: PairRule | None = None,
-    threads: int | None = None,
-) -> Hits:
-    """As `nearest`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
-    search = search_of(left, right, min_score, rule)
-    suits = len(left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz
+def approximately_best(search: Search, k: int | None, recall: float, threads: int | None) -> Hits:
+    """As `k_best`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
+    suits = len(search.left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz
     if k and suits and recall < 1 and _pays(search, k, effort=1):
         hits = _widened(search, k, recall, threads)
         if hits is not None:
             return hits
-    log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(left), "row"))
+    log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(search.left), "row"))
     return k_best(search, k, threads, could_approximate=False)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.engine.rows import Rows
+from likewise.engine.rows import Hits, Rows
 
 # Takes left and right positions, and says which of those pairs count. In a self-join it must be symmetric.
 PairRule = Callable[[Array, Array], Array]
@@ -71,6 +71,11 @@ class Search:
         return self.threshold(np.where(self.left.lengths > 0, self.min_score, np.inf))
 
 
+def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
+    """Without `right`, the search is a self-join."""
+    return Search(left.on_left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
+
+
 class Candidates(NamedTuple):
     """Pairs with bounds on their scores. The bounds leave out float32's own error, which the thresholds allow for."""
 
@@ -87,6 +92,16 @@ class Candidates(NamedTuple):
     def where(self, chosen: Array | slice) -> Candidates:
         """The pairs picked by a mask or a slice."""
         return Candidates(self.rows[chosen], self.others[chosen], self.low[chosen], self.high[chosen])
+
+
+class Prices(NamedTuple):
+    """A pair is wanted only if it scores at least the sum of its two items' prices, `asked`. Right prices are >= 0.
+
+    `sift` returns the pairs to keep. It may raise their left items' prices, which speeds up the search.
+    """
+
+    asked: Array
+    sift: Callable[[Hits], Hits]
 
 
 class Plan(Protocol):

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array
-from likewise.engine.exact.candidates import Candidates, PairRule, Plan, Search
+from likewise.engine.exact.candidates import Candidates, PairRule, Plan, Prices, Search, search_of
+from likewise.engine.exact.dense import USES_BLAS
 from likewise.engine.exact.lanes import Lanes, lanes_cost
 from likewise.engine.exact.postings import PostingsWalk, unpruned_cost
 from likewise.engine.exact.selection import Selection, rescored
@@ -23,6 +23,8 @@ from likewise.parallel import Result, in_order
 _PRUNE_FROM = 0.25
 # From this k on, it pays to estimate each row's k-th best score from one right row in _SAMPLED.
 _ESTIMATE_FROM, _SAMPLED = 32, 24
+# From this many rows and this k on, it pays to start all rows from a score that only this share of them falls short of.
+_FLOOR_FROM, _FLOOR_FROM_K, _FLOOR_ROWS, _UNDER_FLOOR = 16_000, 4, 256, 0.012
 _SIFTED_AT_ONCE = 1 << 14
 
 Report = Callable[[float], None]  # takes the share of the work that is done
@@ -49,7 +51,7 @@ def nearest_of_some(rows: Rows, chosen: Array, k: int, threads: int | None) -> H
 def nearest_both_ways(
     left: Rows,
     right: Rows,
-    minimums: Array,
+    minimums: Array | None = None,
     *,
     k: int | None,
     min_score: float | None,
@@ -58,7 +60,7 @@ def nearest_both_ways(
 ) -> tuple[Hits, Hits]:
     """`nearest(left, right)` and `nearest(right, left)` in one pass.
 
-    `minimums` has a score for each left row, then for each right row. A row's results under it may be left out.
+    `minimums` may have a score for each left row, then for each right row. A row's results under it may be left out.
     """
     size, matrix = len(left), sparse.vstack([left.sparse, right.sparse], format="csr")
     both = replace(
@@ -71,19 +73,32 @@ def nearest_both_ways(
 
 
 def k_best(search: Search, k: int | None, threads: int | None, could_approximate: bool = True) -> Hits:
-    """As `nearest`. For a large k, thresholds start from estimates. Rows whose estimate was too high are redone."""
+    """As `nearest`. In a large search, thresholds start from estimates. Rows whose estimate was too high are redone."""
     quicker = could_approximate and k and search.left.sparse.nnz
     with _progress(" `--approximate=True` is quicker, and measures what it misses." if quicker else "") as report:
-        if not k or k < _ESTIMATE_FROM or len(search.right) < _SAMPLED * k:
+        if k and k >= _ESTIMATE_FROM and len(search.right) >= _SAMPLED * k:
+            share = (1 + search.self_join) / (1 + search.self_join + _SAMPLED)
+            minimums = _estimated_minimums(search, k, threads, lambda done: report(share * done))
+        elif (
+            k and k >= _FLOOR_FROM_K and min(len(search.left), len(search.right)) >= _FLOOR_FROM and not _prunes(search)
+        ):
+            share, minimums = 0, np.full(len(search.left), _common_floor(search, k, threads))
+        else:
             return _select(search, k, threads, report)
-        share = (1 + search.self_join) / (1 + search.self_join + _SAMPLED)
-        minimums = _estimated_minimums(search, k, threads, lambda done: report(share * done))
         hits = _select(search, k, threads, lambda done: report(share + (1 - share) * done), minimums)
-        failed = (minimums > 0) & (np.bincount(hits.rows, hits.scores >= minimums[hits.rows], len(minimums)) < k)
+        reached = np.bincount(hits.rows, hits.scores >= minimums[hits.rows], len(minimums))
+        failed = (minimums > search.min_score) & (reached < k)
         rows = np.flatnonzero(failed)
         again = _select(search.of_left(rows), k, threads, lambda done: None).renumbered(rows, None)
     hits = Hits.joined([hits.where(~failed[hits.rows]), again])
     return hits.where(by_row(hits.rows))
+
+
+def _common_floor(search: Search, k: int, threads: int | None) -> float:
+    """A score that the k-th best of nearly all rows meets, from a sample of the left rows."""
+    sample = np.random.default_rng(0).choice(len(search.left), min(_FLOOR_ROWS, len(search.left)), replace=False)
+    scores = _select(search.of_left(np.sort(sample)), k, threads, lambda done: None).scores_at(k, len(sample))
+    return float(np.quantile(scores, _UNDER_FLOOR, method="lower"))
 
 
 def _estimated_minimums(search: Search, k: int, threads: int | None, report: Report) -> Array:
@@ -126,16 +141,6 @@ def pairs_above(
         yield from (hits for hits in batches if len(hits.rows))
 
 
-class Prices(NamedTuple):
-    """A pair is wanted only if it scores at least the sum of its two items' prices, `asked`. Right prices are >= 0.
-
-    `sift` returns the pairs to keep. It may raise their left items' prices, which speeds up the search.
-    """
-
-    asked: Array
-    sift: Callable[[Hits], Hits]
-
-
 def pairs_above_prices(search: Search, left: Array, right: Array, prices: Prices, threads: int | None) -> Hits:
     """The pairs that `prices` keeps. `left` and `right` give the position in `prices` of each of the search's rows."""
     thresholds, other_asked = search.initial_thresholds(), prices.asked[right]
@@ -161,18 +166,16 @@ def pairs_above_prices(search: Search, left: Array, right: Array, prices: Prices
         return Hits.joined(list(_run(search, thresholds, sift, threads, report)))
 
 
-def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
-    """Without `right`, the search is a self-join."""
-    return Search(left.on_left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
+def _prunes(search: Search) -> bool:
+    return search.min_score >= _PRUNE_FROM * search.left.max_norm * search.right.max_norm
 
 
 def choose_plan(search: Search, threads: int | None) -> Plan:
     """The plan that should be quickest. The choice never changes a result."""
     if not search.left.dense.shape[1]:
         cost = lanes_cost(search)
-        prunes = search.min_score >= _PRUNE_FROM * search.left.max_norm * search.right.max_norm
         # Preparing to prune takes about 150 cycles an entry.
-        if prunes and cost > 300 * search.right.sparse.nnz:
+        if _prunes(search) and cost > 300 * search.right.sparse.nnz:
             pruned = PostingsWalk(search, prune=True)
             if pruned.cost < cost:
                 return pruned
@@ -200,7 +203,7 @@ def _run(
         batches = plan.candidates(start, min(start + step, size), thresholds, right_thresholds)
         return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
 
-    with threadpool_limits(1, "blas") if search.left.dense.shape[1] else nullcontext():
+    with threadpool_limits(1, "blas") if search.left.dense.shape[1] and USES_BLAS else nullcontext():
         for task, result in enumerate(in_order(work, range(0, size, step), threads), 1):
             to_do = max(0.0, 1 - task * step / size)
             report(1 - to_do**2 if search.self_join and not search.boundary else 1 - to_do)

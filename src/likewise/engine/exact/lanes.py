@@ -1,14 +1,13 @@
-"""The plan for rows that overlap much: score 64 left rows at once, one in each vector lane.
+"""The plan for rows that overlap much: score a panel of 128 left rows at once, one in each vector lane.
 
-A panel of left rows meets the right rows a tile at a time. Three things add up to each score:
+The panel meets the right rows a tile at a time, from the last. Three things add up to each score:
 
-- the dense part, from one BLAS product for the tile;
+- the dense part, from `dense`;
 - the rare columns, from their postings;
-- the common columns, which make most of the work. The panel is laid out as a table with one vector for
-  each column, so each entry of a right row costs one vector multiply-add.
+- the common columns, which make most of the work. The panel is laid out as a table with one row for each column, so
+  each entry of a right row costs one multiply-add of all lanes.
 
-The commonest columns, if they weigh little, are only bounded. Short rows have their common columns in
-int16, which doubles the speed; the bounds allow for the rounding.
+Loading the table is what takes the time. So it holds bytes where it can, and the bounds allow for their rounding.
 """
 
 import threading
@@ -18,40 +17,22 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Array, sparse_rows
-from likewise.compiled import kernel
+from likewise.compiled import inner, kernel
 from likewise.engine.exact import simd
 from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
-from likewise.engine.exact.simd import LANES
-from likewise.engine.rows import Rows
+from likewise.engine.exact.columns import RIGHT_LENGTH, STEP, SplitRows, common_columns, sorted_columns, split_rows
+from likewise.engine.exact.dense import DenseProducts
+from likewise.engine.exact.simd import LANES, PANEL
 from likewise.parallel import in_order
 
-TILE = 8192
-# A column is common if one left row in this many holds it.
-_COMMON = 96
-# The int16 error grows with the number of terms. Past this many a row, too many pairs would need rescoring.
-_INT16_TERMS = 256
-# Each term rounds down by under 1, and a sum of at least -16384 - terms must fit int16.
-_INT16_COLUMNS = 16_000
-# The share of the rows' squared length that light columns may hold. More skips more, but rescores more.
-_LIGHT_SHARE = 0.003
-_INT16_ONE = 32767.0
+TILE, _DENSE_TILE = 2048, 768
+# The error of bytes grows with the number of terms. Past this many a row, too many pairs would need rescoring.
+_BYTE_TERMS = 512
+# As 16 bits, a left value is at most 255 · 256, and a left row is at most 4 times that long. So sums fit 16 bits.
+_LARGEST_VALUE, _LONGEST_ROW = 65280.0, 4.0
 
-
-class SplitRows(NamedTuple):
-    """Sparse rows, split into common and rare columns. A common value times its row's scale is the true value.
-
-    The norm of a row's light columns replaces them, as the last common column.
-    """
-
-    common_starts: Array
-    common_columns: Array
-    common_values: Array
-    scales: Array
-    light_norms: Array
-    rare_starts: Array
-    rare_columns: Array
-    rare_values: Array
-    inverse_mass: Array
+# The rows of a panel's array, which has a value for each lane.
+_UNIT, _SLACK, _WIDTH, _DENSE_SLACK, _INVERSE_MASS, _THRESHOLD, _HIGH = range(7)
 
 
 class Postings(NamedTuple):
@@ -62,249 +43,216 @@ class Postings(NamedTuple):
     values: Array
 
 
-def _common_columns(search: Search) -> Array:
-    """The columns that a panel is likely to hold, and enough right rows too; commonest first."""
-    left, right = search.left.column_counts, search.right.column_counts
-    common = np.flatnonzero((left * _COMMON >= len(search.left)) & (right * 4 * _COMMON >= len(search.right)))
-    return common[np.argsort(-right[common], kind="stable")][: np.iinfo(np.uint16).max]
+class Tile(NamedTuple):
+    """For some right rows and all lanes: the sums of the rare columns, and the dense products if there are any."""
 
-
-def _light_columns(search: Search, common: Array) -> Array:
-    """Common columns of almost no weight, such as "the". They are bounded, not multiplied.
-
-    By Cauchy-Schwarz they add between 0 and the product of the two rows' norms in them.
-    """
-    if search.left.signed or search.right.signed:
-        return common[:0]
-    shares = np.maximum(_column_shares(search.left), _column_shares(search.right))
-    frequent = common[search.right.column_counts[common] * 4 > len(search.right)]
-    by_worth = frequent[np.argsort(shares[frequent] / search.right.column_counts[frequent], kind="stable")]
-    return np.asarray(by_worth[np.cumsum(shares[by_worth]) <= _LIGHT_SHARE])
-
-
-def _column_shares(rows: Rows) -> Array:
-    """Each sparse column's share of the rows' squared lengths, judging by a sample."""
-    sample = rows.sparse[:: len(rows) // 512 + 1]
-    squares = np.bincount(sample.indices, sample.data**2, sample.shape[1])
-    return np.asarray(squares / (squares.sum() or 1))
+    rare: Array
+    dense: Array
+    coarse: Array  # see `_read_thresholds`
 
 
 def lanes_cost(search: Search) -> float:
     """About how many processor cycles this plan takes."""
-    common = _common_columns(search)
+    common = common_columns(search)
     products = search.left.column_counts * search.right.column_counts.astype(np.float64)
-    panels = -(-len(search.left) // LANES)
-    per_panel = 45.0 * len(search.right) + 5.0 * search.right.column_counts[common].sum()
-    return float(panels * per_panel + 5 * (products.sum() - products[common].sum())) / (1 + search.self_join)
+    per_panel = 60.0 * len(search.right) + 5.0 * search.right.column_counts[common].sum()
+    panels = -(-len(search.left) // PANEL)
+    return float(panels * per_panel + 15 * (products.sum() - products[common].sum())) / (1 + search.self_join)
 
 
 class Lanes:
     """A `Plan` that visits every pair."""
 
-    rows_per_task = LANES
+    rows_per_task = PANEL
 
     def __init__(self, search: Search, threads: int | None) -> None:
-        self._search = search
-        common = _common_columns(search)
-        light = _light_columns(search, common)
-        common = common[~np.isin(common, light)]
-        terms = search.left.column_counts[common].sum() / len(search.left)
-        self._quantized = bool(terms <= _INT16_TERMS and len(common) <= _INT16_COLUMNS)
-        self._light_place = len(common)
-        self._table_size = (len(common) + 1) * LANES
-        # A column's place: its row in the table, -1 if rare, -2 if it can add to no score, or -3 if light.
-        shared = search.right.column_counts > (search.left is search.right)
-        places = np.where(shared & (search.left.column_counts > 0), -1, -2).astype(np.int32)
-        places[common], places[light] = np.arange(len(common)), -3
+        self._search, columns = search, sorted_columns(search)
         sides = [search.right] if search.left is search.right else [search.right, search.left]
-        split = list(in_order(lambda rows: self._split(rows, places), sides, threads))
-        self._right, self._left = split[0], split[-1]
+        split = list(in_order(lambda rows: split_rows(rows, columns), sides, threads))
+        self._right, self._left, self._count = split[0], split[-1], columns.count
+        # Rows of one template may differ only in the light columns, by far less than a byte can tell.
+        suits_bytes = columns.light_entries <= columns.entries <= _BYTE_TERMS
+        self._in_bytes = suits_bytes and not any(rows.has_negative_terms for rows in sides)
+        self._sums = np.uint16 if self._in_bytes else np.float32
         rare = self._right.rare_values, self._right.rare_columns, self._right.rare_starts
-        by_column = sparse_rows(*rare, len(places)).tocsc()
+        by_column = sparse_rows(*rare, len(columns.places)).tocsc()
         self._postings = Postings(by_column.indptr.astype(np.int64), by_column.indices, by_column.data)
-        self._right_dense = search.right.dense.astype(np.float32, copy=False)
+        self._dense = DenseProducts(search.left.dense, search.right.dense)
         self._scratch = threading.local()
 
-    def _split(self, rows: Rows, places: Array) -> SplitRows:
-        common, rare = (int(rows.column_counts[kind].sum()) + 1 for kind in (places >= 0, places == -1))
-        side = SplitRows(
-            np.zeros(len(rows) + 1, np.uint64),
-            np.empty(common + len(rows), np.uint16),
-            np.empty(common + len(rows), np.int16 if self._quantized else np.float32),
-            np.ones(len(rows), np.float32),
-            np.zeros(len(rows), np.float32),
-            np.zeros(len(rows) + 1, np.int64),
-            np.empty(rare, np.int32),
-            np.empty(rare, np.float32),
-            (1 / rows.mass).astype(np.float32),
-        )
-        _split(
-            rows.sparse.indptr, rows.sparse.indices, rows.sparse.data, places, self._light_place, self._quantized, side
-        )
-        return side
-
     def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:
+        search, left, right, has_dense = self._search, self._left, self._right, self._search.left.dense.shape[1] > 0
         if not hasattr(self._scratch, "tile"):
-            self._scratch.tile = simd.aligned_zeros(TILE * LANES, np.float32)
-            self._scratch.found = Candidates.empty(TILE * LANES + BATCH_SIZE)
+            dense = simd.aligned_zeros(_DENSE_TILE * PANEL * has_dense, np.float32)
+            self._scratch.tile = Tile(
+                simd.aligned_zeros(TILE * PANEL, self._sums), dense, simd.aligned_zeros(3 * PANEL, np.uint16)
+            )
+            self._scratch.found = Candidates.empty(TILE * PANEL + BATCH_SIZE)
         tile, found = self._scratch.tile, self._scratch.found
-        search, left, end = self._search, self._left, len(self._search.right)
-        first = position = max(start, search.boundary) if search.self_join else 0
-        table = simd.aligned_zeros(self._table_size, left.common_values.dtype.type)
-        panel = simd.aligned_zeros(6 * LANES, np.float32)
-        cursors = np.empty(left.rare_starts[stop] - left.rare_starts[start], np.int64)
-        _lay_out(left, start, stop, self._quantized, self._postings, first, table, panel, cursors)
-        dense = np.zeros((search.left.dense.shape[1], LANES), np.float32)
-        dense[:, : stop - start] = search.left.dense[start:stop].T
-        while position < end:
-            limit = end
-            if len(dense):
-                limit = _tile_end(first, position, end)
-                np.matmul(self._right_dense[position:limit], dense, out=tile.reshape(TILE, LANES)[: limit - position])
+        first, position = max(start, search.boundary) if search.self_join else 0, len(right.scales)
+        table = simd.aligned_zeros(self._count * (LANES if self._in_bytes else PANEL), self._sums)
+        panel = simd.aligned_zeros(7 * PANEL, np.float32)
+        _lay_out(left, start, stop, self._in_bytes, table, panel)
+        dense_panel = self._dense.panel(start, stop, panel.reshape(7, PANEL)[_DENSE_SLACK])
+        cursors = self._postings.starts[left.rare_columns[left.rare_starts[start] : left.rare_starts[stop]] + 1]
+        while position > first:
+            # Tiles start small, because the thresholds are low at first and most pairs pass them.
+            size = min(max(LANES, 2 * (len(right.scales) - position)), _DENSE_TILE if has_dense else TILE)
+            limit = max(first, position - size) if has_dense or size < TILE else first
+            if has_dense:
+                self._dense.multiply(dense_panel, limit, position, tile.dense)
             position, count = _sweep(
-                left, start, stop, table, panel, cursors, self._right, self._postings,
-                first, position, limit, search.self_join, thresholds, right_thresholds, tile, found,
+                left, start, stop, table, panel, cursors, right, right.steps if self._in_bytes else right.common_values,
+                self._postings, limit, position, search.self_join, thresholds, right_thresholds, tile, found,
             )  # fmt: skip
             if count:
                 yield found.where(slice(count))
 
 
 @kernel
-def _split(
-    starts: Array, columns: Array, values: Array, places: Array, light_place: int, quantized: bool, side: SplitRows
-) -> None:
-    """Fill `side`, whose arrays have one spare entry: writing first and counting after avoids a branch."""
-    held = np.empty(65_537)
-    common = rare = 0
-    for row in range(len(starts) - 1):
-        size, light = 0, 0.0
-        for entry in range(starts[row], starts[row + 1]):
-            place = places[np.uint32(columns[entry])]
-            side.common_columns[common + size] = place
-            held[size] = values[entry]
-            size += place >= 0
-            side.rare_columns[rare] = columns[entry]
-            side.rare_values[rare] = values[entry]
-            rare += place == -1
-            light += values[entry] * values[entry] * (place == -3)
-        side.common_columns[common + size] = light_place
-        side.light_norms[row] = held[size] = np.sqrt(light)
-        size += light > 0
-        if quantized:
-            squares = 0.0
-            for at in range(size):
-                squares += held[at] * held[at]
-            side.scales[row] = np.sqrt(squares) / _INT16_ONE
-            factor = _INT16_ONE / np.sqrt(squares) if squares > 0 else 0.0
-            for at in range(size):
-                held[at] = np.rint(held[at] * factor)
-        for at in range(size):
-            side.common_values[common + at] = held[at]
-        common += size
-        side.common_starts[row + 1] = common
-        side.rare_starts[row + 1] = rare
+def _lay_out(left: SplitRows, start: int, stop: int, in_bytes: bool, table: Array, panel: Array) -> None:
+    """Put left rows into lanes. A sum of theirs, times a lane's unit and the right row's scale, is a product.
 
-
-# The rows of a panel's array: one value for each lane.
-_SCALE, _SLACK, _WIDTH, _INVERSE_MASS, _THRESHOLD, _HIGH = range(6)
-
-
-@kernel
-def _lay_out(
-    left: SplitRows, start: int, stop: int, quantized: bool, postings: Postings, first: int,
-    table: Array, panel: Array, cursors: Array,
-) -> None:  # fmt: skip
-    """Put left rows into lanes, and point a cursor for each rare entry at its first posting from row `first` on."""
-    for lane in range(stop - start):
-        row = start + lane
-        begin, end = np.int64(left.common_starts[row]), np.int64(left.common_starts[row + 1])
+    As bytes, the first 64 lanes are the high halves of the table's values and the others the low halves.
+    """
+    for lane in range(stop - start - 1, -1, -1):
+        row, largest = start + lane, RIGHT_LENGTH / _LONGEST_ROW
+        begin, end = left.common_starts[row], left.common_starts[row + 1]
         for entry in range(begin, end):
-            table[np.int64(left.common_columns[entry]) * LANES + lane] = left.common_values[entry]
-        panel[_INVERSE_MASS * LANES + lane] = left.inverse_mass[row]
-        panel[_SCALE * LANES + lane] = left.scales[row] * (65536 if quantized else 1)
-        if quantized:
-            # Each of n products loses under 1. Rounding the two rows moves their sum by under √n / 2 + 1.
-            rounding = np.sqrt(end - begin) / 2 + 1
-            panel[_SLACK * LANES + lane] = end - begin + rounding
-            panel[_WIDTH * LANES + lane] = end - begin + 2 * rounding
-    for at in range(len(cursors)):
-        column = left.rare_columns[left.rare_starts[start] + at]
-        low, high = postings.starts[column], postings.starts[column + 1]
-        while low < high:
-            middle = (low + high) // 2
-            if postings.rows[middle] < first:
-                low = middle + 1
-            else:
-                high = middle
-        cursors[at] = low
+            largest = max(largest, left.common_values[entry])
+        factor, total = _LARGEST_VALUE / largest if in_bytes else 1.0, 0.0
+        panel[_INVERSE_MASS * PANEL + lane] = left.inverse_mass[row]
+        panel[_UNIT * PANEL + lane] = left.scales[row] * (65536 / factor if in_bytes else 1.0)
+        # A low byte is read along with its high byte, where it is an error unless that lane has the column too.
+        errors = panel[_HIGH * PANEL + lane]
+        for entry in range(begin, end):
+            cell, value = np.int64(left.common_columns[entry]), left.common_values[entry] * factor
+            if not in_bytes:
+                table[cell * PANEL + lane] += value
+            elif value > 0:
+                cell = cell * LANES + lane % LANES
+                low = np.int64(table[cell])
+                byte = max(np.int64((value - low) / 256 + 0.5), 0)
+                table[cell] = byte if lane >= LANES else byte * 256 + low
+                errors += (byte * 256 + low - value) ** 2 - low * low
+                panel[_HIGH * PANEL + lane % LANES] += byte * byte * (lane >= LANES)
+                total += value
+        if in_bytes:
+            # Both sides' rounding may go either way. Each product is also rounded down, by under 1.
+            rounding = (np.sqrt(max(errors, 0) + 1) * (RIGHT_LENGTH + 256) + total / 2) / 65536 + 0.1
+            terms = np.int64(end - begin) + left.rare_starts[row + 1] - left.rare_starts[row]
+            panel[_SLACK * PANEL + lane], panel[_WIDTH * PANEL + lane] = terms + rounding, terms + 2 * rounding
 
 
-@kernel
-def _tile_end(first: int, position: int, end: int) -> int:
-    """Tiles start small, because the thresholds are low at first and most pairs pass them."""
-    return min(end, position + min(TILE, max(LANES, 3 * (position - first))))
-
-
-@kernel
+@inner
 def _add_rare(
-    left: SplitRows, start: int, stop: int, cursors: Array, postings: Postings, position: int, end: int, tile: Array
+    left: SplitRows, start: int, stop: int, panel: Array, cursors: Array, postings: Postings, begin: int, tile: Array
 ) -> None:
-    """Add the rare columns' products for right rows position..end to the tile, moving the cursors past them."""
-    rows, values = postings.rows, postings.values
+    """Add the rare columns' products for the right rows from `begin` on to the tile, moving the cursors before them."""
+    rows, values, first = postings.rows, postings.values, left.rare_starts[start]
     for lane in range(stop - start):
-        shift = lane - position * LANES
+        shift, unit = lane - begin * PANEL, panel[_UNIT * PANEL + lane]
+        factor = left.scales[start + lane] / unit if unit else unit
         for entry in range(left.rare_starts[start + lane], left.rare_starts[start + lane + 1]):
-            cursor = entry - left.rare_starts[start]
-            at, last = cursors[cursor], postings.starts[left.rare_columns[entry] + 1]
-            value = left.rare_values[entry]
-            while at < last and rows[np.uint64(at)] < end:
-                tile[np.uint64(np.int64(rows[np.uint64(at)]) * LANES + shift)] += value * values[np.uint64(at)]
-                at += 1
-            cursors[cursor] = at
+            at, last = (
+                cursors[np.uint64(entry - first)],
+                postings.starts[np.uint32(left.rare_columns[np.uint64(entry)])],
+            )
+            value, soon = (
+                left.rare_values[np.uint64(entry)] * factor,
+                cursors[np.uint64(min(entry - first + 8, len(cursors) - 1))],
+            )
+            simd.prefetch(rows, soon - 1)
+            simd.prefetch(values, soon - 1)
+            while at > last and rows[np.uint64(at - 1)] >= begin:
+                at -= 1
+                cell = np.uint64(np.int64(rows[np.uint64(at)]) * PANEL + shift)
+                tile[cell] += tile.dtype.type(value * values[np.uint64(at)])
+            cursors[np.uint64(entry - first)] = at
+
+
+@inner
+def _whole(value: float) -> np.uint16:
+    """A little less than the value, as far as 16 bits allow."""
+    return np.uint16(min(max(np.float32(value) - np.float32(1), np.float32(0)), np.float32(65535)))
+
+
+@inner
+def _read_thresholds(
+    thresholds: Array, start: int, stop: int, right_largest: float, panel: Array, coarse: Array
+) -> np.float32:
+    """Copy the lanes' thresholds, and fill `coarse` for `may_reach`, with which most rows are done in a few steps.
+
+    It scales all lanes' sums to one unit, which is no less than any sum's worth. Returns the units in a score of 1.
+    """
+    largest = 1e-30
+    for lane in range(stop - start):
+        largest = max(largest, panel[_UNIT * PANEL + lane] * np.sqrt(panel[_INVERSE_MASS * PANEL + lane]))
+    per_score = np.float32(min(1 / (largest * right_largest), 1e30))
+    for lane in range(PANEL):
+        share = panel[_UNIT * PANEL + lane] * np.sqrt(panel[_INVERSE_MASS * PANEL + lane]) / largest
+        panel[_THRESHOLD * PANEL + lane] = thresholds[start + lane] if start + lane < stop else np.inf
+        coarse[lane], coarse[PANEL + lane] = _whole(65536 * share + 2), _whole(panel[_SLACK * PANEL + lane] * share + 5)
+        coarse[2 * PANEL + lane] = _whole(panel[_THRESHOLD * PANEL + lane] * per_score)
+    return per_score
 
 
 @kernel
 def _sweep(
     left: SplitRows, start: int, stop: int, table: Array, panel: Array, cursors: Array,
-    right: SplitRows, postings: Postings, first: int, position: int, limit: int, self_join: bool,
-    thresholds: Array, right_thresholds: Array, tile: Array, found: Candidates,
+    right: SplitRows, values: Array, postings: Postings, limit: int, position: int, self_join: bool,
+    thresholds: Array, right_thresholds: Array, tile: Tile, found: Candidates,
 ) -> tuple[int, int]:  # fmt: skip
-    """Score whole tiles until `limit` or a full batch. Return the next position and the number of candidates.
+    """Score whole tiles down to `limit` or a full batch. Return the position reached and the number of candidates.
 
-    The tile is all zeros on return, and on entry except for the caller's dense products.
+    The rare sums of the tile are zeros on entry and on return.
     """
-    starts, columns, values = right.common_starts, right.common_columns, right.common_values
-    count = 0
-    while position < limit and count < BATCH_SIZE:
-        end = _tile_end(first, position, limit)
-        _add_rare(left, start, stop, cursors, postings, position, end, tile)
-        for lane in range(LANES):
-            panel[_THRESHOLD * LANES + lane] = thresholds[start + lane] if start + lane < stop else np.inf
-        for other in range(position, end):
-            sums = simd.broadcast(table.dtype.type(0))
-            for entry in range(starts[other], starts[other + 1]):
-                sums = simd.multiply_add(simd.broadcast(values[entry]), simd.load(table, columns[entry]), sums)
-            scale = simd.load(panel, _SCALE) * simd.broadcast(right.scales[other])
-            high = simd.as_floats(sums) + simd.load(panel, _SLACK)
-            high = simd.multiply_add(high, scale, simd.load(tile, other - position))
-            high = high * simd.minimum(simd.load(panel, _INVERSE_MASS), simd.broadcast(right.inverse_mass[other]))
-            simd.store(tile, other - position, simd.broadcast(np.float32(0)))
-            reached = simd.at_least(
-                high, simd.minimum(simd.load(panel, _THRESHOLD), simd.broadcast(right_thresholds[other]))
-            )
-            if reached:
-                simd.store(panel, _HIGH, high)
-            while reached:
-                lane = simd.lowest_bit(reached)
-                reached &= reached - 1
-                if start + lane < (min(stop, other) if self_join else stop):
-                    width = panel[_WIDTH * LANES + lane] * panel[_SCALE * LANES + lane] * right.scales[other]
-                    width += left.light_norms[start + lane] * right.light_norms[other]
-                    width *= min(panel[_INVERSE_MASS * LANES + lane], right.inverse_mass[other])
-                    found.rows[count] = start + lane
-                    found.others[count] = other
-                    found.high[count] = panel[_HIGH * LANES + lane]
-                    found.low[count] = panel[_HIGH * LANES + lane] - width
-                    count += 1
-        position = end
+    starts, columns, (rare, dense, coarse) = right.common_starts, right.common_columns, tile
+    count, zeros = 0, simd.broadcast(rare.dtype.type(0))
+    while position > limit and count < BATCH_SIZE:
+        begin = max(limit, position - TILE)
+        _add_rare(left, start, stop, panel, cursors, postings, begin, rare)
+        per_score = _read_thresholds(thresholds, start, stop, right.largest, panel, coarse)
+        first = simd.load(coarse, 0), simd.load(coarse, 2), simd.load(coarse, 4)
+        later = simd.load(coarse, 1), simd.load(coarse, 3), simd.load(coarse, 5)
+        for other in range(np.uint64(begin), np.uint64(position)):
+            at, entry, end = 2 * (np.int64(other) - begin), starts[other], starts[other + np.uint64(1)]
+            sums, later_sums = simd.load(rare, at), simd.load(rare, at + 1)
+            while entry < end:
+                for _ in range(STEP):
+                    value, (lanes, later_lanes) = simd.broadcast(values[entry]), simd.load_panel(table, columns[entry])
+                    sums = simd.multiply_add(value, lanes, sums)
+                    later_sums = simd.multiply_add(value, later_lanes, later_sums)
+                    entry += np.uint64(1)
+            simd.store(rare, at, zeros)
+            simd.store(rare, at + 1, zeros)
+            needed = simd.broadcast(_whole(right_thresholds[other] * per_score))
+            for half in range(2):
+                own, (factors, slack, own_needed) = (later_sums, later) if half else (sums, first)
+                if not (len(dense) or simd.may_reach(own, factors, slack, own_needed, needed)):
+                    continue
+                high = simd.as_floats(own) + simd.load(panel, 2 * _SLACK + half)
+                high = high * simd.load(panel, 2 * _UNIT + half) * simd.broadcast(right.scales[other])
+                if len(dense):
+                    high = high + simd.load(dense, at + half) + simd.load(panel, 2 * _DENSE_SLACK + half)
+                inverse_mass = simd.broadcast(right.inverse_mass[other])
+                high = high * simd.minimum(simd.load(panel, 2 * _INVERSE_MASS + half), inverse_mass)
+                least = simd.minimum(simd.load(panel, 2 * _THRESHOLD + half), simd.broadcast(right_thresholds[other]))
+                reached = simd.at_least(high, least)
+                if reached:
+                    simd.store(panel, 2 * _HIGH + half, high)
+                while reached:
+                    lane = half * LANES + simd.lowest_bit(reached)
+                    reached &= reached - 1
+                    row = start + lane
+                    if row < (min(stop, np.int64(other)) if self_join else stop):
+                        width = panel[_WIDTH * PANEL + lane] * panel[_UNIT * PANEL + lane]
+                        width += 2 * left.across[row] * left.scales[row] * right.across[other]
+                        width = width * right.scales[other] + 2 * panel[_DENSE_SLACK * PANEL + lane]
+                        width *= min(panel[_INVERSE_MASS * PANEL + lane], right.inverse_mass[other])
+                        found.rows[count], found.others[count] = row, other
+                        found.high[count] = panel[_HIGH * PANEL + lane]
+                        found.low[count] = panel[_HIGH * PANEL + lane] - width
+                        count += 1
+        position = begin
     return position, count

@@ -20,7 +20,8 @@ def rescored(search: Search, rows: Array, others: Array, threads: int | None = 1
     order = by_row(rows)
     rows, others = rows[order], others[order]
     scores = score_pairs(search.left, search.right, rows, others, threads)
-    return Hits(rows, others, scores).where((scores > 0) & (scores >= search.min_score))
+    hits, are_hits = Hits(rows, others, scores), (scores > 0) & (scores >= search.min_score)
+    return hits if are_hits.all() else hits.where(are_hits)
 
 
 class Selection:
@@ -31,57 +32,70 @@ class Selection:
         self.thresholds = search.initial_thresholds()
         size = len(search.left)
         self._heaps = np.full((size, k if size * k <= _HEAP_CELLS else 0), -np.inf, np.float32)
-        self._waiting: list[Hits] = []  # with upper bounds for scores
-        self._waiting_count = 0
+        # The pairs that may be in a top k, with upper bounds for scores.
+        self._waiting, self._count = _room(max(_MIN_CAPACITY, 4 * self._heaps.size)), 0
         self._kept = Hits.joined([])
         self._lock = threading.Lock()
 
     def offer(self, candidates: Candidates) -> None:
         """Raise the thresholds with these pairs, and keep those that may be in a top k."""
         search = self._search
-        room = len(candidates.rows) * (1 + search.self_join)
-        held = Hits(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room, np.float32))
+        needed = len(candidates.rows) * (1 + search.self_join)
         with self._lock:
-            count = _admit(
-                candidates, search.self_join, search.tolerance, search.left.ceiling, self._heaps, self.thresholds, held
-            )
-            self._waiting.append(Hits(*(array[:count].copy() for array in held)))
-            self._waiting_count += count
-            capacity = max(_MIN_CAPACITY, 3 * self._heaps.size, len(self._kept.rows))
-            if self._waiting_count > capacity:
-                self._drop_beaten()
-                if self._waiting_count > capacity // 2:  # many ties, which only exact scores can break
-                    self._rescore()
+            if self._count + needed > len(self._waiting.rows):
+                self._make_room(needed)
+            self._count = _admit(
+                candidates, search.self_join, search.tolerance, search.left.ceiling, self._heaps, self.thresholds,
+                self._waiting, self._count,
+            )  # fmt: skip
 
     def result(self) -> Hits:
         """Each row's k best, in order."""
-        self._drop_beaten()
+        self._count = _drop_beaten(self._waiting, self._count, self.thresholds)
         self._rescore()
         return self._kept
 
-    def _drop_beaten(self) -> None:
-        waiting = Hits(*(np.concatenate(arrays) for arrays in zip(*self._waiting or [Hits.joined([])], strict=True)))
-        self._waiting = [waiting.where(np.flatnonzero(waiting.scores >= self.thresholds[waiting.rows]))]
-        self._waiting_count = len(self._waiting[0].rows)
+    def _make_room(self, needed: int) -> None:
+        self._count = _drop_beaten(self._waiting, self._count, self.thresholds)
+        if self._count + needed > len(self._waiting.rows) * 3 // 4:  # many ties, which only exact scores can break
+            self._rescore()
+            if (wanted := max(2 * needed, len(self._kept.rows))) > len(self._waiting.rows):
+                self._waiting = _room(2 * wanted)
 
     def _rescore(self) -> None:
-        (waiting,) = self._waiting
-        self._waiting, self._waiting_count = [], 0
-        fresh = rescored(self._search, waiting.rows, waiting.others, self._threads)
-        self._kept = best_of_each(Hits.joined([self._kept, fresh]), self._k)
+        rows, others = self._waiting.rows[: self._count], self._waiting.others[: self._count]
+        fresh, self._count = rescored(self._search, rows, others, self._threads), 0
+        self._kept = best_of_each(Hits.joined([self._kept, fresh]) if len(self._kept.rows) else fresh, self._k)
         last = self._kept.where(self._kept.ranks() == self._k)
         self.thresholds[last.rows] = np.maximum(self.thresholds[last.rows], self._search.threshold(last.scores))
+
+
+def _room(size: int) -> Hits:
+    return Hits(np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.float32))
+
+
+@kernel
+def _drop_beaten(held: Hits, size: int, thresholds: Array) -> int:
+    """Move the pairs that still meet their row's threshold to the front, and return their number."""
+    count = np.uint64(0)
+    for pair in range(np.uint64(size)):
+        row, high = held.rows[pair], held.scores[pair]
+        held.rows[count], held.others[count], held.scores[count] = row, held.others[pair], high
+        count += np.uint64(high >= thresholds[np.uint32(row)])
+    return np.int64(count)  # type: ignore[return-value]
 
 
 @kernel
 def _admit(
     candidates: Candidates, self_join: bool, tolerance: tuple[float, float, float], ceiling: float,
-    heaps: Array, thresholds: Array, held: Hits,
+    heaps: Array, thresholds: Array, held: Hits, count: int,
 ) -> int:  # fmt: skip
-    """Each row's min-heap holds its k largest lower bounds. The root sets the threshold, as in `Search.threshold`."""
+    """Each row's min-heap holds its k largest lower bounds. The root sets the threshold, as in `Search.threshold`.
+
+    Pairs that meet their threshold are added to the `count` that are `held`. Returns the new count.
+    """
     factor, margin, _ = tolerance
     k = heaps.shape[1]
-    count = 0
     for pair in range(len(candidates.rows)):
         row, other = candidates.rows[pair], candidates.others[pair]
         low, high = min(candidates.low[pair], ceiling), candidates.high[pair]

@@ -17,10 +17,11 @@ from numba.extending import intrinsic, models, overload, register_model
 from likewise.arrays import Array
 
 LANES = 64
+PANEL = 2 * LANES
 
 
 class Vector(types.Type):
-    """LANES values of float32 or int16."""
+    """LANES values of float32, uint16 or uint8."""
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
@@ -60,9 +61,24 @@ def load(typing: Any, array: Any, row: Any) -> Any:
     """Row `row` of a flat array whose rows have LANES values."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=2)
+        return builder.load(_address(context, builder, array, *arguments), align=1)
 
     return Vector(array.dtype)(array, types.int64), build
+
+
+@intrinsic
+def load_panel(typing: Any, table: Any, row: Any) -> Any:
+    """Two vectors for one row of a table. Of uint16, they are a row of LANES values, and their low bytes times 256."""
+    vector = Vector(table.dtype)
+
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, row = arguments
+        rows = [builder.add(builder.add(row, row), row.type(half)) for half in (0, 1)] if vector == _FLOATS else [row]
+        loaded = [builder.load(_address(context, builder, table, array, own), align=2) for own in rows]
+        second = loaded[1] if vector == _FLOATS else builder.shl(loaded[0], loaded[0].type([8] * LANES))
+        return context.make_tuple(builder, signature.return_type, [loaded[0], second])
+
+    return types.UniTuple(vector, 2)(table, types.int64), build
 
 
 @intrinsic
@@ -89,37 +105,41 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), build
 
 
+def spread(builder: Any, value: Any, count: int) -> Any:
+    """Emit a vector with `count` copies of a value."""
+    first = builder.insert_element(ir.VectorType(value.type, count)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), count)(None))
+
+
 @intrinsic
 def broadcast(typing: Any, scalar: Any) -> Any:
     """One value in every lane."""
-
-    def build(builder: Any, value: Any) -> Any:
-        first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _LLVM_INTS(None))
-
-    return Vector(scalar)(scalar), _emit(build)
+    return Vector(scalar)(scalar), _emit(lambda builder, value: spread(builder, value, LANES))
 
 
 @intrinsic
 def multiply_add(typing: Any, first: Any, second: Any, total: Any) -> Any:
-    """first · second + total. Of an int16 product only the high half is added: it is divided by 65536, rounded down."""
+    """first · second + total. A uint16 product is divided by 65536 and rounded down, and the sum stops at 65535."""
 
     def floats(builder: Any, *arguments: Any) -> Any:
         kind = ir.FunctionType(_LLVM_FLOATS, [_LLVM_FLOATS] * 3)
         fused = cgutils.get_or_insert_function(builder.module, kind, f"llvm.fmuladd.v{LANES}f32")
         return builder.call(fused, arguments)
 
-    def integers(builder: Any, a: Any, b: Any, running: Any) -> Any:
-        product = builder.mul(builder.sext(a, _LLVM_INTS), builder.sext(b, _LLVM_INTS))
-        return builder.add(running, builder.trunc(builder.lshr(product, _LLVM_INTS([16] * LANES)), a.type))
+    return total(total, total, total), _emit(floats if total == _FLOATS else _multiply_add_whole)
 
-    return total(total, total, total), _emit(floats if total == _FLOATS else integers)
+
+def _multiply_add_whole(builder: Any, first: Any, second: Any, total: Any) -> Any:
+    product = builder.mul(builder.zext(first, _LLVM_INTS), builder.zext(second, _LLVM_INTS))
+    kind = ir.FunctionType(total.type, [total.type] * 2)
+    add = cgutils.get_or_insert_function(builder.module, kind, f"llvm.uadd.sat.v{LANES}i16")
+    return builder.call(add, [total, builder.trunc(builder.lshr(product, _LLVM_INTS([16] * LANES)), total.type)])
 
 
 @intrinsic
 def as_floats(typing: Any, vector: Any) -> Any:
     """The same values in float32."""
-    return _FLOATS(vector), _emit(lambda builder, a: a if vector == _FLOATS else builder.sitofp(a, _LLVM_FLOATS))
+    return _FLOATS(vector), _emit(lambda builder, a: a if vector == _FLOATS else builder.uitofp(a, _LLVM_FLOATS))
 
 
 @intrinsic
@@ -133,6 +153,19 @@ def at_least(typing: Any, first: Any, second: Any) -> Any:
     """A bit for each lane: whether first >= second."""
     build = _emit(lambda builder, a, b: builder.bitcast(builder.fcmp_ordered(">=", a, b), ir.IntType(LANES)))
     return types.int64(_FLOATS, _FLOATS), build
+
+
+@intrinsic
+def may_reach(typing: Any, sums: Any, factors: Any, slack: Any, least: Any, other_least: Any) -> Any:
+    """Whether `multiply_add(sums, factors, slack)` meets either least value in any lane. For float32, always."""
+
+    def build(builder: Any, sums: Any, factors: Any, slack: Any, first: Any, second: Any) -> Any:
+        least = builder.select(builder.icmp_unsigned("<", first, second), first, second)
+        met = builder.icmp_unsigned(">=", _multiply_add_whole(builder, sums, factors, slack), least)
+        return builder.icmp_unsigned("!=", builder.bitcast(met, ir.IntType(LANES)), ir.IntType(LANES)(0))
+
+    always = _emit(lambda *_: ir.IntType(1)(1))
+    return types.boolean(sums, factors, slack, least, other_least), always if sums == _FLOATS else _emit(build)
 
 
 @intrinsic

@@ -1,5 +1,6 @@
 """Write results to a stream, or to a file that appears whole or not at all."""
 
+import io
 import json
 import os
 import re
@@ -14,6 +15,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.write.permissions import permitted_mode
+from likewise.parallel import in_order
 from likewise.values.frames import holds_bytes, writable
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
@@ -52,13 +54,30 @@ def write_csv(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool, se
     """Write batches that share their columns. With `guard`, no cell is left to become a formula."""
     header = None  # it waits for the first rows, so that a refusal leaves no output
     for batch in frames:
-        batch = textual(batch, flat=True)
+        # Reasons are many times the size of the rest, so they become text a few rows at a time.
+        reasons = [column for column in batch if _holds_reasons(column)]
+        batch = textual(batch.with_columns(pl.lit(None).alias(column.name) for column in reasons), flat=True)
         batch = _spreadsheet_safe(batch) if guard else batch
         header = batch.clear().write_csv(separator=separator) if header is None else header
-        for frame in _slices(batch):
-            stream.write((header + frame.write_csv(include_header=False, separator=separator)).encode())
+        for lines in in_order(partial(_csv_lines, separator), _slices(batch.with_columns(reasons)), None, ahead=2):
+            stream.write(header.encode())
+            stream.write(lines)
             header = ""
     stream.write((header or "").encode())
+
+
+def _holds_reasons(column: pl.Series) -> bool:
+    part = getattr(column.dtype, "inner", None)
+    kinds = {field.dtype for field in part.fields} if isinstance(part, pl.Struct) else None
+    return column.name == "why" and kinds == {pl.String(), pl.Float64()}
+
+
+def _csv_lines(separator: str, frame: pl.DataFrame) -> bytes:
+    if "why" in frame.columns and _holds_reasons(frame["why"]):
+        cells = pl.struct("why").struct.json_encode().str.strip_prefix('{"why":').str.strip_suffix("}")
+        frame = frame.with_columns(why=pl.when(pl.col("why").is_not_null()).then(cells))
+    frame.write_csv(lines := io.BytesIO(), include_header=False, separator=separator)
+    return lines.getvalue()
 
 
 write_tsv = partial(write_csv, separator="\t")
@@ -84,7 +103,7 @@ def _json_lines(frames: Iterable[pl.DataFrame]) -> Iterator[str]:
 
 
 def _slices(batch: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    return batch.iter_slices(max(1, 2_000_000 // max(batch.width, 1)))
+    return batch.iter_slices(2000 if "why" in batch.columns else max(1, 2_000_000 // max(batch.width, 1)))
 
 
 def write_keyed(frame: pl.DataFrame, keys: Iterable[Any], stream: IO[bytes]) -> None:

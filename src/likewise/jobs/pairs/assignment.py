@@ -10,7 +10,7 @@ import numpy as np
 
 from likewise.arrays import Array, starts_of
 from likewise.engine.augmenting import augment
-from likewise.engine.exact.join import Prices
+from likewise.engine.exact.candidates import Prices
 from likewise.engine.rescoring import by_row
 from likewise.engine.rows import Hits
 

@@ -1,8 +1,7 @@
 """What `duplicates` and `match` share when they decide by themselves which records are the same thing."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
 from likewise.engine.rows import Hits
+from likewise.jobs.pairs.answering import Answering
 from likewise.jobs.pairs.restrictions import Allowed, Restrictions
 from likewise.jobs.results.explain import part_frame
 from likewise.linkage.attributes import attributes_of
@@ -27,18 +27,6 @@ if TYPE_CHECKING:
     from likewise.jobs.pairs.joiner import Joiner
 
 _TEXT = "(all fields together)"
-
-
-@dataclass(frozen=True)
-class Answering:
-    """A person's part in a decision."""
-
-    review: int | None = None
-    decisions: Any = None
-    one_to_one: bool = False
-
-    def __bool__(self) -> bool:
-        return self.review is not None or self.decisions is not None
 
 
 def link(

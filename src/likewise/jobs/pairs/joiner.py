@@ -1,26 +1,30 @@
-"""Compare many items with each other, in this process or on a cluster."""
+"""Compare many items with each other, in this process (`local_joiner`) or on a cluster."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.corpus.corpus import Corpus
-from likewise.engine.approximate.search import approximately_nearest
-from likewise.engine.exact.join import Prices, nearest, pairs_above, pairs_above_prices, search_of
+from likewise.engine.exact.candidates import Prices
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.pairs.restrictions import Allowed, Restrictions
-from likewise.jobs.results.explain import explain
+from likewise.jobs.pairs.restrictions import Allowed
 from likewise.records.records import Records
 from likewise.values import limits
 
 _SAMPLED_PAIRS = 5_000_000
 _PAIRS_AT_ONCE = 50_000_000
 _TIES_PER_ITEM = 500  # fewer cost less than it does to visit each pair from both sides
+
+
+def surplus(kinds: Array, k: int) -> Array:
+    """Which items come after the first k + 1 of their kind. None do, unless there are many such."""
+    if np.square(np.bincount(kinds), dtype=np.float64).sum() <= _TIES_PER_ITEM * len(kinds):
+        return np.zeros(len(kinds), bool)
+    return pl.DataFrame({"kind": kinds}).select(pl.int_range(pl.len()).over("kind") > k).to_series().to_numpy()
 
 
 class Joiner(ABC):
@@ -38,6 +42,11 @@ class Joiner(ABC):
         """Each left item's k best right items, in order."""
         self.check_size(left, right, k, min_score)
         return self._nearest(left, self._without_surplus(right, k) if k else right, k, min_score)
+
+    def both_ways(self, left: Array, right: Array, k: int, min_score: float | None) -> tuple[Hits, Hits]:
+        """Each left item's k best right items, and the reverse. The sides share no item, and neither is empty."""
+        forward, backward = (self.nearest(*sides, k, min_score) for sides in ((left, right), (right, left)))
+        return Hits.joined(list(forward)), Hits.joined(list(backward))
 
     def pairs(self, min_score: float) -> Iterator[Hits]:
         """Each pair that reaches `min_score`, once, in source order."""
@@ -62,7 +71,9 @@ class Joiner(ABC):
     @cached_property
     def twins(self) -> Array:
         """For each item, the first with the same vector and restrictions. An empty item has no twin but itself."""
-        prints = self._fingerprints()
+        return self._first_alike(self._fingerprints())
+
+    def _first_alike(self, prints: Array) -> Array:
         keys = pl.DataFrame({f"key{n}": key for n, key in enumerate([*prints.T, *self.allowed.values])})
         first = keys.with_row_index().select(pl.col("index").first().over(keys.columns)).to_series().to_numpy()
         return np.where(np.isnan(prints[:, 0]), np.arange(len(first)), first)
@@ -70,11 +81,8 @@ class Joiner(ABC):
     def _without_surplus(self, right: Array | None, k: int) -> Array | None:
         """Leave out all but the first k + 1 copies of a vector. The rest would be rescored, and never chosen."""
         items = np.arange(len(self.records)) if right is None else right
-        twins = self.twins[items]
-        if np.square(np.bincount(twins), dtype=np.float64).sum() <= _TIES_PER_ITEM * len(items):
-            return right
-        place = pl.DataFrame({"twin": twins}).select(pl.int_range(pl.len()).over("twin")).to_series().to_numpy()
-        return np.asarray(items[place <= k])
+        is_surplus = surplus(self.twins[items], k)
+        return np.asarray(items[~is_surplus]) if is_surplus.any() else right
 
     @abstractmethod
     def _fingerprints(self) -> Array: ...
@@ -118,37 +126,3 @@ class Joiner(ABC):
             raise LikewiseError(
                 f"There would be about {rounded:,.0f} pairs; the limit is {limits.RESULT_ROWS:,}. {cure}"
             )
-
-
-class LocalJoiner(Joiner):
-    """With a `recall`, `nearest` is approximate."""
-
-    def __init__(self, corpus: Corpus, restrictions: Restrictions, recall: float | None = None) -> None:
-        self.records, self._corpus, self._recall = corpus.records, corpus, recall
-        self.allowed, self._threads = Allowed(restrictions, corpus.records), corpus.settings.threads
-        self._rows = self.allowed.apart(corpus.vectors.rows)
-
-    def explain(self, hits: Hits) -> pl.Series:
-        return explain(self._corpus.vectors, self._corpus.vectors, hits)
-
-    def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
-        """Here the engine itself skips the pairs that score too little."""
-        search = search_of(self._rows.take(left), self._rows.take(right), min_score, self.allowed.rule(left, right))
-        return pairs_above_prices(search, left, right, prices, self._threads)
-
-    def _fingerprints(self) -> Array:
-        return self._rows.fingerprints()
-
-    def _nearest(
-        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
-    ) -> Iterator[Hits]:
-        own, others = (self._rows if side is None else self._rows.take(side) for side in (left, right))
-        find = partial(approximately_nearest, recall=self._recall) if self._recall else nearest
-        mirrored, rule = left is None and right is None, self.allowed.rule(left, right)
-        hits = find(own, None if mirrored else others, k=k, min_score=min_score, rule=rule, threads=self._threads)
-        yield hits.renumbered(left, right)
-
-    def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
-        rows, rule = self._rows if among is None else self._rows.take(among), self.allowed.rule(among, among)
-        found = pairs_above(rows, min_score=min_score, rule=rule, threads=self._threads)
-        return (hits.renumbered(among, among) for hits in found)

@@ -42,7 +42,7 @@ class Allowed:
     """The restrictions on one set of records."""
 
     def __init__(self, restrictions: Restrictions, records: Records) -> None:
-        spans = [_span(records, spec) for spec in restrictions.within]
+        self.spans = spans = [_span(records, spec) for spec in restrictions.within]
         # Two items with the same values here are allowed the same partners.
         self.values = [_codes(records, name) for name in restrictions.same]
         if restrictions.agree:
@@ -58,6 +58,7 @@ class Allowed:
     def take(self, run: slice) -> "Allowed":
         """For a run of the records."""
         part = copy.copy(self)
+        part.spans = []
         part.values = [values[run] for values in self.values]
         return part
 
@@ -77,6 +78,8 @@ class Allowed:
         """The engine's rule for a join of the items at these positions, or of all."""
         if left is None and right is None:
             return self if self.values else None
+        if not self.values and left is not None and right is not None and not np.isin(left, right, kind="table").any():
+            return None
         return self.rule_between(self, left, right)
 
     def rule_between(

@@ -55,6 +55,16 @@ class Ranker:
         """The score of each seed with each item."""
         return seeds.rows.finish(self._corpus.queries.products(seeds.rows), seeds.rows.mass[:, None], self.mass)
 
+    @property
+    def can_skip(self) -> bool:
+        """Whether `best` may take the place of `scores` and `choose`."""
+        is_plain = self._factors is None and not self._prior and not self._diversity
+        return is_plain and bool(self._wanted.k) and self._corpus.queries.can_skip
+
+    def best(self, row: tuple[Array, Array, float], left_out: int | None = None) -> tuple[Array, Array]:
+        """The positions to show for one seed, and their scores."""
+        return self._corpus.queries.best(row, self._wanted.k or 1, self._wanted.min_score, self._passing, left_out)
+
     def choose(self, values: Array, left_out: Array) -> tuple[Array, Array]:
         """The positions to show, in order, and their scores. `values` is overwritten."""
         values[left_out] = 0

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import cached_property, reduce
 from operator import add
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from scipy import sparse
 
 from likewise.arrays import Array, Sparse, reciprocal, scale_rows, with_values
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.queries import MANY_ENTRIES, OFTEN
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.fields.base import Shared
@@ -20,6 +22,9 @@ from likewise.fields.terms import TermField
 from likewise.fields.tfidf import TextField
 from likewise.records.roles import FieldSpec
 from likewise.text.counts import Counts
+
+if TYPE_CHECKING:
+    from likewise.engine.queries import InvertedIndex
 
 K1, B = 1.5, 0.75
 _TITLE_WEIGHT = 3
@@ -49,6 +54,7 @@ class Bm25:
             )
         texts = [own for own in self.fields.values() if isinstance(own, TextField)]
         self.reader = texts[0] if texts else TextField(FieldSpec("text", ()), Shared(corpus.settings, 1))
+        self._asked = 0
         self.size = size = len(corpus)
         counts = [self._words(own, features[name][Counts]) for name, own in self.fields.items()]
         self.lexicon, stacked = self.reader.lexicon_of(Counts.stacked(counts))
@@ -93,6 +99,18 @@ class Bm25:
         """Texts × terms: how often each text has each of the collection's terms."""
         counts = self.lexicon.align(self.reader.count(pl.Series(texts, dtype=pl.String))).matrix
         return counts[:, : len(self.lexicon)].astype(np.float64)
+
+    def is_often_asked(self, queries: int) -> bool:
+        """Count some queries, and tell whether `inverted` has come to pay. Borrowed counts would make it too large."""
+        self._asked += queries
+        return self._asked > OFTEN and self.counts.nnz >= MANY_ENTRIES and self._lent is None
+
+    @cached_property
+    def inverted(self) -> InvertedIndex:
+        """The weights of all terms."""
+        from likewise.engine.queries import InvertedIndex
+
+        return InvertedIndex(self.weights(np.arange(len(self.lexicon))), np.ones(self.size))
 
     def weights(self, terms: Array) -> Sparse:
         """Terms × items: the BM25 weight of these terms in each item."""

@@ -1,0 +1,128 @@
+"""Sort the sparse columns into light, common and rare, and split rows that way for `lanes`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from likewise.arrays import Array, unit_dense
+from likewise.compiled import kernel
+from likewise.engine.exact.candidates import Search
+from likewise.engine.rows import Rows
+
+# A column is common if one left row in this many holds it.
+COMMON = 384
+# The share of the rows' squared length that light columns may hold. More skips more, but rescores more.
+_LIGHT_SHARE = 0.004
+# A row's common entries are padded with zeros to a multiple of this.
+STEP = 4
+# In whole numbers, a right row has this length.
+RIGHT_LENGTH = 16383.0
+_RARE, _UNSHARED, _LIGHT = -1, -2, -3
+
+
+class Columns(NamedTuple):
+    """The light columns, such as "the", become two more common ones: a row's part along `mean`, and its length across.
+
+    By Cauchy-Schwarz, the product of the two lengths across is off by twice itself at most.
+    """
+
+    places: Array  # for each column, its number among the common ones, or else its kind
+    count: int  # of the common columns
+    mean: Array  # the direction of the mean row, in the light columns
+    entries: float  # of a right row in the common columns, on average
+    light_entries: float
+
+
+class SplitRows(NamedTuple):
+    """Values are divided by the row's scale, which gives it a length of RIGHT_LENGTH. `steps` are them, rounded."""
+
+    common_starts: Array
+    common_columns: Array
+    common_values: Array
+    steps: Array
+    rare_starts: Array
+    rare_columns: Array
+    rare_values: Array
+    scales: Array
+    across: Array
+    inverse_mass: Array
+    largest: float  # of the scales over the roots of the masses
+
+
+def common_columns(search: Search) -> Array:
+    """The columns that a panel is likely to hold, and enough right rows too; commonest first."""
+    left, right = search.left.column_counts, search.right.column_counts
+    common = np.flatnonzero((left * COMMON >= len(search.left)) & (right * 4 * COMMON >= len(search.right)))
+    return common[np.argsort(-right[common], kind="stable")][: np.iinfo(np.uint16).max - 2]
+
+
+def sorted_columns(search: Search) -> Columns:
+    """The kinds of the columns of both sides."""
+    left, right, size = search.left.column_counts, search.right.column_counts, len(search.right)
+    common = common_columns(search)
+    samples = [rows.sparse[:: len(rows) // 512 + 1] for rows in (search.left, search.right)]
+    squares = [np.bincount(sample.indices, sample.data**2, len(right)) for sample in samples]
+    shares = np.maximum(*(own / (own.sum() or 1) for own in squares))
+    frequent = common[right[common] * 4 > size]
+    by_worth = frequent[np.argsort(shares[frequent] / right[frequent], kind="stable")]
+    light = by_worth[np.cumsum(shares[by_worth]) <= _LIGHT_SHARE]
+    common = common[~np.isin(common, light)]
+    places = np.where((right > (search.left is search.right)) & (left > 0), _RARE, _UNSHARED).astype(np.int32)
+    places[common], places[light] = np.arange(len(common)), _LIGHT
+    mean = unit_dense((samples[1].sum(axis=0) * (places == _LIGHT))[None])[0]
+    return Columns(places, len(common) + 2, mean, right[common].sum() / size, right[light].sum() / size)
+
+
+def split_rows(rows: Rows, columns: Columns) -> SplitRows:
+    """One side, split."""
+    size, matrix = len(rows), rows.sparse
+    common, rare = (int(rows.column_counts[kind].sum()) + 1 for kind in (columns.places >= 0, columns.places == _RARE))
+    common += (STEP + 2) * size
+    side = SplitRows(
+        np.zeros(size + 1, np.uint64),
+        *(np.empty(common, dtype) for dtype in (np.uint16, np.float32, np.uint16)),
+        np.zeros(size + 1, np.int64),
+        *(np.empty(rare, dtype) for dtype in (np.int32, np.float32)),
+        *np.empty((2, size), np.float32),
+        (1 / rows.mass).astype(np.float32),
+        rows.max_norm / RIGHT_LENGTH,
+    )
+    _split(matrix.indptr, matrix.indices, matrix.data, columns.places, columns.count, columns.mean, side)
+    return side
+
+
+@kernel
+def _split(
+    starts: Array, columns: Array, values: Array, places: Array, count: int, mean: Array, side: SplitRows
+) -> None:
+    """Fill `side`, whose arrays have spare entries: writing first and counting after avoids a branch."""
+    common = rare = np.uint64(0)
+    one = np.uint64(1)
+    for row in range(len(starts) - 1):
+        begin, end, first = np.uint64(starts[row]), np.uint64(starts[row + 1]), common
+        squares = light = along = 0.0
+        for entry in range(begin, end):
+            squares += values[entry] * values[entry]
+        side.scales[row] = np.sqrt(squares) / RIGHT_LENGTH
+        factor = RIGHT_LENGTH / np.sqrt(squares) if squares > 0 else 0.0
+        for entry in range(begin, end):
+            column, value = np.uint32(columns[entry]), values[entry] * factor
+            place = places[column]
+            side.common_columns[common], side.common_values[common] = place, value
+            side.rare_columns[rare], side.rare_values[rare] = column, value
+            common += np.uint64(place >= 0)
+            rare += np.uint64(place == _RARE)
+            if place == _LIGHT:
+                light += value * value
+                along += value * mean[column]
+        side.across[row] = np.sqrt(max(light - along * along, 0.0))
+        if light > 0:
+            side.common_columns[common], side.common_values[common] = count - 2, along
+            side.common_columns[common + one], side.common_values[common + one] = count - 1, side.across[row]
+            common += one + one
+        while (common - first) % np.uint64(STEP):
+            side.common_columns[common], side.common_values[common] = 0, 0
+            common += one
+        for entry in range(first, common):
+            side.steps[entry] = np.int32(side.common_values[entry] + np.float32(0.5))
+        side.common_starts[row + 1], side.rare_starts[row + 1] = common, rare

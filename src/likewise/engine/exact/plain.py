@@ -1,0 +1,33 @@
+"""Small searches by brute force, which is done before numba has loaded or compiled a kernel."""
+
+import sys
+
+import numpy as np
+
+from likewise.engine.exact.candidates import Search
+from likewise.engine.rows import Hits, all_scores
+
+_MOST_STEPS = 200_000_000
+_CELLS_AT_ONCE = 2_000_000
+
+
+def is_quicker(search: Search) -> bool:
+    """Whether to search this way."""
+    right = search.right
+    steps = right.sparse.nnz + right.sparse.shape[1] + len(right) * (60 + right.dense.shape[1] // 8)
+    return "likewise.engine.exact.join" not in sys.modules and len(search.left) * steps <= _MOST_STEPS
+
+
+def plain_hits(search: Search, k: int | None, each_pair_once: bool = False) -> Hits:
+    """As `join.nearest`; or with `each_pair_once`, as `join.pairs_above`."""
+    found, step = [], _CELLS_AT_ONCE // max(*search.right.sparse.shape, 1) + 1
+    for start in range(0, len(search.left), step):
+        scores = all_scores(search.left.take(slice(start, start + step)), search.right)
+        rows, others = np.nonzero((scores > 0) & (scores >= search.min_score))
+        scores[rows, others] *= search.allows(start + rows, others) & (not each_pair_once or start + rows < others)
+        least = np.partition(scores, -k)[:, -k, None] if k and k < len(search.right) else 0
+        rows, others = np.nonzero((scores > 0) & (scores >= np.maximum(least, search.min_score)))
+        hits = Hits(start + rows, others, scores[rows, others])
+        hits = hits if each_pair_once else hits.where(np.lexsort((-hits.scores, hits.rows)))
+        found.append(hits.where(hits.ranks() <= k) if k else hits)
+    return Hits.joined(found).renumbered(None, None)
