@@ -12,6 +12,7 @@ from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
 from likewise.notices import log
+from likewise.warming import warming
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,6 +26,8 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.said and str(started.data["dispatcher"].py_func.__module__).startswith("likewise."):
             self.said = True
+            if self.cached:
+                warming.start()
             later = "Later runs skip this." if self.cached else "Set NUMBA_CACHE_DIR to a writable folder to keep them."
             log.warning("Compiling kernels for this machine, which takes some seconds. %s", later)
 
@@ -65,6 +68,11 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file: Any = _CheckedFiles(self._cache_file)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if self._py_func.__module__.startswith("likewise.engine."):
+            warming.wait()
+        return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that could not be replaced

@@ -76,15 +76,15 @@ def _files_for_workers(source: Any, settings: Settings, scale: Scale) -> list[st
 
 def joiner_of(backend: Backend, restrictions: Restrictions, scale: Scale) -> "Joiner":
     """What compares the items with each other: the engine in this process, or the workers of a cluster."""
-    from likewise.backends.cluster.backend import Cluster, Workers
-    from likewise.jobs.pairs.local_joiner import LocalJoiner
-
     recall = recall_goal(scale.approximate, scale.recall)
-    if isinstance(backend, Cluster):
-        return backend.joiner(restrictions)
-    if scale.cluster is not None:
-        workers = Workers(scale.cluster, scale.scratch, backend.settings.threads)
-        return Cluster.of(workers, backend.corpus).joiner(restrictions)
-    if scale.scratch:
-        raise LikewiseError("`--scratch` has no effect without `--cluster`.")
-    return LocalJoiner(backend.corpus, restrictions, recall)
+    if isinstance(backend, Memory | Saved) and scale.cluster is None:
+        from likewise.jobs.pairs.local_joiner import LocalJoiner
+
+        if scale.scratch:
+            raise LikewiseError("`--scratch` has no effect without `--cluster`.")
+        return LocalJoiner(backend.corpus, restrictions, recall)
+    from likewise.backends.cluster.backend import Cluster, Workers
+
+    if not isinstance(backend, Cluster):
+        backend = Cluster.of(Workers(scale.cluster, scale.scratch, backend.settings.threads), backend.corpus)
+    return backend.joiner(restrictions)

@@ -10,6 +10,8 @@ import likewise
 from likewise import options as o
 from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
+from likewise.parallel import thread_count
+from likewise.warming import warming
 
 _QUERY = o.Query.__metadata__[0]  # type: ignore[attr-defined]
 
@@ -19,6 +21,7 @@ def load(source: str, options: dict[str, Any], *groups: type, whole: bool = Fals
     from likewise.api.linking import columns_read
 
     job = given(options, *groups)
+    warming.is_wanted = bool({o.Neighbors, o.Topics} & set(groups)) and thread_count(options["threads"]) > 1
     columns = None if whole or job.keys() & {"where", "prior", "new"} else columns_read(job)
     # The rows of --new are counted in this process, beside the source's, even if a cluster joins them.
     opening = given(options, o.Comparing) if "new" in job else given(options, o.Comparing, o.Cluster)

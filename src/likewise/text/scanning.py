@@ -40,9 +40,9 @@ class Table(NamedTuple):
 
 def tokenize(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequences]:
     """The distinct tokens, with ASCII letters in lower case, and each text as a sequence of them."""
-    joined = pl.concat([texts, pl.Series(["\n" * 16])]).str.join("\n").cast(pl.Binary)
-    data = np.empty(joined.bin.size().item(), np.uint8)
-    _lower(np.frombuffer(joined.item(), np.uint8), data)
+    joined = np.frombuffer(pl.concat([texts, pl.Series(["\n" * 16])]).str.join("\n").cast(pl.Binary).item(), np.uint8)
+    _lower(joined, data := np.empty_like(joined))
+    del joined
     words = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # the eight bytes from each place on
     ends = np.cumsum(texts.str.len_bytes().to_numpy().astype(np.int64) + 1)
     found = Sequences(np.empty(len(data) // 2, np.int32), np.zeros(len(ends) + 1, np.int64))

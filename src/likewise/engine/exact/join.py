@@ -12,7 +12,7 @@ from likewise.arrays import Array
 from likewise.engine.exact.candidates import Candidates, PairRule, Plan, Prices, Search, search_of
 from likewise.engine.exact.dense import USES_BLAS
 from likewise.engine.exact.lanes import Lanes, lanes_cost
-from likewise.engine.exact.postings import PostingsWalk, unpruned_cost
+from likewise.engine.exact.postings import PREPARING_CYCLES, PostingsWalk, unpruned_cost
 from likewise.engine.exact.selection import Selection, rescored
 from likewise.engine.rescoring import by_row
 from likewise.engine.rows import Hits, Rows
@@ -174,13 +174,12 @@ def choose_plan(search: Search, threads: int | None) -> Plan:
     """The plan that should be quickest. The choice never changes a result."""
     if not search.left.dense.shape[1]:
         cost = lanes_cost(search)
-        # Preparing to prune takes about 150 cycles an entry.
-        if _prunes(search) and cost > 300 * search.right.sparse.nnz:
-            pruned = PostingsWalk(search, prune=True)
+        if _prunes(search) and cost > 2 * PREPARING_CYCLES * search.right.sparse.nnz:
+            pruned = PostingsWalk(search, True, threads)
             if pruned.cost < cost:
                 return pruned
         elif unpruned_cost(search) < cost:
-            return PostingsWalk(search, prune=False)
+            return PostingsWalk(search, False, threads)
     return Lanes(search, threads)
 
 

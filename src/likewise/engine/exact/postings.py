@@ -1,9 +1,9 @@
 """The plan for rows that overlap little, and for high minimum scores: follow each column's postings.
 
-With a minimum score it prunes as AllPairs and L2AP do. Order the columns from rare to common. A row's *suffix norm*
-is its norm from a column on. By Cauchy-Schwarz, the columns from there on add at most the product of two rows'
-suffix norms. So postings are followed only while that product is at least `cut`, and only pairs whose partial score
-is at least `min_score - cut` are scored in full. Common columns, whose postings are long, have small suffix norms.
+With a minimum score it prunes as AllPairs and L2AP do. By Cauchy-Schwarz, the columns from some band on add at most the
+product of two rows' suffix norms (see `prefixes`). So postings are followed only while that product is at least `cut`,
+and only pairs whose partial score is at least `min_score - cut` are scored in full. Common columns, whose postings are
+long, have small suffix norms.
 """
 
 import threading
@@ -12,33 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Array, starts_of
+from likewise.arrays import Array
 from likewise.compiled import kernel
+from likewise.engine.exact import simd
 from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
-from likewise.engine.rows import Rows
+from likewise.engine.exact.prefixes import Entries, bands_of, postings, prefixes
+from likewise.engine.rescoring import score_pairs
 
-# A higher cut follows fewer postings, and scores more pairs in full.
-_CUT_SHARES = (0.5, 0.7, 0.85)
-# Processor cycles for a posting followed, and for a pair scored in full, beside its entries.
-_POSTING_CYCLES, _PAIR_CYCLES = 14, 150
-
-
-class Entries(NamedTuple):
-    """Sparse entries by row or by column. Values and suffix norms are divided by the root of the row's mass."""
-
-    starts: Array
-    indices: Array
-    values: Array
-    norms: Array
-
-
-class CsrRows(NamedTuple):
-    """One side as the caller gave it."""
-
-    starts: Array
-    columns: Array
-    values: Array
-    mass: Array
+# A higher cut follows fewer postings, and scores more pairs in full. It also takes less preparing.
+_CUT_SHARES = (0.85, 0.7, 0.5)
+# Processor cycles for a posting followed, for a pair scored in full beside its entries, and to prepare an entry.
+_POSTING_CYCLES, _PAIR_CYCLES, PREPARING_CYCLES = 14, 150, 100
+_AHEAD = 6  # runs of postings fetched before they are followed
 
 
 class Scratch(NamedTuple):
@@ -47,7 +32,6 @@ class Scratch(NamedTuple):
     sums: Array
     marked: Array
     touched: Array
-    scattered: Array
 
 
 def unpruned_cost(search: Search) -> float:
@@ -58,157 +42,96 @@ def unpruned_cost(search: Search) -> float:
 class PostingsWalk:
     """A `Plan` for rows with no dense part, which visits only pairs that share a column."""
 
-    rows_per_task = 256
+    rows_per_task = 512
 
-    def __init__(self, search: Search, prune: bool) -> None:
-        self._search = search
-        self._scratch = threading.local()
+    def __init__(self, search: Search, prune: bool, threads: int | None = 1) -> None:
+        self._search, self._scratch, self._threads = search, threading.local(), threads
         self._target = max(0.0, float(search.threshold(np.array(search.min_score)))) if prune else 0.0
-        self._cut = self._target * _CUT_SHARES[0]
-        counts = search.left.column_counts + search.right.column_counts
-        common_first = np.argsort(-counts, kind="stable")
-        right = _prefixes(search.right, common_first, self._cut, search.left.max_norm)
-        left = (
-            right
-            if search.left is search.right
-            else _prefixes(search.left, common_first, self._cut, search.right.max_norm)
-        )
-        self._prefixes = _transposed(left, len(search.left))
-        self._postings = _by_falling_norm(right) if prune else right
-        self._sides = [
-            CsrRows(side.sparse.indptr, side.sparse.indices, side.sparse.data, side.mass)
-            for side in (search.left, search.right)
-        ]
-        self.cost, self._cut = min((self._sampled_cost(self._target * s), self._target * s) for s in _CUT_SHARES)
+        self._bands, cuts = bands_of(search), [self._target * share for share in _CUT_SHARES]
+        self._prepare(cuts[0])
+        self.cost, self._cut = self._sampled_cost(cuts[0]), cuts[0]
+        if self._cut and self.cost > PREPARING_CYCLES * search.right.sparse.nnz:
+            self._prepare(cuts[-1])
+            self.cost, self._cut = min((self._sampled_cost(cut), cut) for cut in cuts)
+
+    def _prepare(self, cut: float) -> None:
+        left, right = self._search.left, self._search.right
+        others = prefixes(right, self._bands, cut / left.max_norm, self._threads)
+        self._prefixes = others if left is right else prefixes(left, self._bands, cut / right.max_norm, self._threads)
+        self._postings = postings(others, len(self._bands))
 
     def _sampled_cost(self, cut: float) -> float:
-        size = len(self._search.left)
+        size, right = len(self._search.left), self._search.right
         sample = np.unique(np.linspace(0, size - 1, 48, dtype=np.int64)).tolist()
-        never = np.full(max(size, len(self._search.right)), np.inf, np.float32)
-        return sum(self._walk(row, row + 1, cut, never, never)[2] for row in sample) * size / len(sample)
+        never = np.full(max(size, len(right)), np.inf, np.float32)
+        _, pairs, followed = np.sum([self._walk(row, row + 1, cut, never, never) for row in sample], axis=0)
+        cycles = _POSTING_CYCLES * followed + pairs * (_PAIR_CYCLES + 4 * right.sparse.nnz / len(right))
+        return float(cycles * size / len(sample))
 
     def _walk(
         self, start: int, stop: int, cut: float, thresholds: Array, right_thresholds: Array
     ) -> tuple[int, int, int]:
-        search = self._search
-        size, width = search.right.sparse.shape
+        search, size = self._search, len(self._search.right)
         if not hasattr(self._scratch, "room"):
-            sums, marked, touched = (np.zeros(size + 1, dtype) for dtype in (np.float32, np.bool_, np.uint32))
-            self._scratch.room = Scratch(sums, marked, touched, np.zeros(width))
+            self._scratch.room = Scratch(*(np.zeros(size + 1, dtype) for dtype in (np.float32, np.bool_, np.uint32)))
             self._scratch.found = Candidates.empty(size + BATCH_SIZE)
-        left, right = self._sides
         return _walk(
-            self._prefixes, self._postings, left, right, start, stop, search.self_join, search.boundary,
-            cut, self._target, thresholds, right_thresholds, self._scratch.room, self._scratch.found,
+            self._prefixes, self._postings, search.left.mass, search.right.mass, start, stop, search.self_join,
+            search.boundary, cut, self._target, thresholds, right_thresholds, self._scratch.room, self._scratch.found,
         )  # fmt: skip
 
     def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:
         while start < stop:
             start, count, _ = self._walk(start, stop, self._cut, thresholds, right_thresholds)
-            if count:
-                yield self._scratch.found.where(slice(count))
-
-
-def _prefixes(rows: Rows, common_first: Array, cut: float, other_norm: float) -> Entries:
-    """By column, the entries whose suffix norms are large enough for the cut."""
-    values = rows.sparse.astype(np.float32).tocsc()
-    entries = Entries(values.indptr, values.indices, values.data, np.empty(values.nnz, np.float32))
-    kept = np.zeros(len(common_first), np.int64)
-    count = _keep_prefixes(entries, 1 / np.sqrt(rows.mass), common_first, cut / other_norm, kept)
-    return Entries(starts_of(kept), *(array[:count].copy() for array in entries[1:]))
-
-
-@kernel
-def _keep_prefixes(entries: Entries, roots: Array, common_first: Array, least: float, kept: Array) -> int:
-    """Compute suffix norms, rounded up. Move the entries with a norm >= `least` to the front, in order."""
-    starts, rows, values, norms = entries
-    squares = np.zeros(len(roots))
-    for column in common_first:
-        for entry in range(starts[column], starts[column + 1]):
-            row = np.uint32(rows[entry])
-            value = values[entry] * roots[row]
-            squares[row] += value * value
-            values[entry] = value
-            norms[entry] = np.sqrt(squares[row]) * (1 + 1e-6)
-    count = 0
-    for column in range(len(kept)):
-        for entry in range(starts[column], starts[column + 1]):
-            if norms[entry] >= least:
-                rows[count], values[count], norms[count] = rows[entry], values[entry], norms[entry]
-                kept[column] += 1
-                count += 1
-    return count
-
-
-def _by_falling_norm(postings: Entries) -> Entries:
-    # Positive floats sort as their bits do, so one integer key orders by column and then by falling norm.
-    columns = np.repeat(np.arange(len(postings.starts) - 1), np.diff(postings.starts))
-    order = np.argsort((columns << 32) - postings.norms.view(np.int32))
-    return Entries(postings.starts, *(array[order] for array in postings[1:]))
-
-
-def _transposed(entries: Entries, size: int) -> Entries:
-    starts = starts_of(np.bincount(entries.indices, minlength=size))
-    by_row = Entries(starts, *map(np.empty_like, entries[1:]))
-    _transpose(entries, starts[:-1].copy(), by_row)
-    return by_row
-
-
-@kernel
-def _transpose(entries: Entries, next_free: Array, by_row: Entries) -> None:
-    """A counting sort: `next_free[row]` is where that row's next entry goes."""
-    for column in range(len(entries.starts) - 1):
-        for entry in range(entries.starts[column], entries.starts[column + 1]):
-            at = next_free[entries.indices[entry]]
-            next_free[entries.indices[entry]] += 1
-            by_row.indices[at], by_row.values[at] = column, entries.values[entry]
-            by_row.norms[at] = entries.norms[entry]
+            found = self._scratch.found.where(slice(count))
+            if count and self._cut:
+                scores = score_pairs(self._search.left, self._search.right, found.rows, found.others)
+                found.low[:] = found.high[:] = scores
+                found = found.where(found.high >= np.minimum(thresholds[found.rows], right_thresholds[found.others]))
+            if len(found.rows):
+                yield found
 
 
 @kernel
 def _walk(
-    prefixes: Entries, postings: Entries, left: CsrRows, right: CsrRows,
+    prefixes: Entries, postings: Entries, left_mass: Array, right_mass: Array,
     row: int, stop: int, self_join: bool, boundary: int, cut: float, target: float,
     thresholds: Array, right_thresholds: Array, scratch: Scratch, found: Candidates,
 ) -> tuple[int, int, int]:  # fmt: skip
-    """Handle whole rows until `stop` or a full batch. Return the next row, the candidate count and the cycles."""
-    sums, marked, touched, scattered = scratch
-    count = cycles = 0
+    """Handle whole rows until `stop` or a full batch. Return the next row, the pairs found and the postings followed.
+
+    With a cut, the pairs are those to score in full, and have no bounds yet.
+    """
+    (sums, marked, touched), own, entries = scratch, prefixes.entries, postings.entries
+    count = followed = 0
     while row < stop and count < BATCH_SIZE:
-        first = max(row + 1, boundary) if self_join else 0
-        size = 0
+        first, size = max(row + 1, boundary) if self_join else 0, np.uint64(0)
         for prefix in range(prefixes.starts[row], prefixes.starts[row + 1]):
-            column, value = prefixes.indices[prefix], prefixes.values[prefix]
-            least = cut / prefixes.norms[prefix] if cut > 0 else 0.0
-            at, end = postings.starts[column], postings.starts[column + 1]
-            while at < end and postings.norms[np.uint64(at)] >= least:
-                other = np.uint32(postings.indices[np.uint64(at)])
-                sums[other] += value * postings.values[np.uint64(at)]
-                touched[np.uint64(size)] = other
-                size += not marked[other]
+            simd.prefetch(postings.starts, own[min(prefix + 2 * _AHEAD, len(own) - 1)].index)
+            simd.prefetch(entries, postings.starts[own[min(prefix + _AHEAD, len(own) - 1)].index])
+            column, value = own[prefix].index, own[prefix].value
+            least = cut / own[prefix].norm if cut > 0 else 0.0
+            at, end = np.uint64(postings.starts[column]), np.uint64(postings.starts[column + 1])
+            while at < end and entries[at].norm >= least:
+                other = entries[at].index
+                sums[other] += value * entries[at].value
+                touched[size] = other
+                size += np.uint64(not marked[other])
                 marked[other] = True
-                at += 1
-            cycles += _POSTING_CYCLES * (at - postings.starts[column])
-        for entry in range(left.starts[row], left.starts[row + 1]):
-            scattered[left.columns[entry]] = left.values[entry]
-        for other in touched[:size]:
-            gathered = sums[other]
+                at += np.uint64(1)
+            followed += np.int64(at) - postings.starts[column]
+        for place in range(size):
+            other = touched[place]
+            score = sums[other]
             sums[other], marked[other] = 0, False
-            if other < first or (cut > 0 and gathered < target - cut):
-                continue
             if cut > 0:
-                product = 0.0
-                for entry in range(np.uint64(right.starts[other]), np.uint64(right.starts[other + 1])):
-                    product += scattered[np.uint32(right.columns[entry])] * right.values[entry]
-                cycles += _PAIR_CYCLES + 4 * (right.starts[other + 1] - right.starts[other])
+                is_found = score >= target - cut
             else:
-                product = gathered * np.sqrt(left.mass[row] * right.mass[other])
-            score = product / max(left.mass[row], right.mass[other])
-            if score >= min(thresholds[row], right_thresholds[other]):
+                score *= np.sqrt(left_mass[row] * right_mass[other]) / max(left_mass[row], right_mass[other])
+                is_found = score >= min(thresholds[row], right_thresholds[other])
+            if is_found & (other >= first):
                 found.rows[count], found.others[count] = row, other
                 found.low[count] = found.high[count] = score
                 count += 1
-        for entry in range(left.starts[row], left.starts[row + 1]):
-            scattered[left.columns[entry]] = 0
         row += 1
-    return row, count, cycles
+    return row, count, followed

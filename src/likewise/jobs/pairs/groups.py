@@ -13,7 +13,7 @@ from likewise.records.records import Records
 if TYPE_CHECKING:
     from likewise.jobs.pairs.joiner import Joiner
 
-_SAMPLE, _PAIRS_PER_ITEM = 400, 30
+_FEW_ITEMS, _PAIRS_PER_ITEM = 800, 30
 
 
 class Groups(NamedTuple):
@@ -67,12 +67,7 @@ def _by_pairs(joiner: "Joiner", items: Array, min_score: float) -> Groups:
 
 
 def _is_crowded(joiner: "Joiner", items: Array, min_score: float) -> bool:
-    """Whether these items have too many pairs to list, judging by a sample."""
-    if len(items) <= 2 * _SAMPLE:
-        return False
-    sample = np.sort(np.random.default_rng(0).choice(items, _SAMPLE, replace=False))
-    pairs = sum(len(hits.rows) for hits in joiner.pairs_among(sample, min_score))
-    return pairs * len(items) > _PAIRS_PER_ITEM * _SAMPLE**2
+    return len(items) > _FEW_ITEMS and joiner.has_more_pairs(items, min_score, _PAIRS_PER_ITEM * len(items))
 
 
 def _kept(joiner: "Joiner", items: Array, min_score: float) -> Array:

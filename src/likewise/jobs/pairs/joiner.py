@@ -15,7 +15,7 @@ from likewise.jobs.pairs.restrictions import Allowed
 from likewise.records.records import Records
 from likewise.values import limits
 
-_SAMPLED_PAIRS = 5_000_000
+_SAMPLED_PAIRS, _FEWEST_SAMPLED = 5_000_000, 400
 _PAIRS_AT_ONCE = 50_000_000
 _TIES_PER_ITEM = 500  # fewer cost less than it does to visit each pair from both sides
 
@@ -50,13 +50,25 @@ class Joiner(ABC):
 
     def pairs(self, min_score: float) -> Iterator[Hits]:
         """Each pair that reaches `min_score`, once, in source order."""
-        self.check_size(None, None, None, min_score, each_pair_once=True)
+        self._check_pairs(np.arange(len(self.records)), min_score)
         return self._pairs(min_score, None)
 
     def pairs_among(self, items: Array, min_score: float) -> Iterator[Hits]:
         """As `pairs`, for these items and in their order."""
-        self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
+        self._check_pairs(items, min_score)
         return self._pairs(min_score, items)
+
+    def has_more_pairs(self, items: Array, min_score: float, most: float) -> bool:
+        """Whether these items have more than so many pairs, judging by those of a small sample."""
+        if len(items) ** 2 <= 2 * most:
+            return False
+        size = min(len(items), max(_FEWEST_SAMPLED, int(10 * len(items) / max(most, 1) ** 0.5)))
+        sample = np.sort(np.random.default_rng(0).choice(items, size, replace=False))
+        return sum(len(hits.rows) for hits in self._pairs(min_score, sample)) * (len(items) / size) ** 2 > most
+
+    def _check_pairs(self, items: Array, min_score: float) -> None:
+        if self.has_more_pairs(items, min_score, limits.RESULT_ROWS / 10):
+            self.check_size(items, np.sort(items), None, min_score, each_pair_once=True)
 
     def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
         """The pairs that `prices` keeps, by row. Neither side may be empty."""
