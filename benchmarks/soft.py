@@ -1,7 +1,9 @@
 """Soft cosine beside gensim's, and beside plain TF-IDF."""
 
+import os
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -20,6 +22,8 @@ from common import (
 from gensim.models import KeyedVectors
 
 import likewise
+from likewise.embeddings.hub import DEFAULT_MODEL, model_folder
+from likewise.embeddings.model import Model
 
 
 def agreement(data):
@@ -52,5 +56,30 @@ def context(data):
     beside_tfidf(data, "context")
 
 
+def embedding(data):
+    """Beside the usual way to run the same file: padded batches of 32, by length, on ONNX Runtime's own threads."""
+    plots = pl.read_csv(data / "tmdb10k/movies.csv.gz", columns=["overview"])["overview"].drop_nulls()
+    texts, model = plots.sample(1000, seed=0).to_list(), Model(DEFAULT_MODEL, THREADS)
+
+    def uncached():
+        with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, LIKEWISE_CACHE=folder):
+            model.embed(texts)
+
+    def padded():
+        rows = sorted((each.ids for each in model._tokenizer.encode_batch(texts)), key=len)
+        for start in range(0, len(rows), 32):
+            some = rows[start : start + 32]
+            ids = np.array([[*row, *[0] * (len(some[-1]) - len(row))] for row in some], np.int64)
+            session.run(None, {"input_ids": ids, "attention_mask": np.sign(ids), "token_type_ids": ids * 0})
+
+    ours = seconds(uncached, 2)
+    import onnxruntime  # after likewise has turned its usage reports off
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    session = onnxruntime.InferenceSession(model_folder(DEFAULT_MODEL) / "onnx/model.onnx", options)
+    report(f"Embedding 1,000 plots, {len(texts) / ours:.0f} a second", ours, onnxruntime=seconds(padded, 2))
+
+
 if __name__ == "__main__":
-    run_cases(__doc__, agreement, beside_gensim, beside_tfidf, context)
+    run_cases(__doc__, agreement, beside_gensim, beside_tfidf, context, embedding)

@@ -37,6 +37,16 @@ def test_long_texts_are_not_cut_off(model, news):
     assert first @ second < 0.8 and likewise.compare(a, b, measure="semantic") < 0.7
 
 
+def test_a_vector_does_not_depend_on_its_batch_or_the_threads(model, news, monkeypatch, tmp_path):
+    words = " ".join(news).split()
+    texts = [*TEXTS, " ".join(words[:700]), *(" ".join(words[at : at + 8]) for at in range(40))]
+    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "alone"))
+    single = Model(str(model), 1)
+    alone = np.vstack([single.embed([text]) for text in texts])
+    monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "together"))
+    assert (Model(str(model), 3).embed(texts) == alone).all()
+
+
 def test_a_second_run_does_no_inference(model, monkeypatch, tmp_path):
     monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path))
     first = Collection(TEXTS, measure="semantic").matrix()

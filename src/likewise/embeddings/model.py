@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,9 @@ from likewise.embeddings.cache import cached, fingerprint
 from likewise.embeddings.hub import external_data, graph_in, import_extra, model_folder
 from likewise.errors import LikewiseError
 from likewise.notices import counted, log, progress
-from likewise.parallel import thread_count
+from likewise.parallel import in_order
 
-_TOKENS_PER_BATCH = 2048
+_TOKENS_PER_BATCH = 512  # larger batches are no faster, and are harder to share among threads
 _TEXTS_PER_SAVE = 2048
 # Sentence models are trained on short texts. This is the piece length for those that state none.
 _PIECE_TOKENS = 256
@@ -129,6 +129,7 @@ class Model:
             log.warning("Embedding %s with %s. The results are cached.", counted(len(texts), noun), self.name)
         texts = sorted(texts, key=len)
         unpooled = 0 if self._pools_prompt or not prompt else len(self._frame[0]) + self._length_of(prompt)
+        run = partial(self._run, self._session, unpooled=unpooled)  # loaded here, or each thread would load its own
         with progress("Embedding", sum(map(len, texts))) as report:
             done = 0.0
             for start in range(0, len(texts), _TEXTS_PER_SAVE):
@@ -136,8 +137,9 @@ class Model:
                 batches = list(self._batches(some, prompt))
                 sums: dict[int, Any] = defaultdict(float)
                 step = sum(map(len, some)) / len(batches)
-                for owners, tokens in batches:
-                    for owner, row in zip(owners, self._run(tokens, unpooled), strict=True):
+                results = in_order(run, [tokens for _, tokens in batches], self._threads)
+                for found, (owners, tokens) in zip(results, batches, strict=True):
+                    for owner, row in zip(owners, found, strict=True):
                         sums[owner] += row * tokens.shape[1]
                     report(done := done + step)
                 rows = unit_dense(np.array([sums[at] for at in range(len(some))], np.float32))
@@ -174,8 +176,7 @@ class Model:
                 owners, tokens = zip(*pieces[start : start + size], strict=True)
                 yield owners, np.array(tokens, np.int64)
 
-    def _run(self, tokens: Array, unpooled: int) -> Array:
-        session = self._session
+    def _run(self, session: Any, tokens: Array, unpooled: int) -> Array:
         offered = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         offered["position_ids"] = np.tile(np.arange(tokens.shape[1], dtype=np.int64), (len(tokens), 1))
         outputs = [output.name for output in session.get_outputs()]
@@ -240,7 +241,7 @@ class Model:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or else it reports usage
         onnxruntime = import_extra("onnxruntime")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = thread_count(self._threads)
+        options.intra_op_num_threads = 1  # a batch for each thread is faster than all threads on one batch
         try:
             return onnxruntime.InferenceSession(self._graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:
