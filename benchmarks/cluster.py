@@ -21,9 +21,9 @@ def workers(count):
         yield ("--cluster", cluster.scheduler_address), list(client.run(os.getpid).values())
 
 
-def write_parts(texts, folder):
+def write_parts(texts, folder, size=12_500):
     folder.mkdir()
-    for number, part in enumerate(pl.DataFrame({"text": texts}).iter_slices(12_500)):
+    for number, part in enumerate(pl.DataFrame({"text": texts}).iter_slices(size)):
         part.write_ndjson(folder / f"{number:03}.jsonl")
 
 
@@ -56,5 +56,23 @@ def four_workers(data):
     print(f"On four workers: {spent:.0f} s; client {client:.0f} MB, workers {peaks} MB")
 
 
+def memory(data):
+    """The same items with ever larger results."""
+    with tempfile.TemporaryDirectory() as name:
+        parts, out = Path(name) / "parts", Path(name) / "out.csv"
+        write_parts(reviews(data)[:8000], parts, 2000)
+        for job, option, values in (
+            (("neighbors", parts), "-k", (250, 1000)),
+            (("duplicates", parts), "--min-score", (0.08, 0.04)),
+            (("match", parts, parts), "-k", (250, 1000)),
+        ):
+            for value in values:
+                with workers(2) as (options, pids):
+                    client = process(*LIKEWISE, *job, option, value, "-o", out, *options)[1]
+                    worker = max(peak_megabytes(psutil.Process(pid)) for pid in pids)
+                rows = pl.scan_csv(out).select(pl.len()).collect().item()
+                print(f"{job[0]}, {rows:,} rows: client {client:.0f} MB, largest worker {worker:.0f} MB", flush=True)
+
+
 if __name__ == "__main__":
-    run_cases(__doc__, two_workers, four_workers)
+    run_cases(__doc__, two_workers, four_workers, memory)

@@ -110,8 +110,6 @@ def test_mistakes_on_a_worker_come_back_as_they_are(client, write, tmp_path):
     write("a.csv", "id,text\n1,a\n"), write("b.csv", "id,text\n2,a,b\n")
     with pytest.raises(likewise.LikewiseError, match=r"Line 2 of .*b\.csv"):
         Collection(tmp_path, cluster=client)
-    with pytest.raises(likewise.LikewiseError, match="searches exactly"):
-        Collection(["a"]).neighbors(approximate=True, cluster=client)
     with pytest.raises(likewise.LikewiseError, match="needs the items in this process"):
         Collection(tmp_path / "a.csv", cluster=client).duplicates(new=["a"])
     with pytest.raises(likewise.LikewiseError, match="In the right table"):

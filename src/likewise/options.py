@@ -264,7 +264,7 @@ Other = Annotated[
 ]
 
 
-class Passages(Restricted, Comparing, total=False):
+class Passages(Restricted, Cluster, Comparing, total=False):
     """The options of `passages`."""
 
     to: Annotated[object, own("ITEM", "Find only the passages of this item of the source.", list)]

@@ -9,6 +9,7 @@ import polars as pl
 from likewise import options as o
 from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, corpus_or_source
 from likewise.api.signatures import public
+from likewise.backends.opening import Scale, workers_of
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
 from likewise.io.read.sources import is_path, read_text
@@ -67,14 +68,16 @@ def found_in(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
     from likewise.jobs.passages import Passages
 
     restrictions, least = picked(Restrictions, options), picked(Wanted, options).min_score or 0
-    return Passages(*prepared(sources, options), options.get("to", ()), restrictions, least)
+    scale = sources[0]._scale_for(options) if isinstance(sources[0], Items) else picked(Scale, options)
+    workers = workers_of(scale, options.get("threads"))
+    return Passages(*prepared(sources, options), options.get("to", ()), restrictions, least, workers)
 
 
 def prepared(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[list[Records], "Wording"]:
     """The documents and their wording, which is the same whichever item's passages are wanted."""
     from likewise.jobs.copying.documents import read_documents, wording_of
 
-    given = [corpus_or_source(source, whole=not isinstance(source, Items)) for source in sources]
+    given = [each._backend.local() if isinstance(each, Items) else corpus_or_source(each) for each in sources]
     inherited = next((each.settings.given() for each in given if isinstance(each, Corpus)), {})
     inherited = {name: value for name, value in inherited.items() if name not in ("id", "title", "merge_by", *ROLES)}
     settings = read_settings(inherited | dict(options))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from likewise.backends.base import Backend
 from likewise.backends.memory import Memory
@@ -20,6 +20,7 @@ from likewise.store.container import is_index
 from likewise.store.index import Index
 
 if TYPE_CHECKING:
+    from likewise.backends.cluster.workers import Workers
     from likewise.jobs.pairs.joiner import Joiner
 
 
@@ -31,10 +32,6 @@ class Scale:
     scratch: str | None = None
     approximate: bool = False
     recall: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.approximate and self.cluster is not None:
-            raise LikewiseError("A cluster searches exactly. Give `--approximate` or `--cluster`, not both.")
 
 
 def is_saved(source: Any) -> bool:
@@ -77,14 +74,23 @@ def _files_for_workers(source: Any, settings: Settings, scale: Scale) -> list[st
 def joiner_of(backend: Backend, restrictions: Restrictions, scale: Scale) -> "Joiner":
     """What compares the items with each other: the engine in this process, or the workers of a cluster."""
     recall = recall_goal(scale.approximate, scale.recall)
-    if isinstance(backend, Memory | Saved) and scale.cluster is None:
-        from likewise.jobs.pairs.local_joiner import LocalJoiner
+    if isinstance(backend, Memory | Saved):
+        if (workers := workers_of(scale, backend.settings.threads)) is None:
+            from likewise.jobs.pairs.local_joiner import LocalJoiner
 
+            return LocalJoiner(backend.corpus, restrictions, recall)
+        from likewise.backends.cluster.backend import Cluster
+
+        backend = Cluster.of(workers, backend.corpus)
+    return cast("Cluster", backend).joiner(restrictions, recall)
+
+
+def workers_of(scale: Scale, threads: int | None) -> "Workers | None":
+    """The workers of the cluster, if one is asked for."""
+    if scale.cluster is None:
         if scale.scratch:
             raise LikewiseError("`--scratch` has no effect without `--cluster`.")
-        return LocalJoiner(backend.corpus, restrictions, recall)
-    from likewise.backends.cluster.backend import Cluster, Workers
+        return None
+    from likewise.backends.cluster.workers import Workers
 
-    if not isinstance(backend, Cluster):
-        backend = Cluster.of(Workers(scale.cluster, scale.scratch, backend.settings.threads), backend.corpus)
-    return backend.joiner(restrictions)
+    return Workers(scale.cluster, scale.scratch, threads)

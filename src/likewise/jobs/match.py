@@ -1,7 +1,8 @@
 """Find the matching row of the right table for each row of the left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -76,33 +77,58 @@ class Matcher:
         return figures.select(pl.lit(measure).alias("setting"), pl.all())
 
     def table(self, one_to_one: bool, wanted: Wanted) -> pl.DataFrame:
-        """id, rank, other_id, score, margin, mutual. A left row with no match has a row with just its id."""
-        if one_to_one:
-            forward, backward = self._both_ways(_CANDIDATES, wanted.min_score)
-            hits = self.one_to_one(wanted.min_score, (forward, backward))
-            # The runner-up of a row with one candidate lies under the minimum.
-            alone = hits.rows[np.bincount(forward.rows)[hits.rows] == 1] if wanted.min_score else hits.rows[:0]
-            rivals = Hits.joined([forward.where(forward.ranks() <= 2), self.best(2, None, alone)])
-            partners = np.full(self._size, -1)
-            partners[hits.rows] = hits.others
-            rivals = rivals.where(rivals.others != partners[rivals.rows])
-            runner_up = rivals.scores_at(1, self._size)[hits.rows]
-        else:
-            if wanted.k and wanted.k < limits.RESULTS_PER_ITEM:
-                forward, backward = self._both_ways(wanted.k + 1)
-            else:
-                forward = self.best(wanted.k and wanted.k + 1, None if wanted.k else wanted.min_score)
-                backward = self._own(
-                    Hits.joined([*self._joiner.nearest(self._right, self._left, 1, None)] if len(forward.rows) else [])
-                )
-            shown = (forward.ranks() <= (wanted.k or np.inf)) & (forward.scores >= (wanted.min_score or 0))
-            runner_up = np.where(np.diff(forward.rows, append=-1) == 0, np.roll(forward.scores, -1), 0)[shown]
-            hits = forward.where(shown)
-        mutual = (hits.ranks() == 1) & (hits.scores > runner_up)
-        mutual &= hits.scores >= backward.scores_at(1, len(self._right))[hits.others]
+        """All of `tables` in one."""
+        return pl.concat(self.tables(one_to_one, wanted))
+
+    def tables(self, one_to_one: bool, wanted: Wanted) -> Iterator[pl.DataFrame]:
+        """id, rank, other_id, score, margin, mutual, in batches. A left row with no match has just its id."""
+        batches, backward = self._assigned(wanted) if one_to_one else self._ranked(wanted)
+        best_of_right = backward.scores_at(1, len(self._right))
+        start = matched = mutuals = 0
+        for hits, runner_up in chain(batches, [(Hits.joined([]), np.empty(0))]):
+            mutual = (hits.ranks() == 1) & (hits.scores > runner_up) & (hits.scores >= best_of_right[hits.others])
+            matched, mutuals = matched + len(np.unique(hits.rows)), mutuals + mutual.sum()
+            reasons = [self._joiner.explain(hits._replace(others=hits.others + self._size))] if wanted.why else []
+            stop = hits.rows.max() + 1 if len(hits.rows) else self._size
+            sides = self._sides[0].take(np.arange(start, stop)), self._sides[1]
+            own, start = hits._replace(rows=hits.rows - start), stop
+            yield match_table(sides, own, hits.scores - runner_up, mutual, wanted.show, reasons)
         log.info(
             "Matched %s of %s. In %s pairs, each is the other's best.",
-            f"{len(np.unique(hits.rows)):,}", counted(self._size, "left row"), f"{mutual.sum():,}",
+            f"{matched:,}", counted(self._size, "left row"), f"{mutuals:,}",
         )  # fmt: skip
-        reasons = [self._joiner.explain(hits._replace(others=hits.others + self._size))] if wanted.why else []
-        return match_table(self._sides, hits, hits.scores - runner_up, mutual, wanted.show, reasons)
+
+    def _assigned(self, wanted: Wanted) -> tuple[Iterable[tuple[Hits, Array]], Hits]:
+        """As `_ranked`, one to one."""
+        forward, backward = self._both_ways(_CANDIDATES, wanted.min_score)
+        hits = self.one_to_one(wanted.min_score, (forward, backward))
+        # The runner-up of a row with one candidate lies under the minimum.
+        alone = hits.rows[np.bincount(forward.rows)[hits.rows] == 1] if wanted.min_score else hits.rows[:0]
+        firsts = forward.where((forward.ranks() <= 2) & ~np.isin(forward.rows, alone))
+        rivals = Hits.joined([firsts, self.best(2, None, alone)])
+        partners = np.full(self._size, -1)
+        partners[hits.rows] = hits.others
+        rivals = rivals.where(rivals.others != partners[rivals.rows])
+        runner_up = rivals.scores_at(1, self._size)[hits.rows]
+        return [(hits, runner_up)] if len(hits.rows) else [], backward
+
+    def _ranked(self, wanted: Wanted) -> tuple[Iterable[tuple[Hits, Array]], Hits]:
+        """Batches of matches, none empty, each with the scores of their runners-up; and the right rows' best."""
+        joiner, k = self._joiner, wanted.k and wanted.k + 1
+        if not (len(self._left) and len(self._right)):
+            return [], Hits.joined([])
+        if k and k <= limits.RESULTS_PER_ITEM and not joiner.streams:
+            forward, backward = self._both_ways(k)
+            found: Iterable[Hits] = [forward]
+        else:
+            found = map(self._own, joiner.nearest(self._left, self._right, k, None if k else wanted.min_score))
+            backward = self._own(Hits.joined(list(joiner.nearest(self._right, self._left, 1, None))))
+
+        def batches() -> Iterator[tuple[Hits, Array]]:
+            for hits in found:
+                shown = (hits.ranks() <= (wanted.k or np.inf)) & (hits.scores >= (wanted.min_score or 0))
+                runner_up = np.where(np.diff(hits.rows, append=-1) == 0, np.roll(hits.scores, -1), 0)
+                if shown.any():
+                    yield hits.where(shown), runner_up[shown]
+
+        return batches(), backward

@@ -11,6 +11,7 @@ from likewise.corpus.two_tables import half, shown_columns
 from likewise.engine.exact.candidates import PairRule
 from likewise.io.write.passage_report import write_passage_report
 from likewise.jobs.copying.finding import EXCERPTS, SPAN, find_passages
+from likewise.jobs.copying.tasks import Tasks
 from likewise.jobs.copying.wording import Wording
 from likewise.jobs.pairs.restrictions import Allowed, Restrictions
 from likewise.notices import log
@@ -28,11 +29,18 @@ class Passages:
     """What was found in one collection or between two. `to` limits the first documents."""
 
     def __init__(
-        self, sides: Sequence[Records], wording: Wording, to: Sequence[object], restrictions: Restrictions, least: float
+        self,
+        sides: Sequence[Records],
+        wording: Wording,
+        to: Sequence[object],
+        restrictions: Restrictions,
+        least: float,
+        tasks: Tasks | None = None,
     ) -> None:
         self._sides, self._wording = sides, wording
         chosen = np.array([sides[0].finder.one(name) for name in to]) if to else None
-        self._found = find_passages(wording, chosen, self._rule(restrictions)).filter(pl.col("score") >= least)
+        found = find_passages(wording, chosen, self._rule(restrictions), tasks)
+        self._found = found.filter(pl.col("score") >= least)
 
     def _rule(self, restrictions: Restrictions) -> PairRule | None:
         if not restrictions.columns:

@@ -1,15 +1,18 @@
 """Give each name one spelling."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
+from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.pairs.groups import find_groups
+from likewise.jobs.pairs.joiner import Joiner
 from likewise.jobs.pairs.local_joiner import LocalJoiner
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.notices import counted, log
@@ -24,8 +27,12 @@ _ADDED = ("group", "canonical")
 _PARTIES = {"supplier", "vendor", "company", "customer", "client", "payee", "merchant", "employer", "manufacturer"}
 _CANDIDATES = 10
 
+Joining = Callable[[Corpus, Restrictions], Joiner]
 
-def standardize(records: Records, settings: Settings, min_score: float | None, canonical: str) -> pl.DataFrame:
+
+def standardize(
+    records: Records, settings: Settings, min_score: float | None, canonical: str, joining: Joining = LocalJoiner
+) -> pl.DataFrame:
     """group, canonical: a row for each item. Groups are numbered from 1 by their first row."""
     if settings.merge_by:
         raise LikewiseError("standardize gives back the rows of the source, which `--merge-by` does not keep.")
@@ -35,7 +42,7 @@ def standardize(records: Records, settings: Settings, min_score: float | None, c
     rows = pl.select(spelling=pl.concat_str(filled, separator=" ", ignore_nulls=True).replace("", None))
     rows = rows.with_row_index("row")
     spellings = rows.drop_nulls().group_by("spelling", maintain_order=True).agg(pl.first("row"), rows=pl.len())
-    spellings = _grouped(spellings, settings, min_score)
+    spellings = _grouped(spellings, settings, min_score, joining)
     preference = {
         "commonest": [pl.col("rows"), -pl.col("name")],
         "first": [],
@@ -78,7 +85,7 @@ def _columns(records: Records, settings: Settings) -> tuple[str, ...]:
     return name_columns(records.frame, replace(roles, title=roles.title or next(parties, None)))
 
 
-def _grouped(spellings: pl.DataFrame, settings: Settings, min_score: float | None) -> pl.DataFrame:
+def _grouped(spellings: pl.DataFrame, settings: Settings, min_score: float | None, joining: Joining) -> pl.DataFrame:
     """Add the number of each spelling's `name`, counted from the commonest, and that of its group's `leader`."""
     spellings = spellings.hstack(keys_of(spellings["spelling"]))
     names = (
@@ -87,16 +94,16 @@ def _grouped(spellings: pl.DataFrame, settings: Settings, min_score: float | Non
         .agg(pl.first("key"), pl.sum("rows"), pl.any("is_company"), pl.min("row"))
         .sort("rows", "row", descending=[True, False])
     )
-    leaders = _leaders(names, settings, min_score) if len(names) > 1 else np.arange(len(names))
+    leaders = _leaders(names, settings, min_score, joining) if len(names) > 1 else np.arange(len(names))
     numbers = names.select("joined", name=pl.int_range(pl.len()), leader=pl.Series(leaders))
     return spellings.join(numbers, on="joined")
 
 
-def _leaders(names: pl.DataFrame, settings: Settings, min_score: float | None) -> Array:
+def _leaders(names: pl.DataFrame, settings: Settings, min_score: float | None, joining: Joining) -> Array:
     is_chosen = min_score is not None and (settings.measure or settings.preset)
     settings = settings if is_chosen else Settings(measure="chars", threads=settings.threads)
     corpus = corpus_of([names.select("key")], Roles(None, None, (FieldSpec("text", ("key",)),)), settings)
-    joiner = LocalJoiner(corpus, Restrictions())
+    joiner = joining(corpus, Restrictions())
     if min_score is not None:
         return find_groups(joiner, "first", min_score).keeper
     hits = Hits.joined(list(joiner.nearest(None, None, _CANDIDATES, None)))

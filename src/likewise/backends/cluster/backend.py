@@ -92,7 +92,8 @@ class Cluster(Backend):
         )
 
     def local(self) -> Corpus:
-        return corpus_of([self.records.frame], self.records.roles, self.settings)
+        records = self.holding(None).records
+        return corpus_of([records.frame], records.roles, self.settings)
 
     def editing(self) -> Any:
         return self.corpus
@@ -119,9 +120,9 @@ class Cluster(Backend):
             raise LikewiseError("The source has changed since it was counted. Run the job again.")
         return replace(self, _records=replace(self.records, frame=frame), files=())
 
-    def joiner(self, restrictions: Restrictions) -> ClusterJoiner:
+    def joiner(self, restrictions: Restrictions, recall: float | None) -> ClusterJoiner:
         """Have the workers compute the vectors, ready for joins."""
-        return ClusterJoiner(self.workers, self.shards, self.records, self.settings, restrictions)
+        return ClusterJoiner(self.workers, self.shards, self.records, self.settings, restrictions, recall)
 
 
 def _count(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, product
 from pathlib import Path
@@ -13,6 +12,7 @@ import polars as pl
 
 from likewise.arrays import Array, starts_of
 from likewise.backends.cluster import counting, joining
+from likewise.backends.cluster.hit_files import in_batches
 from likewise.backends.cluster.workers import Workers
 from likewise.corpus.corpus import notice_empty
 from likewise.corpus.space import Space
@@ -21,15 +21,20 @@ from likewise.fields import fields_of
 from likewise.jobs.pairs.joiner import Joiner
 from likewise.jobs.pairs.restrictions import Allowed, Restrictions
 from likewise.jobs.results.explain import NO_REASONS
+from likewise.notices import counted, log
 from likewise.records.records import Records
 from likewise.settings import Settings
 
-# With this many blocks, no task holds more than half. A block of this many entries takes about 200 MB.
-_FEWEST_BLOCKS, _BLOCK_ENTRIES = 4, 16_000_000
+# The most results that a task holds, which take 32 MB; and about how many the client does.
+_HITS_IN_TASK, _HITS_IN_CLIENT = 2_000_000, 200_000
+_BLOCK_ITEMS = 200_000  # so that a task can hold the ten best of all its items
+_SAMPLE = 512
 
 
 class ClusterJoiner(Joiner):
-    """Items are cut into blocks, and each pair of blocks is a task."""
+    """Items are cut into blocks, and each pair of blocks is a task. With a `recall`, `nearest` is approximate."""
+
+    streams = True
 
     def __init__(
         self,
@@ -38,12 +43,13 @@ class ClusterJoiner(Joiner):
         records: Records,
         settings: Settings,
         restrictions: Restrictions,
+        recall: float | None,
     ) -> None:
-        self.records, self._workers = records, workers
+        self.records, self._workers, self._recall = records, workers, recall
         self.allowed = Allowed(restrictions, records)
         space = Space.of(fields_of(records.roles.fields, settings), [shard.summaries for shard in shards])
         entries = sum(statistics.entries for statistics in space.statistics.values())
-        blocks = max(_FEWEST_BLOCKS, math.ceil(2 * math.sqrt(workers.count)), math.ceil(entries / _BLOCK_ENTRIES))
+        blocks = max(workers.blocks_for(entries), -(-len(records) // _BLOCK_ITEMS))
         self._bounds = np.unique(np.linspace(0, len(records), blocks + 1).astype(np.int64))
         starts = starts_of(np.array([shard.size for shard in shards])).tolist()
         self._blocks = []
@@ -69,19 +75,33 @@ class ClusterJoiner(Joiner):
     def _join(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, each_pair_once: bool
     ) -> Iterator[Hits]:
+        yield from in_batches(self._parts(left, right, k, min_score, each_pair_once), _HITS_IN_CLIENT)
+
+    def _parts(
+        self,
+        left: Array | None,
+        right: Array | None,
+        k: int | None,
+        min_score: float | None,
+        each_pair_once: bool = False,
+        recall: float | None = None,
+    ) -> list[Path]:
+        """The files of the result, in order."""
+        largest = int(np.diff(self._bounds).max(initial=1))
+        rows_at_once = max(1, _HITS_IN_TASK // min(k or 1, largest))
         workers, lefts = self._workers, self._sides(left)
         # For each left side: the file of each of its tiles, and the task that writes it.
         written: dict[int, dict[Path, Any]] = {side.start: {} for side in lefts}
 
         def tile_of(own: joining.Subset, other: joining.Subset) -> joining.Tile:
-            return joining.Tile(own, other, k, min_score, workers.threads, workers.new_path())
+            return joining.Tile(own, other, k, min_score, workers.threads, workers.new_path(), rows_at_once, recall)
 
         def one_way(own: joining.Subset, other: joining.Subset) -> Any:
             tile = tile_of(own, other)
             task = written[own.start][tile.out] = workers.submit(joining.join_tile, tile, each_pair_once)
             return task
 
-        if left is None and right is None and not each_pair_once:
+        if left is None and right is None and k and largest <= rows_at_once and not recall:
             within = {side.start: one_way(side, side) for side in lefts}
             for own, other in combinations(lefts, 2):
                 tile, back = tile_of(own, other), workers.new_path()
@@ -95,12 +115,46 @@ class ClusterJoiner(Joiner):
             workers.submit(joining.merge_tiles, list(files), k, each_pair_once, workers.new_path(), *files.values())
             for files in written.values()
         ]
-        yield from map(counting.load, workers.gather("Comparing", merges))
+        return workers.gather("Comparing", merges)
 
     def _nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
     ) -> Iterator[Hits]:
-        return self._join(left, right, k, min_score, each_pair_once=False)
+        if k and self._recall and (parts := self._approximate_parts(left, right, k, min_score, self._recall)):
+            yield from in_batches(parts, _HITS_IN_CLIENT)
+        else:
+            yield from self._join(left, right, k, min_score, each_pair_once=False)
+
+    def _approximate_parts(
+        self, left: Array | None, right: Array | None, k: int, min_score: float | None, goal: float
+    ) -> list[Path] | None:
+        """Each tile aims at the goal, and then higher if the whole result falls short. None if exact is no slower."""
+        from likewise.engine.approximate.search import _recall
+
+        items = np.arange(len(self.records)) if left is None else left
+        if goal < 1 and (truth := self._ground_truth(items, right, k, min_score)):
+            for aim in (goal, 1 - (1 - goal) / 4):
+                parts = self._parts(left, right, k, min_score, recall=aim)
+                sampled = [hits.where(np.isin(hits.rows, truth.rows)) for hits in in_batches(parts, _HITS_IN_CLIENT)]
+                least, measured = _recall(Hits.joined(sampled), truth)
+                if least >= goal:
+                    log.warning(
+                        "Approximate: recall %.3f for %s, measured on %s.",
+                        measured, counted(len(items), "row"), counted(len(truth.rows), "true result"),
+                    )  # fmt: skip
+                    return parts
+        log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(items), "row"))
+        return None
+
+    def _ground_truth(self, items: Array, right: Array | None, k: int, min_score: float | None) -> Hits | None:
+        """The exact results of a sample, which grows until enough of its rows have any. None if that takes too many."""
+        order, size = np.random.default_rng(1).permutation(items), _SAMPLE
+        while 4 * size < len(order):
+            truth = Hits.joined(list(self._join(np.sort(order[:size]), right, k, min_score, each_pair_once=False)))
+            if len(np.unique(truth.rows)) >= _SAMPLE // 2:
+                return truth
+            size *= 3
+        return None
 
     def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
         chosen = None if among is None else np.sort(among)

@@ -1,6 +1,8 @@
 """The workers' tasks that compare items. Each holds at most two blocks, and may run twice if its worker dies."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from logging import LogRecord
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,13 +10,16 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.backends.cluster.counting import Block, load, save, vectors_of
+from likewise.backends.cluster.counting import Block, load, vectors_of
+from likewise.backends.cluster.hit_files import read_hits, side_by_side, write_hits
 from likewise.corpus.space import Space
-from likewise.engine.exact.join import nearest, nearest_both_ways, pairs_above
+from likewise.engine.exact.candidates import Search, search_of
+from likewise.engine.exact.join import k_best, nearest_both_ways, pairs_above
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
 from likewise.jobs.pairs.restrictions import Allowed
 from likewise.jobs.results.explain import explain
+from likewise.notices import log
 
 
 class Subset(NamedTuple):
@@ -39,7 +44,10 @@ def fingerprint_block(side: Subset) -> Array:
 
 
 class Tile(NamedTuple):
-    """Two subsets to join, and what is asked. `out` is for the left side's results."""
+    """Two subsets to join, and what is asked. `out` is for the left side's results.
+
+    The task searches for `rows_at_once` left items at a time, approximately if there is a `recall`.
+    """
 
     left: Subset
     right: Subset
@@ -47,6 +55,8 @@ class Tile(NamedTuple):
     min_score: float | None
     threads: int
     out: Path
+    rows_at_once: int
+    recall: float | None
 
     def options(self, own_places: Array, other_places: Array, one_set: bool) -> dict[str, Any]:
         """The engine's options. With `one_set` it is given one side only, and then pairs no item with itself."""
@@ -63,13 +73,38 @@ def join_tile(tile: Tile, each_pair_once: bool) -> Path:
         return tile.out
     one_set = tile.left.path == tile.right.path and np.array_equal(tile.left.chosen, tile.right.chosen)  # type: ignore[arg-type]
     own, own_places = _rows(tile.left)
+    one_set = one_set and (each_pair_once or tile.k is not None)
     others, other_places = (None, own_places) if one_set else _rows(tile.right)
     options = tile.options(own_places, other_places, one_set)
-    if each_pair_once:
-        found = Hits.joined(list(pairs_above(own, others, **options)))
+    if tile.k is None:
+        found = pairs_above(own, others, **options)
     else:
-        found = nearest(own, others, k=tile.k, **options)
-    return save(tile.out, found.renumbered(own_places, other_places))
+        found = _best_in_runs(search_of(own, others, tile.min_score, options["rule"]), tile)
+    return write_hits(tile.out, (hits.renumbered(own_places, other_places) for hits in found))
+
+
+def _best_in_runs(search: Search, tile: Tile) -> Iterator[Hits]:
+    size = len(search.left)
+    for run in np.array_split(np.arange(size), -(-size // tile.rows_at_once)):
+        yield _best(search if len(run) == size else search.of_left(run), tile).renumbered(run, None)
+
+
+def _best(search: Search, tile: Tile) -> Hits:
+    """A tile's own recall is not told: the client measures that of the whole result."""
+    if not tile.recall:
+        return k_best(search, tile.k, tile.threads)
+    from likewise.engine.approximate.search import approximately_best
+
+    thread = threading.get_ident()
+
+    def is_of_another_task(record: LogRecord) -> bool:
+        return record.thread != thread
+
+    log.addFilter(is_of_another_task)
+    try:
+        return approximately_best(search, tile.k, tile.recall, tile.threads)
+    finally:
+        log.removeFilter(is_of_another_task)
 
 
 def join_both_ways(tile: Tile, back: Path, *within: Path) -> None:
@@ -78,23 +113,19 @@ def join_both_ways(tile: Tile, back: Path, *within: Path) -> None:
         return
     (own, own_places), (others, other_places) = _rows(tile.left), _rows(tile.right)
     floors = [
-        load(path).scores_at(tile.k or 0, places[-1] + 1)[places]
+        Hits.joined(list(read_hits(path))).scores_at(tile.k or 0, places[-1] + 1)[places]
         for path, places in zip(within, (own_places, other_places), strict=True)
     ]
     options = tile.options(own_places, other_places, one_set=False)
     found, returned = nearest_both_ways(own, others, np.concatenate(floors), k=tile.k, **options)
-    save(back, returned.renumbered(other_places, own_places))
-    save(tile.out, found.renumbered(own_places, other_places))
+    write_hits(back, [returned.renumbered(other_places, own_places)])
+    write_hits(tile.out, [found.renumbered(own_places, other_places)])
 
 
 def merge_tiles(paths: Sequence[Path], k: int | None, each_pair_once: bool, out: Path, *finished: Any) -> Path:
     """Write one block's part of the result, from its tiles."""
-    if each_pair_once:
-        return save(out, Hits.joined([load(path) for path in paths]).as_pairs())
-    hits = Hits.joined([])
-    for path in paths:
-        hits = best_of_each(Hits.joined([hits, load(path)]), k)
-    return save(out, hits)
+    runs = side_by_side(paths)
+    return write_hits(out, (hits.as_pairs() if each_pair_once else best_of_each(hits, k) for hits in runs))
 
 
 def explain_tile(left: Block, right: Block, space: Space, hits: Hits) -> pl.Series:

@@ -1,22 +1,27 @@
 """The connection to Dask, and the folder that is shared with its workers."""
 
+import math
 import os
 import shutil
 import tempfile
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
+from likewise.backends.cluster.counting import load, save
 from likewise.errors import LikewiseError, missing_extra
 from likewise.notices import log, progress
 
 _SECONDS_TO_CONNECT = 10
+# With this many blocks, no task holds more than half. A block of this many entries takes about 200 MB.
+_FEWEST_BLOCKS, _BLOCK_ENTRIES = 4, 16_000_000
+_GONE = "The scheduler has gone away, or has cancelled the job. Run it again."
 _FUTURE = Ellipsis  # marks the arguments that are results of other tasks
 
 
@@ -27,6 +32,21 @@ def _call(task: Callable[..., Any], arguments: Sequence[Any], *results: Any) -> 
 
 def _itself(value: Any) -> Any:
     return value
+
+
+class _Stored(NamedTuple):
+    path: Path
+
+
+def _call_with_files(task: Callable[..., Any], out: Path, *arguments: Any) -> Path:
+    return save(out, task(*(load(each.path) if isinstance(each, _Stored) else each for each in arguments)))
+
+
+def _remove(folder: Path) -> None:
+    """Rename the folder first, so that a task that is still running can add no file to it."""
+    with suppress(OSError):
+        folder = folder.rename(folder.with_name(f"{folder.name}-removed"))
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 class Workers:
@@ -52,7 +72,7 @@ class Workers:
             self.folder = Path(tempfile.mkdtemp(prefix="likewise-", dir=scratch)).resolve()
         except OSError as error:
             raise LikewiseError(f"`--scratch {scratch}` cannot be written: {error.strerror}.") from None
-        weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
+        weakref.finalize(self, _remove, self.folder)
         seeing = self._client.run(os.access, self.folder, os.W_OK)
         if not all(seeing.values()):
             raise LikewiseError(
@@ -66,12 +86,32 @@ class Workers:
         """A name in the shared folder that no task has used."""
         return self.folder / uuid4().hex
 
+    def blocks_for(self, entries: int) -> int:
+        """Into how many blocks to cut a matrix with so many entries."""
+        return max(_FEWEST_BLOCKS, math.ceil(2 * math.sqrt(self.count)), math.ceil(entries / _BLOCK_ENTRIES))
+
+    def stored(self, value: Any) -> _Stored:
+        """A stand-in for a large argument of `map`, which goes through the shared folder. It may be a closure."""
+        from distributed.protocol.pickle import dumps
+
+        path = self.new_path()
+        path.write_bytes(dumps(value))
+        return _Stored(path)
+
+    def map(self, label: str, task: Callable[..., Any], calls: Iterable[Sequence[Any]]) -> Iterator[Any]:
+        """The task's result for each list of arguments, in order. Each is loaded only when it is asked for."""
+        futures = [self.submit(_call_with_files, task, self.new_path(), *arguments) for arguments in calls]
+        yield from map(load, self.gather(label, futures))
+
     def shared(self, value: Any) -> Any:
         """A stand-in for a value that many tasks need. Unlike scattered data, it outlives a worker."""
         return self.submit(_itself, value)
 
     def submit(self, task: Callable[..., Any], *arguments: Any, in_turn: bool = False) -> Any:
         """Start a task. One that takes a shared value must go `in_turn`, or Dask gives all such to one worker."""
+        from distributed import CancelledError
+        from distributed.client import ClosedClientError
+
         place = {"workers": [next(self._turns)], "allow_other_workers": True} if in_turn else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
@@ -81,6 +121,8 @@ class Workers:
             key = f"{task.__name__}-{uuid4().hex}"
             try:
                 return self._client.submit(partial(_call, task, known), *futures, key=key, **place)
+            except (CancelledError, ClosedClientError):
+                raise LikewiseError(_GONE) from None
             except TypeError as error:  # Dask's way to say that it cannot pickle something
                 raise LikewiseError("A cluster needs a `--model` and `--vectors` that can be pickled.") from error
 
@@ -100,7 +142,7 @@ class Workers:
                 "One task has killed several workers. Give each more memory, or fewer threads."
             ) from None
         except CancelledError:
-            raise LikewiseError("The scheduler has gone away, or has cancelled the job. Run it again.") from None
+            raise LikewiseError(_GONE) from None
         return results
 
     def _wait_for(self, future: Any) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import row_sums, runs_matrix, starts_of
-from likewise.jobs.copying.wording import Wording
+from likewise.jobs.copying.wording import Documents
 
 
 class Levels(NamedTuple):
@@ -36,7 +36,7 @@ _SIDES = ("row", "other")
 _SCORE, _WORDS, _PAIRS = pl.col("score"), pl.col("words"), pl.col("pairs")
 
 
-def find_chains(wording: Wording, seeds: pl.DataFrame, levels: Levels) -> pl.DataFrame:
+def find_chains(wording: Documents, seeds: pl.DataFrame, levels: Levels) -> pl.DataFrame:
     """pair, row, row_end, other, other_end and is_verbatim. The four in the middle are ranges of sentences."""
     rows, others = (seeds[side].to_numpy() for side in _SIDES)
     lengths = np.diff(wording.words.indptr)
@@ -63,7 +63,7 @@ def _evidence(own_words: pl.Expr) -> pl.Expr:
     return _PAIRS * (_WORDS / own_words) ** 1.5
 
 
-def _summaries(wording: Wording, seeds: pl.DataFrame, copies: pl.DataFrame, short: str, long: str) -> pl.DataFrame:
+def _summaries(wording: Documents, seeds: pl.DataFrame, copies: pl.DataFrame, short: str, long: str) -> pl.DataFrame:
     """Chains that are close on the `short` side and scattered on the other, unless plain copies explain them."""
     gaps, start, end = {short: _GAP, long: _WIDE_GAP}, pl.col(short), pl.col(f"{short}_end")
     chains = _chained(seeds.filter(_WORDS >= 3), gaps["row"], gaps["other"])
@@ -95,7 +95,7 @@ def _chained(seeds: pl.DataFrame, *gaps: int) -> pl.DataFrame:
     )
 
 
-def _measured(wording: Wording, chains: pl.DataFrame) -> pl.DataFrame:
+def _measured(wording: Documents, chains: pl.DataFrame) -> pl.DataFrame:
     """With the distinct words of each side; and the words, the word pairs and their weight that both have."""
     size = wording.words.shape[0]
     spans = [runs_matrix(chains[side].to_numpy(), chains[f"{side}_end"].to_numpy(), size) for side in _SIDES]

@@ -1,41 +1,76 @@
 """From the wording of documents to their shared passages."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import polars as pl
 
 from likewise.arrays import Array
 from likewise.engine.exact.candidates import PairRule
-from likewise.jobs.copying.chains import BY_WORDS, LEVELS, find_chains
+from likewise.jobs.copying.chains import BY_WORDS, LEVELS, Levels, find_chains
 from likewise.jobs.copying.edges import Edge, aligned
-from likewise.jobs.copying.seeds import find_seeds
-from likewise.jobs.copying.wording import Wording
+from likewise.jobs.copying.seeds import Anchors, Blocks, find_anchors
+from likewise.jobs.copying.tasks import Tasks
+from likewise.jobs.copying.wording import Documents, Wording
+from likewise.notices import progress
 
 SPAN = ("start", "end", "other_start", "other_end")
 EXCERPTS = ("passage", "other_passage")
 _SCHEMA = dict.fromkeys(("document", "other", *SPAN), pl.Int64) | dict.fromkeys(EXCERPTS, pl.String)
 
 
-def find_passages(wording: Wording, chosen: Array | None = None, rule: PairRule | None = None) -> pl.DataFrame:
-    """document, other, SPAN, EXCERPTS and score, in the order of those columns. See `find_seeds` for the arguments."""
-    levels, found = LEVELS.get(wording.settings.measure_name, BY_WORDS), []
-    for seeds in find_seeds(wording, chosen, rule, levels.faint, levels.paraphrase):
-        last, text, other_text = -1, "", ""
-        chains = find_chains(wording, seeds, levels).sort("pair", "row", "other")
-        for pair, row, row_end, other, other_end, is_verbatim in chains.iter_rows():
-            documents = divmod(pair, 1 << 32)
-            if pair != last:
-                last, (text, other_text) = pair, (wording.texts[at] for at in documents)
-            firsts = _edge(wording, text, row, -1), _edge(wording, other_text, other, -1)
-            lasts = _edge(wording, text, row_end - 1, 1), _edge(wording, other_text, other_end - 1, 1)
-            (start, other_start), (end, other_end) = (
-                aligned(*edges) if is_verbatim else [edge.trimmed for edge in edges] for edges in (firsts, lasts)
-            )
-            excerpts = text[start:end], other_text[other_start:other_end]
-            found += [(*documents, start, end, other_start, other_end, *excerpts)] * all(excerpts)
-    table = pl.DataFrame(found, _SCHEMA, orient="row")
+def find_passages(
+    wording: Wording, chosen: Array | None = None, rule: PairRule | None = None, tasks: Tasks | None = None
+) -> pl.DataFrame:
+    """document, other, SPAN, EXCERPTS and score, in the order of those columns. For the arguments: `find_anchors`."""
+    levels = LEVELS.get(wording.settings.measure_name, BY_WORDS)
+    batches = find_anchors(wording, chosen, rule, levels.paraphrase, tasks)
+    found = _aligned_on(tasks, wording, batches, levels) if tasks else _aligned_here(wording, batches, levels)
+    table = pl.concat([pl.DataFrame(schema=_SCHEMA), *found])
     return table.with_columns(score=wording.scores(*table.select(EXCERPTS)))
 
 
-def _edge(wording: Wording, text: str, sentence: int, outward: int) -> Edge:
+def _aligned_here(wording: Wording, batches: list[Anchors], levels: Levels) -> Iterator[pl.DataFrame]:
+    blocks = Blocks(wording)
+    with progress("Aligning", len(batches)) as report:
+        for done, anchors in enumerate(batches, 1):
+            yield _passages(wording, blocks.seeds(anchors, levels.faint, wording.settings.threads), levels)
+            report(done)
+
+
+def _aligned_on(tasks: Tasks, wording: Wording, batches: list[Anchors], levels: Levels) -> Iterator[pl.DataFrame]:
+    """Each task gets only the documents of its batch."""
+
+    def call(anchors: Anchors) -> tuple[Any, ...]:
+        chosen, own = anchors.alone()
+        return *map(tasks.stored, (wording.take(chosen), chosen, own)), levels, tasks.threads
+
+    return tasks.map("Aligning", _align, map(call, batches))
+
+
+def _align(documents: Documents, numbers: Array, anchors: Anchors, levels: Levels, threads: int) -> pl.DataFrame:
+    table = _passages(documents, Blocks(documents).seeds(anchors, levels.faint, threads), levels)
+    return table.with_columns(pl.Series(name, numbers[table[name]], pl.Int64) for name in ("document", "other"))
+
+
+def _passages(wording: Documents, seeds: pl.DataFrame, levels: Levels) -> pl.DataFrame:
+    last, text, other_text, found = -1, "", "", []
+    chains = find_chains(wording, seeds, levels).sort("pair", "row", "other")
+    for pair, row, row_end, other, other_end, is_verbatim in chains.iter_rows():
+        documents = divmod(pair, 1 << 32)
+        if pair != last:
+            last, (text, other_text) = pair, (wording.texts[at] for at in documents)
+        firsts = _edge(wording, text, row, -1), _edge(wording, other_text, other, -1)
+        lasts = _edge(wording, text, row_end - 1, 1), _edge(wording, other_text, other_end - 1, 1)
+        (start, other_start), (end, other_end) = (
+            aligned(*edges) if is_verbatim else [edge.trimmed for edge in edges] for edges in (firsts, lasts)
+        )
+        excerpts = text[start:end], other_text[other_start:other_end]
+        found += [(*documents, start, end, other_start, other_end, *excerpts)] * all(excerpts)
+    return pl.DataFrame(found, _SCHEMA, orient="row")
+
+
+def _edge(wording: Documents, text: str, sentence: int, outward: int) -> Edge:
     """An edge may move within its own sentence and the next one out, unless that is common text."""
     sentences, beyond = wording.sentences, sentence + outward
     owner = sentences.owners[sentence]

@@ -4,20 +4,20 @@ The engine first joins all blocks, of a few sentences each, by their rare word p
 text. Only around those anchors is each sentence then scored with each.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, Sparse, ranges, runs_matrix, starts_of, with_values
 from likewise.engine.exact.candidates import PairRule
-from likewise.engine.exact.join import nearest, pairs_above
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, Rows
 from likewise.jobs.copying.common import MOST_HOLDERS
-from likewise.jobs.copying.wording import Wording
-from likewise.notices import progress
+from likewise.jobs.copying.tasks import Tasks, join, join_on
+from likewise.jobs.copying.wording import Documents, Wording
 
 _BLOCK_BYTES = 400
 # The summed weight of the word pairs that two blocks share; and of all anchors of two documents, to look for a summary.
@@ -27,64 +27,79 @@ _ANCHORS_AT_ONCE, _TILES_AT_ONCE = 20_000, 100_000
 _NEAREST_BY_MEANING = 5
 
 
-def find_seeds(
-    wording: Wording, chosen: Array | None, rule: PairRule | None, least: float, anchoring: float | None
-) -> Iterator[pl.DataFrame]:
-    """The columns pair, row, other and score, in batches of whole pairs of documents.
+def find_anchors(
+    wording: Wording, chosen: Array | None, rule: PairRule | None, anchoring: float | None, tasks: Tasks | None
+) -> list["Anchors"]:
+    """The anchors, in batches of whole pairs of documents.
 
-    `chosen` limits the first documents, and `rule` their pairs. Seeds score at least `least`. Sentences that score
-    `anchoring` are anchors too, whatever their words.
+    `chosen` limits the first documents, and `rule` their pairs. Sentences that score `anchoring` are anchors too,
+    whatever their words.
     """
-    sentences = wording.sentences
-    blocks = _Blocks(wording)
-    anchors = blocks.anchors(chosen, rule, anchoring)
-    pair = Hits(blocks.owners[anchors.rows], blocks.owners[anchors.others], anchors.scores).keys()
+
+    def joined(rows: Rows, owners: Array, k: int | None, min_score: float) -> Hits:
+        left, right, allows = _sides(wording, owners, chosen, rule)
+        right = left if k and right is None else right
+        asked = rows.take(left), None if right is None else rows.take(right), k, min_score, allows
+        hits = join_on(tasks, *asked) if tasks else join(*asked, wording.settings.threads)
+        return hits.renumbered(left, left if right is None else right)
+
+    blocks = Blocks(wording)
+    hits = joined(replace(Rows.of(blocks.rare_pairs()), ceiling=np.inf), blocks.owners, None, _ANCHOR)
+    if anchoring is not None:
+        rows, others, scores = joined(wording.rows, wording.sentences.owners, _NEAREST_BY_MEANING, anchoring)
+        more = Hits(blocks.of_sentence[rows], blocks.of_sentence[others], scores + _ANCHOR)
+        hits = Hits.joined([hits, more.as_pairs() if chosen is None else more])
+    pair = Hits(blocks.owners[hits.rows], blocks.owners[hits.others], hits.scores).keys()
     order = np.argsort(pair, kind="stable")
-    anchors, pair = anchors.where(order), pair[order]
-    cuts = np.unique(np.searchsorted(pair, pair[::_ANCHORS_AT_ONCE]))
-    with progress("Aligning", len(pair)) as report:
-        for start, stop in zip(cuts, [*cuts[1:], len(pair)], strict=False):
-            tiles = blocks.around(anchors.where(np.arange(start, stop)), pair[start:stop])
-            parts = np.array_split(tiles, len(tiles) // _TILES_AT_ONCE + 1)
-            rows, others, scores = Hits.joined([blocks.alike(part, least) for part in parts])
-            pairs = Hits(sentences.owners[rows], sentences.owners[others], scores).keys()
-            yield pl.DataFrame({"pair": pairs, "row": rows, "other": others, "score": scores})
-            report(stop)
+    hits, pair = hits.where(order), pair[order]
+    step = min(_ANCHORS_AT_ONCE, len(pair) // tasks.blocks_for(0) + 1) if tasks else _ANCHORS_AT_ONCE
+    cuts = np.unique(np.searchsorted(pair, pair[::step]))
+    return [blocks.anchors_of(hits.where(np.arange(*run))) for run in pairwise([*cuts, len(pair)])]
 
 
-class _Blocks:
+class Anchors(NamedTuple):
+    """Pairs of blocks that share wording. Each block is given by its document, and its number in that."""
+
+    documents: Array
+    other_documents: Array
+    blocks: Hits
+
+    def alone(self) -> tuple[Array, "Anchors"]:
+        """The documents that these anchors lie in, and the anchors as they are among only those."""
+        chosen, places = np.unique([self.documents, self.other_documents], return_inverse=True)
+        own, other = places.reshape(2, -1)
+        return chosen, Anchors(own, other, self.blocks)
+
+
+class Blocks:
     """Runs of sentences of one document. A tile is a pair of blocks, as `Hits.keys` numbers it."""
 
-    def __init__(self, wording: Wording) -> None:
+    def __init__(self, wording: Documents) -> None:
         self._wording, sentences = wording, wording.sentences
         offsets = starts_of(sentences.sizes)
         numbers = (offsets[:-1] - offsets[sentences.firsts[sentences.owners]]) // _BLOCK_BYTES
         begins = (np.diff(numbers, prepend=-1) != 0) | (np.diff(sentences.owners, prepend=-1) != 0)
         self._starts = np.append(np.flatnonzero(begins), len(begins))
-        self._of_sentence, self.owners = np.cumsum(begins) - 1, sentences.owners[begins]
+        self.of_sentence, self.owners = np.cumsum(begins) - 1, sentences.owners[begins]
+        self._firsts = np.searchsorted(self.owners, np.arange(len(sentences.firsts)))
 
-    def anchors(self, chosen: Array | None, rule: PairRule | None, anchoring: float | None) -> Hits:
-        wording, threads = self._wording, self._wording.settings.threads
-        found = Hits.joined(list(self._joined(self._rare_pairs(), chosen, rule)))
-        if anchoring is None:
-            return found
-        left, right, allows = _sides(wording, wording.sentences.owners, chosen, rule)
-        right = left if right is None else right
-        rows, others, scores = nearest(
-            wording.rows.take(left), wording.rows.take(right), k=_NEAREST_BY_MEANING, min_score=anchoring,
-            rule=allows, threads=threads,
-        ).renumbered(left, right)  # fmt: skip
-        more = Hits(self._of_sentence[rows], self._of_sentence[others], scores + _ANCHOR)
-        return Hits.joined([found, more.as_pairs() if chosen is None else more])
+    def anchors_of(self, hits: Hits) -> Anchors:
+        """Pairs of blocks as anchors."""
+        own, other = self.owners[hits.rows], self.owners[hits.others]
+        return Anchors(own, other, Hits(hits.rows - self._firsts[own], hits.others - self._firsts[other], hits.scores))
 
-    def _joined(self, matrix: Sparse, chosen: Array | None, rule: PairRule | None) -> Iterator[Hits]:
-        rows = replace(Rows.of(matrix), ceiling=np.inf)
-        left, right, allows = _sides(self._wording, self.owners, chosen, rule)
-        others, threads = None if right is None else rows.take(right), self._wording.settings.threads
-        for hits in pairs_above(rows.take(left), others, min_score=_ANCHOR, rule=allows, threads=threads):
-            yield hits.renumbered(left, left if right is None else right)
+    def seeds(self, anchors: Anchors, least: float, threads: int | None) -> pl.DataFrame:
+        """pair, row, other and score, of the sentences near the anchors that score at least `least`."""
+        own, other, (rows, others, scores) = anchors
+        hits = Hits(rows + self._firsts[own], others + self._firsts[other], scores)
+        tiles = self._around(hits, Hits(own, other, scores).keys())
+        parts = np.array_split(tiles, len(tiles) // _TILES_AT_ONCE + 1)
+        rows, others, scores = Hits.joined([self._alike(part, least, threads) for part in parts])
+        owners = self._wording.sentences.owners
+        pairs = Hits(owners[rows], owners[others], scores).keys()
+        return pl.DataFrame({"pair": pairs, "row": rows, "other": others, "score": scores})
 
-    def _rare_pairs(self) -> Sparse:
+    def rare_pairs(self) -> Sparse:
         """A row for each block, such that a product is the summed weight of the word pairs that two blocks share."""
         pairs, weights = self._wording.word_pairs, self._wording.weights
         blocks = runs_matrix(self._starts[:-1], self._starts[1:], pairs.shape[0]) @ pairs
@@ -92,12 +107,11 @@ class _Blocks:
         blocks.eliminate_zeros()
         return blocks.sorted_indices()
 
-    def around(self, anchors: Hits, pairs: Array) -> Array:
+    def _around(self, anchors: Hits, pairs: Array) -> Array:
         """The tiles near the anchors. A summary draws on a long stretch of either side, so strong pairs get more."""
         numbers = np.unique(pairs, return_inverse=True)[1]
         strong = np.bincount(numbers, anchors.scores)[numbers] >= _ANCHORS_OF_SUMMARY
-        firsts = np.searchsorted(self.owners, np.arange(self.owners[-1] + 2))
-        tiles = []
+        firsts, tiles = self._firsts, []
         for some, reaches in (
             (anchors, (_NEAR, _NEAR)),
             (anchors.where(strong), (_NEAR, _FAR)),
@@ -114,11 +128,11 @@ class _Blocks:
             tiles.append(rows << 32 | others)
         return pl.Series(np.concatenate(tiles)).unique().sort().to_numpy()
 
-    def alike(self, tiles: Array, least: float) -> Hits:
+    def _alike(self, tiles: Array, least: float, threads: int | None) -> Hits:
         """The pairs of sentences in these tiles that score at least `least`."""
         starts, left, right = self._starts, tiles >> 32, tiles & 0xFFFFFFFF
         rows, others = _grids(starts[left], starts[left + 1], starts[right], starts[right + 1])
-        scores = score_pairs(self._wording.rows, self._wording.rows, rows, others, self._wording.settings.threads)
+        scores = score_pairs(self._wording.rows, self._wording.rows, rows, others, threads)
         return Hits(rows, others, scores).where(np.flatnonzero(scores >= least))
 
 

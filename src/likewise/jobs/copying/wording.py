@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.arrays import Array, Sparse, ranges, sparse_rows, starts_of
 from likewise.corpus.space import Space
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Rows
@@ -26,17 +26,36 @@ from likewise.text.sequences import Sequences, count_ngrams
 
 
 @dataclass(frozen=True)
-class Wording:
+class Documents:
     """All matrices have a row for each sentence. Function words and common text are in none of them."""
 
     texts: pl.Series
     sentences: Sentences
-    sides: Sides
     is_common: Array
     words: Sparse  # the count of each stem
     word_pairs: Sparse  # 1 for each two stems side by side, in either order, that some other sentence has too
     weights: Array  # of the word pairs: 1 / √(the number of other sentences with it)
     rows: Rows
+
+    def take(self, chosen: Array) -> Documents:
+        """The chosen documents, numbered from 0."""
+        old, starts, stops = self.sentences, self.sentences.firsts[chosen], self.sentences.firsts[chosen + 1]
+        own, owners = ranges(starts, stops), np.repeat(np.arange(len(chosen)), stops - starts)
+        sentences = Sentences(
+            _copied(old.texts, own), owners, old.starts[own], old.ends[own], old.sizes[own], starts_of(stops - starts)
+        )
+        pairs = self.word_pairs[own]
+        used, columns = np.unique(pairs.indices, return_inverse=True)
+        pairs = sparse_rows(pairs.data, columns, pairs.indptr, len(used))
+        texts, weights = _copied(self.texts, chosen), self.weights[used]
+        return Documents(texts, sentences, self.is_common[own], self.words[own], pairs, weights, self.rows.take(own))
+
+
+@dataclass(frozen=True)
+class Wording(Documents):
+    """All the documents of a job, with what weighs further texts."""
+
+    sides: Sides
     space: Space
     features: Features
     settings: Settings
@@ -66,13 +85,18 @@ class Wording:
         space, vectors = Space.fit(fields, {"text": features})
         words = count_ngrams(keys, Sequences(stem_of[numbers], starts), range(1, 2)).matrix
         pairs, weights = _word_pairs(stem_of[numbers], places, size)
-        return cls(texts, sentences, sides, is_common, words, pairs, weights, vectors.rows, space, features, settings)
+        return cls(texts, sentences, is_common, words, pairs, weights, vectors.rows, sides, space, features, settings)
 
     def scores(self, first: pl.Series, second: pl.Series) -> Array:
         """The measure's score of each text of `first` with the one beside it, weighed by these sentences."""
         texts, places = _unbroken(pl.concat([first, second])), np.arange(len(first))
         rows = self.space.encode_queries(texts, {"text": self.features}, ["text"], against_items=False).rows
         return score_pairs(rows, rows, places, places + len(first), self.settings.threads)
+
+
+def _copied(texts: pl.Series, chosen: Array) -> pl.Series:
+    """A gathered series would share the buffers of all texts."""
+    return pl.Series(texts.gather(chosen).to_list(), dtype=pl.String)
 
 
 def _unbroken(texts: pl.Series) -> pl.Series:

@@ -35,6 +35,7 @@ class Joiner(ABC):
 
     records: Records
     allowed: Allowed
+    streams = False  # whether `nearest` gives its batches without holding them all
 
     def nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
