@@ -30,7 +30,7 @@ def client():
 def texts():
     """Enough for the approximate search to be used within a tile."""
     rng = np.random.default_rng(0)
-    words = rng.integers(1500, size=(9000, 12)).tolist()
+    words = rng.integers(100, size=(9000, 12)).tolist()
     return Collection([" ".join(f"w{word}" for word in own) for own in words])
 
 
