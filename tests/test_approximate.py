@@ -13,7 +13,7 @@ from reference import best, dense, scores_of, zipf_rows
 import likewise
 from likewise import notices
 from likewise.arrays import scale_rows
-from likewise.engine.approximate import heavy_postings
+from likewise.engine.approximate import following, heavy_postings
 from likewise.engine.approximate import search as approximate
 from likewise.engine.approximate.screening import Screen
 from likewise.engine.exact import join
@@ -22,8 +22,11 @@ from likewise.engine.rows import Rows
 
 @pytest.fixture(autouse=True)
 def small_efforts(monkeypatch):
-    for name, value in (("_SAMPLE", 200), ("_POSTINGS", 10), ("_SCREENED", 1.5)):
-        monkeypatch.setattr(approximate, name, value)
+    monkeypatch.setattr(approximate, "_SAMPLE", 200)
+    monkeypatch.setattr(approximate, "_WORTH", 30)
+    monkeypatch.setattr(approximate.Costs, "cells", lambda *_: np.inf)
+    monkeypatch.setattr(following, "_POSTINGS", 10)
+    monkeypatch.setattr(following, "_SCREENED", 1.5)
 
 
 @pytest.mark.parametrize(

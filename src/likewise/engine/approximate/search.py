@@ -1,71 +1,150 @@
 """Each row's k best, approximately: some are missed, but every score is exact, and the recall is measured."""
 
+from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from importlib.util import find_spec
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from likewise.arrays import Array
+from likewise.engine.approximate.cells import Cells
+from likewise.engine.approximate.costs import Costs
+from likewise.engine.approximate.following import PostingsSearch, rare_postings
 from likewise.engine.approximate.heavy_postings import HeavyPostings
+from likewise.engine.approximate.probing import merged, probed
 from likewise.engine.approximate.screening import Screen
 from likewise.engine.exact.candidates import Search
 from likewise.engine.exact.join import k_best
-from likewise.engine.exact.selection import rescored
-from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits
-from likewise.notices import counted, log, progress
-from likewise.parallel import in_order, thread_count
+from likewise.errors import missing_extra
+from likewise.notices import counted, log
+from likewise.parallel import thread_count
 
 _SAMPLE = 512
-# For each result, the first try follows this many postings and screens this many candidates.
-_POSTINGS, _SCREENED = 200, 4
-_FEWEST = 5  # fewer results are no cheaper to find
 _LEAST_WIDENING, _MOST_WIDENING = 1.07, 3
 _MARGIN = 1.5  # in standard errors: the true recall then falls short about one time in fifteen
-_ROWS_PER_TASK = 256
-# The relative error allowed for in an estimate.
-_ERROR = 1e-3
+_WORTH = 0.8  # the largest share of an exact search's cost at which an approximate one is worth its misses
+_POOR = 0.75  # under this recall at the first try, the rare columns are also tried alone
+_FEW_PROBES, _SMALL_SHARE = 1, 0.02  # cells are tried only if a search this narrow would pay
 
 
 def approximately_best(search: Search, k: int | None, recall: float, threads: int | None) -> Hits:
     """As `k_best`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
-    suits = len(search.left) > 4 * _SAMPLE and search.left.sparse.nnz and search.right.sparse.nnz
-    if k and suits and recall < 1 and _pays(search, k, effort=1):
-        hits = _widened(search, k, recall, threads)
-        if hits is not None:
-            return hits
-    log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(search.left), "row"))
+    rows, planner = counted(len(search.left), "row"), None
+    if k and recall < 1 and len(search.left) > 4 * _SAMPLE and search.left.max_norm and search.right.max_norm:
+        planner, goal = _Planner(search, k, threads), recall
+        while planner.truth and goal < 1 and (plan := planner.cheapest(goal)):
+            hits = planner.run(plan)
+            least, measured = _recall(hits, planner.truth)
+            if least >= recall:
+                results = counted(len(planner.truth.rows), "true result")
+                log.warning("Approximate: recall %.3f for %s, measured on %s.", measured, rows, results)
+                return hits
+            goal = plan.recall + recall - least
+    if planner and planner.lacks_faiss:
+        log.warning("The search is exact. %s", missing_extra("approximate", f"An approximate search of these {rows}"))
+    else:
+        log.warning("For %s an exact search is no slower, so their recall is 1.", rows)
     return k_best(search, k, threads, could_approximate=False)
 
 
-def _pays(search: Search, k: int, effort: float) -> bool:
-    """Whether a search with this effort is quicker than an exact one."""
-    return 2 * effort * _POSTINGS * max(k, _FEWEST) < len(search.right)
+class _Plan(NamedTuple):
+    """How far to search the heavy postings and the cells. Either may be left out."""
+
+    cost: float
+    postings: PostingsSearch | None = None
+    effort: float = 0
+    probes: int = 0
+    recall: float = 0  # the lower bound on the sample
 
 
-def _widened(search: Search, k: int, recall: float, threads: int | None) -> Hits | None:
-    with ThreadPoolExecutor(1) as pool:
-        postings = pool.submit(HeavyPostings, search.left, search.right)
-        if thread_count(threads) == 1:
-            postings.result()
-        truth = _ground_truth(search, k, threads)
-        if truth is None:
-            return None
-        searcher, effort = _Searcher(search, Screen(search.left, search.right), postings.result(), k, threads), 1.0
-    while _pays(search, k, effort):
-        least = _recall(searcher.trial(truth, effort), truth)[0]
-        if least >= recall:
-            hits = searcher.all_rows(effort)
-            least, measured = _recall(hits, truth)
-            if least >= recall:
-                log.warning(
-                    "Approximate: recall %.3f for %s, measured on %s.",
-                    measured, counted(len(search.left), "row"), counted(len(truth.rows), "true result"),
-                )  # fmt: skip
-                return hits
-        # Misses fall about in step with the effort. A shorter step costs a trial, and a longer one the whole run.
-        effort *= np.clip(((1 - least) / (1 - recall)) ** 0.8, _LEAST_WIDENING, _MOST_WIDENING)
-    return None
+class _Planner:
+    """Tries both methods on a sample. `truth` is None if neither could pay."""
+
+    def __init__(self, search: Search, k: int, threads: int | None) -> None:
+        self._search, self._k, self._threads, self._costs = search, k, threads, Costs(search, k)
+        self.truth: Hits | None = None
+        self.lacks_faiss = False
+        postings_cost = self._costs.postings(1) if search.left.sparse.nnz and search.right.sparse.nnz else inf
+        self._least_for_cells = self._costs.cells(_FEW_PROBES, _SMALL_SHARE)
+        least, self._limit = min(postings_cost, self._least_for_cells), _WORTH * self._costs.exact
+        if least < self._limit:
+            self._limit = _WORTH * self._costs.pruned(threads)
+        self._postings = None
+        if postings_cost < self._limit:
+            with ThreadPoolExecutor(1) as pool:
+                postings = pool.submit(HeavyPostings, search.left, search.right)
+                if thread_count(threads) == 1:
+                    postings.result()
+                self.truth, screen = _ground_truth(search, k, threads), Screen(search.left, search.right)
+            self._postings = PostingsSearch(search, screen, postings.result(), k, threads)
+        elif least < self._limit:
+            self.truth = _ground_truth(search, k, threads)
+
+    @cached_property
+    def _cells(self) -> Cells:
+        return Cells(self._search, self._threads)
+
+    @cached_property
+    def _probes_needed(self) -> tuple[Array, Array]:
+        assert self.truth
+        return self._cells.probes_needed(self.truth)
+
+    def cheapest(self, goal: float) -> _Plan | None:
+        """The cheapest plan that meets the goal on the sample, or None if that is an exact search."""
+        assert self.truth
+        best = _Plan(self._limit)
+        if self._search.left.dense.shape[1] or not self._postings:
+            best = self._with_cells(_Plan(0), Hits.joined([]), goal, best)
+        if self._postings and self._costs.postings(1) < best.cost:
+            found = self._postings.trial(self.truth, 1)
+            if _recall(found, self.truth)[0] < min(_POOR, goal) and (rare := rare_postings(self._search)):
+                postings = self._postings._replace(postings=rare, rare_only=True)
+                best = self._widened(postings, postings.trial(self.truth, 0.5), 0.5, goal, best)
+            best = self._widened(self._postings, found, 1, goal, best)
+        return best if best.postings or best.probes else None
+
+    def _widened(self, postings: PostingsSearch, found: Hits, effort: float, goal: float, best: _Plan) -> _Plan:
+        """The cheapest of `best` and the plans with these postings. They have `found` that much at this effort."""
+        assert self.truth
+        while True:
+            least = _recall(found, self.truth)[0]
+            plan = _Plan(self._costs.postings(effort, postings.rare_only), postings, effort, 0, least)
+            if least >= goal:
+                return plan if plan.cost < best.cost else best
+            # Misses fall about in step with the effort. A shorter step costs a trial, and a longer one the whole run.
+            shortfall = (1 - least) / (1 - goal)
+            if plan.cost + self._least_for_cells < self._costs.postings(effort * shortfall, postings.rare_only):
+                best = self._with_cells(plan, found, goal, best)
+            effort *= np.clip(shortfall**0.8, _LEAST_WIDENING, _MOST_WIDENING)
+            if self._costs.postings(effort, postings.rare_only) >= best.cost:
+                return best
+            found = postings.trial(self.truth, effort)
+
+    def _with_cells(self, plan: _Plan, found: Hits, goal: float, best: _Plan) -> _Plan:
+        """The plan with just enough probes to add to what it `found`, if that is cheaper than `best`."""
+        if plan.cost + self._least_for_cells >= best.cost:
+            return best
+        self.lacks_faiss = not find_spec("faiss")
+        if self.lacks_faiss:
+            return best
+        assert self.truth
+        truth, (needed, shares) = self.truth, self._probes_needed
+
+        def recall_with(probes: int) -> float:
+            return _recall(merged(truth.where(needed <= probes), found, self._k), truth)[0]
+
+        probes = bisect_left(range(self._cells.count), goal, lo=1, key=recall_with)
+        cost = plan.cost + self._costs.cells(probes, shares[probes])
+        return plan._replace(cost=cost, probes=probes, recall=recall_with(probes)) if cost < best.cost else best
+
+    def run(self, plan: _Plan) -> Hits:
+        """The results for all rows."""
+        hits = plan.postings.all_rows(plan.effort) if plan.postings else Hits.joined([])
+        return probed(self._search, self._cells, plan.probes, self._k, hits, self._threads) if plan.probes else hits
 
 
 def _ground_truth(search: Search, k: int, threads: int | None) -> Hits | None:
@@ -92,56 +171,3 @@ def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
     measured = right.sum() / wanted.sum()
     error = np.linalg.norm(right - measured * wanted) / wanted.sum()
     return float(measured - _MARGIN * error), float(measured)
-
-
-class _Searcher(NamedTuple):
-    search: Search
-    screen: Screen
-    postings: HeavyPostings
-    k: int
-    threads: int | None
-
-    def all_rows(self, effort: float) -> Hits:
-        """The results for all rows."""
-        thresholds = np.empty(len(self.search.left), np.float32)
-        return self._results(self._candidates(np.arange(len(thresholds)), effort, thresholds), thresholds)
-
-    def trial(self, truth: Hits, effort: float) -> Hits:
-        """The results that `all_rows` would give the rows of `truth`, as far as they are true."""
-        thresholds = np.full(len(self.search.left), np.inf, np.float32)
-        batches = self._candidates(np.unique(truth.rows), effort, thresholds)
-        if self.search.self_join:  # a pair that one row misses, the other may find
-            missed = truth.others[~np.isin(truth.keys(), Hits.joined(batches).keys())]
-            batches += self._candidates(np.unique(missed), effort, thresholds.copy())
-        return self._results(batches, thresholds)
-
-    def _candidates(self, rows: Array, effort: float, thresholds: Array) -> list[Hits]:
-        """A row's k-th best estimate is its threshold. The next k are kept too: they may meet the other row's."""
-        search, k = self.search, self.k
-        budget, screened = (int(effort * each * max(k, _FEWEST)) for each in (_POSTINGS, _SCREENED))
-        screened = max(screened, 2 * k + 1)
-
-        def work(start: int) -> Hits:
-            some = rows[start : start + _ROWS_PER_TASK].astype(np.int32)
-            others = self.postings.candidates(some, budget, screened)
-            estimates = self.screen.estimates(some, others)
-            estimates *= search.allows(np.repeat(some, screened), others.ravel()).reshape(others.shape)
-            ordered, least = np.sort(estimates), np.float32(search.min_score * (1 - _ERROR))
-            thresholds[some] = ordered[:, -k] * (1 - _ERROR)
-            kept = np.flatnonzero((estimates >= ordered[:, -2 * k, None]) & (estimates > least))
-            return Hits(some[kept // screened], others.take(kept), estimates.take(kept))
-
-        batches = []
-        with progress("Comparing", len(rows)) as report:
-            for found in in_order(work, range(0, len(rows), _ROWS_PER_TASK), self.threads):
-                batches.append(found)
-                report(len(batches) * _ROWS_PER_TASK)
-        return batches
-
-    def _results(self, batches: list[Hits], thresholds: Array) -> Hits:
-        if self.search.self_join:
-            batches = batches + [Hits(found.others, found.rows, found.scores) for found in batches]
-        pairs = np.sort(np.concatenate([found.keys()[found.scores >= thresholds[found.rows]] for found in batches]))
-        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-        hits = rescored(self.search, (pairs >> 32).astype(np.int32), pairs.astype(np.int32), self.threads)
-        return best_of_each(hits, self.k)
