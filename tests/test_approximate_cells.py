@@ -92,7 +92,7 @@ def catalogue(size=3000):
     """Eight genres, and some actors who are each in few films."""
     rng = np.random.default_rng(3)
     genres = unit_rows(sparse.csr_array((rng.random((size, 8)) < 0.3).astype(float)))
-    cast = unit_rows(sparse.random_array((size, 5000), density=0.0006, format="csr", rng=rng))
+    cast = unit_rows(sparse.random_array((size, 5000), density=0.0006, format="csr", rng=rng).sign())
     return Rows.of(sparse.hstack([genres * 0.6, cast * 0.8], format="csr"))
 
 
@@ -133,3 +133,18 @@ def test_without_faiss_the_search_is_exact_and_names_the_extra(always_pays, monk
     rows = embeddings(np.random.default_rng(5), 1000)
     assert (likewise.top_k(rows, approximate=True) != likewise.top_k(rows)).nnz == 0
     assert 'pip install ".[approximate]"' in caplog.text
+
+
+@pytest.mark.parametrize("scale", [1e-11, 1, 1e11])
+def test_copies_and_empty_rows_leave_some_cells_empty(always_pays, caplog, capfd, scale):
+    rng = np.random.default_rng(6)
+    rows = np.vstack([embeddings(rng, 5), np.zeros((1, 33))])[rng.integers(6, size=1200)] * scale
+    found = likewise.top_k(rows, k=3, approximate=True)
+    assert (found != likewise.top_k(rows, k=3)).nnz == 0 and "Approximate: recall 1.000" in caplog.text
+    assert "WARNING clustering" not in capfd.readouterr().err
+
+
+def test_a_high_minimum_score_makes_the_exact_search_cheaper():
+    rows = Rows.of(zipf_rows(np.random.default_rng(7), 20_000, width=20_000, terms=30))
+    low, high = (approximate.Costs(search_of(rows, None, least, None), 5) for least in (0.1, 0.9))
+    assert low.pruned(1) == low.exact and high.pruned(1) < high.exact / 2

@@ -27,7 +27,7 @@ class Costs:
     def pruned(self, threads: int | None) -> float:
         """An exact search, pruned if the minimum score allows. That takes a pass over the rows to work out."""
         if self._width or not _prunes(self._search):
-            return self.exact
+            return float(self.exact)
         return float(min(self.exact, PostingsWalk(self._search, True, threads).cost))
 
     def postings(self, effort: float, rare_only: bool = False) -> float:
