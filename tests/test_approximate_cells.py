@@ -145,6 +145,8 @@ def test_copies_and_empty_rows_leave_some_cells_empty(always_pays, caplog, capfd
 
 
 def test_a_high_minimum_score_makes_the_exact_search_cheaper():
-    rows = Rows.of(zipf_rows(np.random.default_rng(7), 20_000, width=20_000, terms=30))
+    columns = np.random.default_rng(7).zipf(1.2, 20_000 * 30) % 20_000
+    counts = sparse.csr_array((np.ones(len(columns)), (np.arange(len(columns)) // 30, columns)))
+    rows = Rows.of(unit_rows(counts.sign()))
     low, high = (approximate.Costs(search_of(rows, None, least, None), 5) for least in (0.1, 0.9))
     assert low.pruned(1) == low.exact and high.pruned(1) < high.exact / 2
