@@ -1,8 +1,10 @@
 """Whole processes, from file to answer, beside the scripts that they replace."""
 
+import os
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 from common import LIKEWISE, REVIEWS, THREADS, process, report, run_cases
 
@@ -21,7 +23,7 @@ print([films[other]["title"] for other in linear_kernel(X, X[row]).ravel().argso
 NEIGHBORS_SCRIPT = """
 import sys, numpy as np, pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sparse_dot_topn import sp_matmul_topn
+from sp_matmul_rs import sp_matmul_topn
 rows = pd.read_json(sys.argv[1], lines=True)
 X = TfidfVectorizer(dtype=np.float32).fit_transform(rows.text)
 top = sp_matmul_topn(X, X.T.tocsr(), 11, sort=True, n_threads=int(sys.argv[3])).tocoo()
@@ -45,5 +47,15 @@ def file_to_neighbors(data):
     report(f"File to neighbours file ({peak:.0f} MB against {their_peak:.0f} MB)", ours, peers=theirs)
 
 
+def first_run(data):
+    """With an empty cache of kernels, and then again."""
+    for label, source in (("the example", [EXAMPLE]), ("the reviews", [data / REVIEWS, "--text", "text"])):
+        with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=folder):
+            first, second = (
+                process(*LIKEWISE, "neighbors", *source, "-o", Path(folder, "out.csv"))[0] for _ in range(2)
+            )
+        print(f"`neighbors` on {label}: {first:.2f} s, then {second:.2f} s: {first / second:.2f} times as long")
+
+
 if __name__ == "__main__":
-    run_cases(__doc__, small_file, file_to_neighbors)
+    run_cases(__doc__, small_file, file_to_neighbors, first_run)

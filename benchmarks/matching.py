@@ -1,21 +1,10 @@
-"""`match` beside string_grouper, which needs its own install: `uv run --group bench --with string-grouper`."""
-
-import sys
-import tempfile
-from pathlib import Path
+"""`match` beside string_grouper."""
 
 import numpy as np
 import polars as pl
-from common import FILMS, LIKEWISE, THREADS, process, run_cases
+from common import FILMS, THREADS, report, run_cases, seconds
 
 import likewise
-
-GROUPER_SCRIPT = """
-import sys, pandas as pd, string_grouper
-left, right = (pd.read_csv(path, keep_default_na=False)["name"] for path in sys.argv[1:3])
-options = {"min_similarity": 0.01, "max_n_matches": 1, "number_of_processes": int(sys.argv[4])}
-string_grouper.match_strings(left, right, **options).to_csv(sys.argv[3])
-"""
 
 
 def by_grouper(left, right, column):
@@ -50,36 +39,29 @@ def quality(data):
             print(f"{folder}, likewise {options}: {figures(found, truth, len(left))}")
 
 
-def scale(data):
-    """100,000 names, made of real actors' first and last names; and the same shuffled, each less one letter."""
-    rng = np.random.default_rng(0)
-    parts = (
-        pl.read_ndjson(data / FILMS, infer_schema_length=None)["cast"]
-        .explode()
-        .drop_nulls()
-        .unique()
-        .sort()
-        .str.split(" ")
-    )
+def names_and_typos(data, count):
+    """Names made of real actors' first and last names; and the same shuffled, each less one letter."""
+    rng, cast = np.random.default_rng(0), pl.read_ndjson(data / FILMS, infer_schema_length=None)["cast"]
+    parts = cast.explode().drop_nulls().unique().sort().str.split(" ").list
     first, last = (
-        side.sample(200_000, with_replacement=True, seed=n)
-        for n, side in enumerate((parts.list.first(), parts.list.last()))
+        side.sample(400_000, with_replacement=True, seed=n) for n, side in enumerate((parts.first(), parts.last()))
     )
-    names = (first + " " + last).unique(maintain_order=True)[:100_000]
+    names = (first + " " + last).unique(maintain_order=True)[:count]
     typos = [name[:at] + name[at + 1 :] for name in names.shuffle(0) for at in [rng.integers(len(name))]]
-    with tempfile.TemporaryDirectory() as folder:
-        left, right, out = (Path(folder) / name for name in ("left.csv", "right.csv", "out.csv"))
-        pl.DataFrame({"name": names}).write_csv(left)
-        pl.DataFrame({"name": typos}).write_csv(right)
-        ours = (*LIKEWISE, "match", left, right, "--threads", THREADS, "-o", out)
-        commands = {
-            " ".join(("likewise", *options)): (*ours, *options)
-            for options in ((), ("--min-score", "0"), ("--min-score", "0", "--one-to-one"))
-        }
-        for label, command in (
-            commands | {"string_grouper": (sys.executable, "-c", GROUPER_SCRIPT, left, right, out, THREADS)}
-        ).items():
-            print("100,000 x 100,000 names, {}: {:.1f} s, {:.0f} MB".format(label, *process(*command)), flush=True)
+    return pl.DataFrame({"name": names}), pl.DataFrame({"name": typos})
+
+
+def scale(data):
+    """From names in memory to matches. string_grouper gives only each row's best, from trigrams alone."""
+    from string_grouper import match_strings
+
+    for count in (30_000, 60_000):
+        sides = names_and_typos(data, count)
+        series, options = [side["name"].to_pandas() for side in sides], {"min_similarity": 0.3, "max_n_matches": 1}
+        theirs = seconds(lambda s=series, o=options: match_strings(*s, **o, number_of_processes=THREADS), 2)
+        for options in ({"min_score": 0.3}, {"min_score": 0.3, "one_to_one": True}, {}):
+            ours = seconds(lambda s=sides, o=options: likewise.match(*s, threads=THREADS, **o), 2 if options else 1)
+            report(f"{count:,} names a side, {options}", ours, string_grouper=theirs)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""`search` beside bm25s and tantivy: the same scores from the same tokens, and the time for many queries and for one."""
+"""`search` beside bm25s and tantivy: the same scores from the same tokens, and the time for many queries or one."""
 
 import re
 

@@ -59,6 +59,8 @@ def test_a_result_that_falls_short_is_searched_again(client, texts, caplog, monk
     "command",
     [
         "neighbors {films} --approximate",
+        "standardize {films} --text director",
+        "standardize {films} --text title --min-score 0.5",
         "topics {films}",
         "topics {films} --summary --topics 4",
         "passages {essays} --excerpts",

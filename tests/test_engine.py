@@ -12,7 +12,8 @@ from scipy import sparse
 import likewise
 from likewise.arrays import scale_rows, sparse_rows
 from likewise.corpus.queries import Queries
-from likewise.engine.exact import columns, join, lanes, selection
+from likewise.engine.exact import columns, join, lanes, plain, selection
+from likewise.engine.exact import dense as dense_products
 from likewise.engine.exact.postings import PostingsWalk
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, Rows, all_scores
@@ -21,6 +22,7 @@ PLANS = ["chosen", "byte lanes", "float32 lanes", "postings", "pruned postings"]
 
 
 def force(plan, patch):
+    patch.setattr(columns, "COMMON", 24)  # so that small inputs have rare columns too
     if plan == "float32 lanes":
         patch.setattr(lanes, "_BYTE_TERMS", -1)
     if "lanes" in plan:
@@ -119,6 +121,65 @@ def test_a_dense_part_beside_a_sparse_one(seed, size, two_sided):
     )
     found = join.nearest(left, right if two_sided else None, k=4)
     assert_same(triples(found), best(scores_of(left, right if two_sided else left), 4, None, not two_sided))
+
+
+@pytest.mark.parametrize("uses_blas", [True, dense_products.USES_BLAS])
+@pytest.mark.parametrize("width", [1, 48, 385])
+def test_dense_rows_of_any_length_over_several_tiles(uses_blas, width, monkeypatch):
+    monkeypatch.setattr(dense_products, "USES_BLAS", uses_blas)
+    rng = np.random.default_rng(width)
+    left, right = (rng.normal(size=(n, width)) * 10 ** rng.uniform(-2, 1, (n, 1)) for n in (131, 2003))
+    found, products = likewise.top_k(left, right, k=3).toarray(), np.round(left @ right.T, 9)
+    assert found == pytest.approx(products * (products >= np.sort(products)[:, -3, None]), abs=2e-9)
+
+
+@pytest.mark.parametrize("plan", ["byte lanes", "float32 lanes"])
+@given(
+    seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "masses", "lengths"]), share=st.sampled_from([0, 0.3])
+)
+def test_the_lanes_bounds_hold_for_every_pair(plan, seed, kind, share):
+    rows = random_rows(np.random.default_rng(seed), 200, kind)
+    search = join.search_of(rows, rows.take(slice(None)), None, None)
+    scores, lowest = (
+        (rows.sparse @ rows.sparse.T).toarray() / np.maximum.outer(rows.mass, rows.mass),
+        np.full(200, -1, "f"),
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        force(plan, patch)
+        patch.setattr(columns, "_LIGHT_SHARE", share)
+        patch.setattr(columns, "COMMON", 20)
+        for found in lanes.Lanes(search, 1).candidates(0, 128, lowest, lowest):
+            true = scores[found.rows, found.others]
+            assert (found.low <= true * 1.0001 + 1e-9).all() and (true <= found.high * 1.0001 + 1e-9).all()
+
+
+@given(
+    seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "ties", "masses"]), under=st.sampled_from([0, 0.3, 1])
+)
+def test_no_common_floor_changes_a_result(seed, kind, under):
+    rows = random_rows(np.random.default_rng(seed), 200, kind)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(join, "_FLOOR_FROM", 1)
+        patch.setattr(join, "_UNDER_FLOOR", under)
+        assert_same(triples(join.nearest(rows, k=6)), best(scores_of(rows, rows), 6, None, True))
+
+
+@given(
+    seed=st.integers(0, 2**32),
+    kind=st.sampled_from(["plain", "signed", "ties", "masses"]),
+    k=st.sampled_from([1, 5, 1000, None]),
+    min_score=st.sampled_from([None, 0.5]),
+)
+def test_the_plain_search_equals_the_kernels(seed, kind, k, min_score):
+    rows = random_rows(np.random.default_rng(seed), 150, kind)
+    search = join.search_of(rows, None, min_score, lambda a, b: (a + b) % 3 > 0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(plain, "_CELLS_AT_ONCE", 20_000)
+        found, pairs = plain.plain_hits(search, k), plain.plain_hits(search, None, each_pair_once=True)
+    assert list(triples(found)) == list(triples(join.k_best(search, k, 1)))
+    assert list(triples(pairs)) == list(
+        triples(Hits.joined([*join.pairs_above(rows, min_score=min_score, rule=search.rule)]))
+    )
 
 
 @pytest.mark.parametrize("heap_cells", [0, 1 << 20])

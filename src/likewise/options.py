@@ -298,7 +298,7 @@ class Topics(Approximate, Cluster, total=False):
     map: Annotated[Path | None, own(None, "Also draw a map, into this .html or .png file.")]
 
 
-class Standardize(TypedDict, total=False):
+class Standardize(Cluster, total=False):
     """The options of `standardize`."""
 
     min_score: MinScore

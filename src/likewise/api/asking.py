@@ -12,6 +12,8 @@ from likewise.api.base import Items, Table
 from likewise.api.comparing import compare
 from likewise.api.fitted import LastFit
 from likewise.api.signatures import public
+from likewise.backends.memory import Memory
+from likewise.backends.opening import joiner_of
 from likewise.errors import LikewiseError
 from likewise.jobs.matrix import matrix, matrix_pieces
 from likewise.jobs.ranking.ranker import Steering
@@ -104,7 +106,14 @@ class Asking(Items[Table]):
         from likewise.jobs.standardize import renamed_columns, standardize
 
         backend, canonical = self._backend.holding(None), options.get("canonical") or "commonest"
-        added = standardize(backend.records, backend.settings, options.get("min_score"), canonical)
+        scale = self._scale_for(options)
+        added = standardize(
+            backend.records,
+            backend.settings,
+            options.get("min_score"),
+            canonical,
+            lambda corpus, restrictions: joiner_of(Memory(corpus), restrictions, scale),
+        )
         frame, renamed = backend.records.frame, renamed_columns(backend.records.frame.columns)
         if self._rows is None:
             return self._table(frame.rename(renamed).hstack(added))

@@ -210,6 +210,11 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         left: The rows to find matches for: any source, or a `Collection`, whose settings then hold.
         right: The rows to choose from.
     """
+    return as_callers(pl.concat(match_tables(left, right, options)), left, {"id": left, "other_id": right})
+
+
+def match_tables(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
+    """The result of `match` in batches, for options that are checked."""
     sides = corpus_or_source(left), corpus_or_source(right)
     wanted, restrictions = picked(Wanted, {"k": 1, **options}), picked(Restrictions, options)
     settings, scale, show = _match_settings(sides, options), picked(Scale, options), columns_read(options)
@@ -233,13 +238,11 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         matcher = Matcher(*tables.sides, joiner_of(backend, restrictions, scale))
         if "pairs" in options:
             table = matcher.judged(options["pairs"], answering.one_to_one, tables.settings.measure_name)
+        elif options.get("histogram"):
+            table = matcher.histogram(wanted.show)
         else:
-            table = (
-                matcher.histogram(wanted.show)
-                if options.get("histogram")
-                else matcher.table(answering.one_to_one, wanted)
-            )
-    return as_callers(table, left, {"id": left, "other_id": right})
+            return matcher.tables(answering.one_to_one, wanted)
+    return iter([table])
 
 
 def _match_settings(sides: Sequence[Any], options: Mapping[str, Any]) -> Settings:

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import typer
 
-import likewise
 from likewise import options as o
 from likewise.cli.asking import load
 from likewise.cli.options import Source, given, takes
 from likewise.cli.output import Output
+from likewise.keywords import checked, declared
 from likewise.settings import Settings
 
 
@@ -42,6 +42,7 @@ def match(
     **options: Any,
 ) -> None:
     """Find the matching row of RIGHT for each row of LEFT. Name a column that differs between them as LEFT=RIGHT."""
-    Output(options, [left, right, *(options["decisions"] or ())]).write(
-        likewise.match(left, right, **given(options, o.Match))
-    )
+    from likewise.api.linking import match_tables
+
+    output = Output(options, [left, right, *(options["decisions"] or ())])
+    output.write(match_tables(left, right, checked(given(options, o.Match), declared(o.Match))))

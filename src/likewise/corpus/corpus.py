@@ -90,7 +90,8 @@ class Corpus:
             rows = self.encode_queries([text]).rows
             return rows.sparse.indices.astype(np.int32), rows.sparse.data, rows.mass[0]
         terms = field.counter.terms_in(text)
-        return *self.space.statistics[field.spec.name].lexicon.weigh_one(terms), 1.0
+        columns, values = self.space.statistics[field.spec.name].lexicon.weigh_one(terms)
+        return columns, values, 1.0
 
     @cached_property
     def _only_plain_text(self) -> TextField | None:

@@ -119,7 +119,7 @@ def _weight(items: Array, weights: Array, begin: int, end: int, item: int) -> fl
     while size > 1:
         half = size >> np.uint64(1)
         at, size = at + half if items[at + half] <= item else at, size - half
-    return weights[at] if size and items[at] == item else 0.0  # type: ignore[no-any-return]
+    return weights[at] if size and items[at] == item else 0.0
 
 
 @kernel

@@ -111,7 +111,7 @@ class Lexicon:
         return dict(zip(self.keys.to_list(), range(len(self)), strict=True))
 
     def align_one(self, terms: list[str]) -> tuple[list[int], list[int]]:
-        """As `align` for one text, far sooner: the known columns in order, and their counts before those of new terms."""
+        """As `align` for one text, far sooner: the known columns in order; their counts, then those of new terms."""
         counts: dict[str, int] = {}
         for key in stemmed(terms, self.language):
             counts[key] = counts.get(key, 0) + 1

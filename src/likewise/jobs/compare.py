@@ -14,8 +14,7 @@ from likewise.corpus.reading import corpus_of
 from likewise.corpus.space import Space
 from likewise.corpus.vectors import Vectors
 from likewise.engine.matrices import cosine
-from likewise.engine.rescoring import score_pairs
-from likewise.engine.rows import Hits
+from likewise.engine.rows import Hits, pair_scores
 from likewise.errors import LikewiseError
 from likewise.fields.tfidf import TextField
 from likewise.jobs.results.explain import as_lists, explain, part_frame
@@ -68,7 +67,7 @@ def _of_texts(pairs: pl.DataFrame, background: Corpus | None, settings: Settings
     for places, vectors in groups:
         empty += int((~vectors.masses.any(axis=1)).sum())
         rows, others = np.arange(len(places)), len(places) + np.arange(len(places))
-        hits = Hits(rows, others, score_pairs(vectors.rows, vectors.rows, rows, others))
+        hits = Hits(rows, others, pair_scores(vectors.rows, rows, others))
         reasons = [explain(vectors, vectors, hits)] if why else []
         yield pl.DataFrame([pairs["pair"].gather(places), pl.Series("score", hits.scores), *reasons])
     if empty:

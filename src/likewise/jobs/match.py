@@ -76,10 +76,6 @@ class Matcher:
         figures = precision_and_recall(hits.scores, np.isin(hits.keys(), true), len(true), 0)
         return figures.select(pl.lit(measure).alias("setting"), pl.all())
 
-    def table(self, one_to_one: bool, wanted: Wanted) -> pl.DataFrame:
-        """All of `tables` in one."""
-        return pl.concat(self.tables(one_to_one, wanted))
-
     def tables(self, one_to_one: bool, wanted: Wanted) -> Iterator[pl.DataFrame]:
         """id, rank, other_id, score, margin, mutual, in batches. A left row with no match has just its id."""
         batches, backward = self._assigned(wanted) if one_to_one else self._ranked(wanted)

@@ -129,14 +129,14 @@ class ClusterJoiner(Joiner):
         self, left: Array | None, right: Array | None, k: int, min_score: float | None, goal: float
     ) -> list[Path] | None:
         """Each tile aims at the goal, and then higher if the whole result falls short. None if exact is no slower."""
-        from likewise.engine.approximate.search import _recall
+        from likewise.engine.approximate.search import measured_recall
 
         items = np.arange(len(self.records)) if left is None else left
         if goal < 1 and (truth := self._ground_truth(items, right, k, min_score)):
             for aim in (goal, 1 - (1 - goal) / 4):
                 parts = self._parts(left, right, k, min_score, recall=aim)
                 sampled = [hits.where(np.isin(hits.rows, truth.rows)) for hits in in_batches(parts, _HITS_IN_CLIENT)]
-                least, measured = _recall(Hits.joined(sampled), truth)
+                least, measured = measured_recall(Hits.joined(sampled), truth)
                 if least >= goal:
                     log.warning(
                         "Approximate: recall %.3f for %s, measured on %s.",

@@ -6,7 +6,7 @@ The figures are fixed, not timed, so that one input always gives one result.
 from likewise.engine.approximate.cells import ITERATIONS, SKETCHED_COLUMNS, TRAINING_ROWS, cell_count
 from likewise.engine.approximate.following import budgets
 from likewise.engine.exact.candidates import Search
-from likewise.engine.exact.join import _prunes
+from likewise.engine.exact.join import can_prune
 from likewise.engine.exact.lanes import lanes_cost
 from likewise.engine.exact.postings import PostingsWalk, unpruned_cost
 
@@ -26,7 +26,7 @@ class Costs:
 
     def pruned(self, threads: int | None) -> float:
         """An exact search, pruned if the minimum score allows. That takes a pass over the rows to work out."""
-        if self._width or not _prunes(self._search):
+        if self._width or not can_prune(self._search):
             return float(self.exact)
         return float(min(self.exact, PostingsWalk(self._search, True, threads).cost))
 

@@ -38,7 +38,7 @@ def approximately_best(search: Search, k: int | None, recall: float, threads: in
         planner, goal = _Planner(search, k, threads), recall
         while planner.truth and goal < 1 and (plan := planner.cheapest(goal)):
             hits = planner.run(plan)
-            least, measured = _recall(hits, planner.truth)
+            least, measured = measured_recall(hits, planner.truth)
             if least >= recall:
                 results = counted(len(planner.truth.rows), "true result")
                 log.warning("Approximate: recall %.3f for %s, measured on %s.", measured, rows, results)
@@ -101,7 +101,7 @@ class _Planner:
             best = self._with_cells(_Plan(0), Hits.joined([]), goal, best)
         if self._postings and self._costs.postings(1) < best.cost:
             found = self._postings.trial(self.truth, 1)
-            if _recall(found, self.truth)[0] < min(_POOR, goal) and (rare := rare_postings(self._search)):
+            if measured_recall(found, self.truth)[0] < min(_POOR, goal) and (rare := rare_postings(self._search)):
                 postings = self._postings._replace(postings=rare, rare_only=True)
                 best = self._widened(postings, postings.trial(self.truth, 0.5), 0.5, goal, best)
             best = self._widened(self._postings, found, 1, goal, best)
@@ -111,7 +111,7 @@ class _Planner:
         """The cheapest of `best` and the plans with these postings. They have `found` that much at this effort."""
         assert self.truth
         while True:
-            least = _recall(found, self.truth)[0]
+            least = measured_recall(found, self.truth)[0]
             plan = _Plan(self._costs.postings(effort, postings.rare_only), postings, effort, 0, least)
             if least >= goal:
                 return plan if plan.cost < best.cost else best
@@ -135,7 +135,7 @@ class _Planner:
         truth, (needed, shares) = self.truth, self._probes_needed
 
         def recall_with(probes: int) -> float:
-            return _recall(merged(truth.where(needed <= probes), found, self._k), truth)[0]
+            return measured_recall(merged(truth.where(needed <= probes), found, self._k), truth)[0]
 
         probes = bisect_left(range(self._cells.count), goal, lo=1, key=recall_with)
         cost = plan.cost + self._costs.cells(probes, shares[probes])
@@ -160,7 +160,7 @@ def _ground_truth(search: Search, k: int, threads: int | None) -> Hits | None:
     return None
 
 
-def _recall(found: Hits, truth: Hits) -> tuple[float, float]:
+def measured_recall(found: Hits, truth: Hits) -> tuple[float, float]:
     """A lower confidence bound on the recall, and its measured value. A tie with a true result counts as found."""
     rows, places, wanted = np.unique(truth.rows, return_inverse=True, return_counts=True)
     lowest = np.full(len(rows), np.inf)

@@ -27,7 +27,7 @@ class Columns(NamedTuple):
     """
 
     places: Array  # for each column, its number among the common ones, or else its kind
-    count: int  # of the common columns
+    width: int  # of the common columns
     mean: Array  # the direction of the mean row, in the light columns
     entries: float  # of a right row in the common columns, on average
     light_entries: float
@@ -80,14 +80,18 @@ def split_rows(rows: Rows, columns: Columns) -> SplitRows:
     common += (STEP + 2) * size
     side = SplitRows(
         np.zeros(size + 1, np.uint64),
-        *(np.empty(common, dtype) for dtype in (np.uint16, np.float32, np.uint16)),
+        np.empty(common, np.uint16),
+        np.empty(common, np.float32),
+        np.empty(common, np.uint16),
         np.zeros(size + 1, np.int64),
-        *(np.empty(rare, dtype) for dtype in (np.int32, np.float32)),
-        *np.empty((2, size), np.float32),
+        np.empty(rare, np.int32),
+        np.empty(rare, np.float32),
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
         (1 / rows.mass).astype(np.float32),
         rows.max_norm / RIGHT_LENGTH,
     )
-    _split(matrix.indptr, matrix.indices, matrix.data, columns.places, columns.count, columns.mean, side)
+    _split(matrix.indptr, matrix.indices, matrix.data, columns.places, columns.width, columns.mean, side)
     return side
 
 

@@ -86,7 +86,7 @@ def _multiply(
 def _block(
     typing: Any, table: Any, scales: Any, right: Any, right_scales: Any, tile: Any, lane: Any, row: Any, cell: Any
 ) -> Any:
-    """The products of `_BLOCK_LANES` lanes from `lane` on with `_ROWS` right rows, written to the tile from `cell` on."""
+    """The products of `_BLOCK_LANES` lanes from `lane` on with `_ROWS` right rows. They go to the tile from `cell`."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         arrays = [

@@ -74,13 +74,17 @@ def nearest_both_ways(
 
 def k_best(search: Search, k: int | None, threads: int | None, could_approximate: bool = True) -> Hits:
     """As `nearest`. In a large search, thresholds start from estimates. Rows whose estimate was too high are redone."""
-    quicker = could_approximate and k and search.left.sparse.nnz
+    is_large = min(len(search.left), len(search.right)) >= _FLOOR_FROM
+    quicker = could_approximate and k
     with _progress(" `--approximate=True` is quicker, and measures what it misses." if quicker else "") as report:
         if k and k >= _ESTIMATE_FROM and len(search.right) >= _SAMPLED * k:
             share = (1 + search.self_join) / (1 + search.self_join + _SAMPLED)
             minimums = _estimated_minimums(search, k, threads, lambda done: report(share * done))
         elif (
-            k and k >= _FLOOR_FROM_K and min(len(search.left), len(search.right)) >= _FLOOR_FROM and not _prunes(search)
+            k
+            and k >= _FLOOR_FROM_K
+            and min(len(search.left), len(search.right)) >= _FLOOR_FROM
+            and not can_prune(search)
         ):
             share, minimums = 0, np.full(len(search.left), _common_floor(search, k, threads))
         else:
@@ -166,7 +170,8 @@ def pairs_above_prices(search: Search, left: Array, right: Array, prices: Prices
         return Hits.joined(list(_run(search, thresholds, sift, threads, report)))
 
 
-def _prunes(search: Search) -> bool:
+def can_prune(search: Search) -> bool:
+    """Whether the minimum score is high enough to skip pairs by."""
     return search.min_score >= _PRUNE_FROM * search.left.max_norm * search.right.max_norm
 
 
@@ -174,7 +179,7 @@ def choose_plan(search: Search, threads: int | None) -> Plan:
     """The plan that should be quickest. The choice never changes a result."""
     if not search.left.dense.shape[1]:
         cost = lanes_cost(search)
-        if _prunes(search) and cost > 2 * PREPARING_CYCLES * search.right.sparse.nnz:
+        if can_prune(search) and cost > 2 * PREPARING_CYCLES * search.right.sparse.nnz:
             pruned = PostingsWalk(search, True, threads)
             if pruned.cost < cost:
                 return pruned

@@ -69,7 +69,7 @@ class Lanes:
         self._search, columns = search, sorted_columns(search)
         sides = [search.right] if search.left is search.right else [search.right, search.left]
         split = list(in_order(lambda rows: split_rows(rows, columns), sides, threads))
-        self._right, self._left, self._count = split[0], split[-1], columns.count
+        self._right, self._left, self._count = split[0], split[-1], columns.width
         # Rows of one template may differ only in the light columns, by far less than a byte can tell.
         suits_bytes = columns.light_entries <= columns.entries <= _BYTE_TERMS
         self._in_bytes = suits_bytes and not any(rows.has_negative_terms for rows in sides)
@@ -132,7 +132,7 @@ def _lay_out(left: SplitRows, start: int, stop: int, in_bytes: bool, table: Arra
             elif value > 0:
                 cell = cell * LANES + lane % LANES
                 low = np.int64(table[cell])
-                byte = max(np.int64((value - low) / 256 + 0.5), 0)
+                byte = np.int64((value - low) / 256 + 0.5)  # not negative, since low is under 256
                 table[cell] = byte if lane >= LANES else byte * 256 + low
                 errors += (byte * 256 + low - value) ** 2 - low * low
                 panel[_HIGH * PANEL + lane % LANES] += byte * byte * (lane >= LANES)

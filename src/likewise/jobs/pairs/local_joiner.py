@@ -109,10 +109,8 @@ class LocalJoiner(Joiner):
         for values, span in self.allowed.spans:
             own, others = (side[np.argsort(values[side])][: np.isfinite(values[side]).sum()] for side in (left, right))
             reach = span * (1 + 1e-6) + 1e-12 * np.abs(values[own])
-            starts, stops = (
-                np.searchsorted(values[others], values[own] + by * reach, side)
-                for by, side in ((-1, "left"), (1, "right"))
-            )
+            starts = np.searchsorted(values[others], values[own] - reach)
+            stops = np.searchsorted(values[others], values[own] + reach, "right")
             share = (stops - starts).sum() / max(len(own) * len(others), 1)
             step = max(_SMALLEST_WINDOW, int(share * len(own)))
             if 8 * step <= len(own):
