@@ -85,7 +85,7 @@ def test_with_nowhere_to_cache_it_says_that_it_compiles_and_still_works(tmp_path
         (folder / "__pycache__").touch()
     nowhere = str(package / "__pycache__" / "home")
     environment = os.environ | {"HOME": nowhere, "XDG_CACHE_HOME": nowhere, "NUMBA_CACHE_DIR": "", "PYTHONPATH": "."}
-    command = [sys.executable, "-m", "likewise", "neighbors", films_csv]
+    command = [sys.executable, "-m", "likewise", "match", films_csv, films_csv, "--one-to-one", "--min-score", "0.9"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert "Aliens" in done.stdout and done.stderr.count("Compiling") == 1
 

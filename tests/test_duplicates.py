@@ -12,6 +12,7 @@ from reference import best
 import likewise
 from likewise import Collection
 from likewise.jobs.pairs import joiner
+from likewise.jobs.pairs.local_joiner import LocalJoiner
 from likewise.values import limits
 
 ROWS = st.lists(
@@ -72,10 +73,8 @@ def test_identical_items():
 
 
 def test_copies_are_not_joined_with_each_other(monkeypatch):
-    joined, pairs_above = [], joiner.pairs_above
-    monkeypatch.setattr(
-        joiner, "pairs_above", lambda rows, *a, **k: joined.append(len(rows)) or pairs_above(rows, *a, **k)
-    )
+    joined, pairs = [], LocalJoiner._pairs
+    monkeypatch.setattr(LocalJoiner, "_pairs", lambda *given: joined.append(len(given[-1])) or pairs(*given))
     assert len(Collection(["storm", "road"] * 5000).duplicates(1, unique=True)) == 2 and joined == [2]
 
 

@@ -256,3 +256,8 @@ def assert_result_or_our_error(source, **options):
         assert str(error)
     else:
         assert ((matrix >= 0) & (matrix <= 1)).all()
+
+
+def test_a_column_named_like_a_pattern_is_one_column():
+    rows = {"title": ["Sea", "Road"], "^.*$": [[0.5, 0.25] * 8, [0.25, 0.5] * 8], "*": ["a b", "c d"]}
+    assert Collection(rows).with_columns("title").columns == ["title"]

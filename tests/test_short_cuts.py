@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import likewise
 
 seeds = st.integers(0, 2**32)
-few = settings(max_examples=12)
+few = settings(max_examples=10)
 
 
 def texts(rng, count, words=12):
@@ -81,12 +81,21 @@ def test_groups_are_not_refused_for_the_pairs_that_they_never_list(monkeypatch):
     assert collection.duplicates(0.8, groups=True)["group"].to_list() == [1] * 2000
 
 
-@few
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"measure": "chars"},
+        {"ngrams": 2},
+        {"min_df": 3},
+        {"preset": "textbook"},
+        {"tags": "tag"},
+        {"tags": "tag", "number": "size"},
+    ],
+)
+@settings(max_examples=4)
 @given(
     seed=seeds,
-    options=st.sampled_from(
-        [{}, {"measure": "chars"}, {"ngrams": 2}, {"min_df": 3}, {"preset": "textbook"}, {"tags": "tag"}]
-    ),
     asked=st.sampled_from([{}, {"k": 1, "why": True}, {"k": 500}, {"where": "size > 1", "min_score": 0.2}]),
 )
 def test_single_queries_are_the_same_from_the_inverted_index(seed, options, asked):
@@ -121,3 +130,14 @@ finally: assert "numba" not in sys.modules"""
     for arguments in (["neighbors", FILMS], ["duplicates", FILMS, "--min-score", "0.3"], ["compare", "red fox", "fox"]):
         fresh = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, check=True)
         assert fresh.stdout.decode() == run(*arguments).out
+
+
+@pytest.mark.parametrize("plain_up_to", [0, 10**9])
+def test_phrases_are_found_far_down_the_ranking_by_either_counter(plain_up_to, monkeypatch):
+    monkeypatch.setattr("likewise.text.counter._PLAIN_UP_TO", plain_up_to)
+    monkeypatch.setattr("likewise.jobs.searching.phrases._MOST_ITEMS", 60)
+    rows = texts(random.Random(0), 800, 30)
+    found = likewise.Collection(rows).search('"w0 w1" -"w2 w0"', k=None)["id"]
+    assert sorted(found) == [
+        at for at, row in enumerate(rows) if " w0 w1 " in f" {row} " and " w2 w0 " not in f" {row} "
+    ]

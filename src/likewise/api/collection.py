@@ -130,7 +130,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         return self._table(pl.DataFrame(records.describe(np.array(positions, np.int64), as_tuple(show))))
 
     def passing(self, where: str, k: int, show: Iterable[str] = ()) -> tuple[Table, int, list[str]]:
-        """The first `k` items that meet a condition, how many do, and notices of the values in it that no item has."""
+        """The first `k` items that meet `where`, with the columns `show`; their count; notices of unknown values."""
         records = self._backend.records
         positions = np.flatnonzero(records.filters.passing(where))
         table = self._table(pl.DataFrame(records.describe(positions[:k], tuple(show))))

@@ -19,13 +19,13 @@ from likewise.fields import fields_of
 from likewise.fields.base import Field
 from likewise.fields.features import Features
 from likewise.fields.terms import TermField
-from likewise.fields.tfidf import TextField
 from likewise.notices import counted, log
 from likewise.records.records import Records
 from likewise.settings import Settings
 from likewise.values.frames import column_of
 
 Kind = TypeVar("Kind")
+_SUMMED_IN_ORDER = 8  # NumPy adds fewer numbers one by one, so `query_row` gets the very same mass
 
 
 @dataclass(frozen=True)
@@ -86,18 +86,22 @@ class Corpus:
 
     def query_row(self, text: str) -> tuple[Array, Array, float]:
         """The sparse columns, values and mass of one query."""
-        if (field := self._only_plain_text) is None:
-            rows = self.encode_queries([text]).rows
-            return rows.sparse.indices.astype(np.int32), rows.sparse.data, rows.mass[0]
-        terms = field.counter.terms_in(text)
-        columns, values = self.space.statistics[field.spec.name].lexicon.weigh_one(terms)
-        return columns, values, 1.0
-
-    @cached_property
-    def _only_plain_text(self) -> TextField | None:
-        """The one field, if that is a text whose vector is just its terms' weights."""
-        is_plain = len(self.space.fields) == 1 and self.settings.measure_name in ("tfidf", "chars")
-        return next(iter(self.fields_like(TextField).values()), None) if is_plain else None
+        spans, fields = self.vectors.spans, self.fields_like(TermField)
+        own = [
+            (span, fields[span.name].weigh_query(self.space.statistics[span.name], text))
+            for span in spans
+            if span.name in fields
+        ]
+        found = [(span, *row) for span, row in own if row]
+        if not own or len(found) < len(own) or len(spans) >= _SUMMED_IN_ORDER:
+            return self.encode_queries([text]).rows.row(0)
+        if len(spans) == 1:
+            return found[0][1], found[0][2], found[0][3] or 1.0
+        total, mass = sum(self.space.weights.values()), 0.0
+        for span, _, _, filled in found:
+            mass += span.weight / total * filled
+        columns = np.concatenate([columns + span.columns.start for span, columns, _, _ in found])
+        return columns, np.concatenate([values * span.scale for span, _, values, _ in found]), mass or 1.0
 
     def check(self) -> None:
         """Refuse items that could be saved but never compared."""

@@ -148,6 +148,10 @@ class Field(ABC, Generic[Known]):
         """The vectors of free texts, or None if a text says nothing about this field."""
         return None
 
+    def weigh_query(self, statistics: Known, text: str) -> tuple[Array, Array, float] | None:
+        """As `encode_queries` for one text, far sooner: columns, values and how filled it is. None if it cannot."""
+        return None
+
     @abstractmethod
     def explain(self, own: Any, other: Any, overlap: Overlap) -> Iterator[Parts]:
         """Split each pair's product into named parts, given the notes of both sides."""

@@ -107,7 +107,8 @@ class Lexicon:
         return Counts(pl.concat([self.labels, labels], rechunk=False), matrix)
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
+    def columns(self) -> dict[str, int]:
+        """The column of each key."""
         return dict(zip(self.keys.to_list(), range(len(self)), strict=True))
 
     def align_one(self, terms: list[str]) -> tuple[list[int], list[int]]:
@@ -115,13 +116,13 @@ class Lexicon:
         counts: dict[str, int] = {}
         for key in stemmed(terms, self.language):
             counts[key] = counts.get(key, 0) + 1
-        keys, columns = sorted(counts), self._columns
+        keys, columns = sorted(counts), self.columns
         known = [key for key in keys if key in columns]
         new = [key for key in keys if key not in columns] if len(known) < len(keys) and self._takes_new_terms else []
         return [columns[key] for key in known], [counts[key] for key in known + new]
 
-    def weigh_one(self, terms: list[str]) -> tuple[Array, Array]:
-        """As `weigh` at unit length for one text: its known columns, and their weights."""
+    def weigh_one(self, terms: list[str]) -> tuple[Array, Array, float]:
+        """As `weigh` at unit length for one text: its known columns, their weights, and 1 unless it is empty."""
         known, counts = self.align_one(terms)
         columns = np.array(known, np.int32)
         idf = self.idf[columns]
@@ -129,10 +130,10 @@ class Lexicon:
         weights = (
             idf
             if max(counts, default=1) == 1 and self._tf_of_one == 1
-            else term_frequency(self.settings.rules.tf, np.array(counts)) * idf
+            else term_frequency(self.settings.rules.tf, np.array(counts, int)) * idf
         )
         length = math.sqrt(np.add.reduceat(weights * weights, _FROM_START)[0]) if counts else 0
-        return columns, weights[: len(known)] * (1 / length if length else 0)
+        return columns, weights[: len(known)] * (1 / length if length else 0), float(length > 0)
 
     @cached_property
     def _tf_of_one(self) -> float:

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from likewise.arrays import scale_rows
+from likewise.arrays import Array, scale_rows
 from likewise.fields.base import Encoded
 from likewise.fields.features import Features
 from likewise.fields.lexicon import Lexicon
 from likewise.fields.terms import TermField
 from likewise.text.counts import Counts
 from likewise.text.languages import language_of
-from likewise.text.tag_counts import count_tags, named_tags
+from likewise.text.tag_counts import count_tags, named_tags, tags_in
 from likewise.values.tags import tag_lists
 
 
@@ -34,6 +34,13 @@ class TagsField(TermField):
         counts, share = named_tags(texts, known[Counts].terms, language_of(self.settings))
         found = self.encode(statistics, Features(counts))
         return replace(found, sparse=scale_rows(found.sparse, np.sqrt(share)), filled=found.filled * share)
+
+    def weigh_query(self, statistics: Any, text: str) -> tuple[Array, Array, float] | None:
+        if self.settings.min_df:  # the lexicon then lacks some known tags
+            return None
+        tags, share = tags_in(text, lambda _: statistics.lexicon.columns, language_of(self.settings))
+        columns, values, filled = statistics.lexicon.weigh_one(tags)
+        return columns, values * np.sqrt(share), filled * share
 
 
 FIELD = TagsField

@@ -40,6 +40,10 @@ class TextField(TermField):
     def encode_queries(self, statistics: Any, texts: pl.Series, known: Features) -> Encoded | None:
         return self.encode(statistics, self.complete(self.extract(texts, known), known))
 
+    def weigh_query(self, statistics: Any, text: str) -> tuple[Array, Array, float] | None:
+        is_plain = type(self).encode is TextField.encode
+        return statistics.lexicon.weigh_one(self.counter.terms_in(text)) if is_plain else None
+
     def word_scores(self, statistics: Any, known: Features, word: pl.Series) -> Array | None:
         """The cosine of one word's weights over the items with each word's. None if the word is unknown."""
         if not len(column := statistics.lexicon.columns_of(word)):

@@ -14,7 +14,7 @@ from likewise.settings import Settings
 from likewise.text.detection import detected_language
 from likewise.values.columns import column_named, find_column
 from likewise.values.dates import DATE_LIKE
-from likewise.values.frames import as_text
+from likewise.values.frames import as_text, without_columns
 from likewise.values.numbers import read_numbers
 from likewise.values.tags import tag_lists
 from likewise.values.vectors import holds_vectors
@@ -170,7 +170,7 @@ def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
 
 def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     vectors = [FieldSpec("embedding", (column.name,)) for column in sample if is_embedding(column)]
-    sample = sample.drop(field.name for field in vectors)
+    sample = without_columns(sample, [field.name for field in vectors])
     kinds = {
         column.name: _kind(column)
         for column in sample

@@ -3,7 +3,7 @@
 import polars as pl
 
 from likewise.records.roles import Roles
-from likewise.values.frames import as_text
+from likewise.values.frames import as_text, without_columns
 from likewise.values.tags import tag_lists
 
 
@@ -12,7 +12,7 @@ def merged(frame: pl.DataFrame, roles: Roles) -> pl.DataFrame:
     assert roles.id is not None
     kinds = {column: field.kind for field in roles.fields for column in field.columns}
     columns, rules = [frame[roles.id]], []
-    for column in frame.drop(roles.id):
+    for column in without_columns(frame, [roles.id]):
         cells = pl.selectors.by_name(column.name).as_expr()
         if kinds.get(column.name) == "text" and column.name != roles.title:
             column, rule = as_text(column), cells.drop_nulls().str.join("\n")

@@ -14,7 +14,7 @@ from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.records.roles import Roles
 from likewise.values.columns import column_named
-from likewise.values.frames import as_text, stacked
+from likewise.values.frames import as_text, stacked, without_columns
 from likewise.values.numbers import Numbers, read_numbers
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Records:
         kept = {self.roles.id, *(self.column(name).name for name in names)}
         fields = tuple(field for field in self.roles.fields if kept.issuperset(field.columns))
         roles = Roles(self.roles.id, self.roles.title if self.roles.title in kept else None, fields)
-        frame = self.frame.drop(name for name in self.frame.columns if name not in kept)
+        frame = without_columns(self.frame, [name for name in self.frame.columns if name not in kept])
         return replace(self, frame=frame, roles=roles)
 
     def take(self, positions: Array) -> Records:

@@ -1,5 +1,6 @@
 """Count the terms of texts."""
 
+import sys
 import threading
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -8,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from likewise.arrays import Array, starts_of
 from likewise.parallel import in_order
 from likewise.settings import Settings
-from likewise.text.counts import Counts
+from likewise.text.counts import Counts, numbered
 from likewise.text.ignoring import without_matches
 from likewise.text.languages import language_of, stop_list
 from likewise.text.names import NAME_MARK, with_names_marked
@@ -23,9 +25,13 @@ if TYPE_CHECKING:
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 2
 _BYTES_PER_TASK = 17 << 20
-# Up to here, plain Python is done before numba has loaded.
+# Plain Python is done with this many bytes before the kernels have loaded, and with thrice that before numba has.
 _PLAIN_UP_TO = 500_000
 _SINGLE = range(1, 2)
+
+
+def _is_small(size: float) -> bool:
+    return size <= _PLAIN_UP_TO * (1 if "numba" in sys.modules else 3)
 
 
 def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
@@ -77,7 +83,7 @@ class TermCounter:
     def count(self, texts: pl.Series) -> Counts:
         """The counts in each text."""
         ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
-        if ends.max(initial=0) <= _PLAIN_UP_TO:
+        if _is_small(ends.max(initial=0)):
             return self._count_plainly(texts)
         bounds = [0, *(np.flatnonzero(np.diff(ends // _BYTES_PER_TASK)) + 1).tolist(), len(texts)]
         parts = [texts[start:stop] for start, stop in pairwise(bounds)]
@@ -100,8 +106,20 @@ class TermCounter:
         )
         return self._runs(self._prepared(pl.Series([text]))[0] if needs_care else text)
 
+    def in_sequence(self, texts: pl.Series) -> tuple[pl.Series, Array, Array]:
+        """As `sequences`, by the quicker way: the terms, their numbers in all texts, and where each text starts."""
+        if not _is_small(int(texts.str.len_bytes().sum())):
+            terms, (numbers, starts) = self.sequences(texts)
+            return terms, numbers, starts
+        found = list(map(self._terms, self._prepared(texts).to_list()))
+        terms, numbers = numbered(pl.Series([term for own in found for term in own], dtype=pl.String))
+        return terms, numbers, starts_of(np.fromiter(map(len, found), np.int64))
+
+    def _terms(self, prepared: str) -> list[str]:
+        return [term for token in prepared.encode().split() for term in self.terms_of(token.decode())]
+
     def _runs(self, prepared: str) -> list[str]:
-        found = [term for token in prepared.encode().split() for term in self.terms_of(token.decode())]
+        found = self._terms(prepared)
         if self._lengths == _SINGLE:
             return found
         return [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]

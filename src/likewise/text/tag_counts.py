@@ -1,5 +1,7 @@
 """Count tags: those in lists, and those that a free text names."""
 
+from collections.abc import Callable, Container
+
 import numpy as np
 import polars as pl
 
@@ -25,27 +27,25 @@ def count_tags(lists: pl.Series, language: str = "none") -> Counts:
 
 
 def named_tags(texts: pl.Series, known: pl.Series, language: str = "none") -> tuple[Counts, Array]:
-    """The known tags that each text names, and the share of its words that name them.
-
-    A tag within a longer one does not count: 'science fiction' does not name 'science'.
-    """
-    named, coverage = [], []
-    for text in texts.fill_null("").to_list():
-        words = _tag_key(text, language).split()
-        spans = [(at, at + n) for n in range(_LONGEST_TAG, 0, -1) for at in range(len(words) - n + 1)]
-        runs = {(bare, start, stop) for start, stop in spans for bare in _spellings(" ".join(words[start:stop]))}
-        tags = set(known.filter(known.is_in([run for run, _, _ in runs])))
-        found: list[str] = []
-        covered: set[int] = set()
-        for run, start, stop in sorted(runs, key=lambda run: (run[1] - run[2], run[1], -len(run[0]))):
-            if run in tags and not covered.issuperset(range(start, stop)):
-                found.append(run)
-                covered.update(range(start, stop))
-        named.append(found)
-        coverage.append(len(covered) / max(len(words), 1))
-    found_tags = pl.Series([tag for found in named for tag in found], dtype=pl.String)
-    return Counts.of_terms(found_tags, np.array([len(found) for found in named], np.int64)), np.array(coverage)
+    """The known tags that each text names, and the share of its words that name them."""
+    named = [tags_in(text, lambda runs: set(known.filter(known.is_in(runs))), language) for text in texts.fill_null("")]
+    tags = pl.Series([tag for found, _ in named for tag in found], dtype=pl.String)
+    counts = Counts.of_terms(tags, np.array([len(found) for found, _ in named], np.int64))
+    return counts, np.array([share for _, share in named])
 
 
-def _spellings(run: str) -> set[str]:
-    return {run, run.strip(".,;:!?()\"'")}
+def tags_in(text: str, tags_among: Callable[[list[str]], Container[str]], language: str) -> tuple[list[str], float]:
+    """As `named_tags` for one text. A tag within a longer one does not count: 'science fiction' names no 'science'."""
+    words = _tag_key(text, language).split()
+    spans = [(at, at + n) for n in range(_LONGEST_TAG, 0, -1) for at in range(len(words) - n + 1)]
+    runs = [(bare, start, stop) for start, stop in spans for bare in _spellings(" ".join(words[start:stop]))]
+    tags, found, covered = tags_among([run for run, _, _ in runs]), [], set[int]()
+    for run, start, stop in runs:
+        if run in tags and not covered.issuperset(range(start, stop)):
+            found.append(run)
+            covered.update(range(start, stop))
+    return found, len(covered) / max(len(words), 1)
+
+
+def _spellings(run: str) -> tuple[str, str]:
+    return run, run.strip(".,;:!?()\"'")

@@ -34,12 +34,12 @@ def in_batches(rows: Iterable[Row], size_of: Callable[[Row], int]) -> Iterator[l
 def column_of(name: str, values: Sequence[Any]) -> pl.Series:
     """Values of one plain type keep it, and lists of strings stay lists. Any other mix becomes text."""
     kinds = set(map(type, values)) - {type(None)}
-    if not kinds <= {str, int, bool}:
+    if not kinds <= {str, int, bool, list}:
         values = [_plain(value) for value in values]
         kinds = set(map(type, values)) - {type(None)}
     try:
-        if kinds == {list} and all(type(part) is str for value in values for part in value or ()):
-            return pl.Series(name, values, pl.List(pl.String))
+        if kinds == {list} and set(map(type, parts := [part for value in values for part in value or ()])) <= {str}:
+            return _lists(name, parts, values)
         if kinds == {int, float} and all(abs(value) < 2**53 for value in values if value is not None):
             return pl.Series(name, values, pl.Float64, strict=False)
         if len(kinds) == 1 and kinds <= {str, int, float, bool, datetime.date, datetime.datetime}:
@@ -47,6 +47,21 @@ def column_of(name: str, values: Sequence[Any]) -> pl.Series:
     except (OverflowError, TypeError, UnicodeError, pl.exceptions.PolarsError):
         pass  # a huge integer, mixed time zones or half a surrogate pair: text holds them all
     return pl.Series(name, [None if value is None else _spelled(name, value) for value in values], pl.String)
+
+
+def _lists(name: str, parts: list[str], values: Sequence[list[str] | None]) -> pl.Series:
+    """Lists of strings from all their parts. polars would make a series of each list, which takes ten times as long."""
+    lengths = pl.Series("length", [value if value is None else len(value) for value in values], pl.Int64)
+    owners = np.repeat(np.arange(len(values)), lengths.fill_null(0).to_numpy())
+    lists = pl.DataFrame([pl.Series("row", owners), pl.Series("parts", parts, pl.String)]).group_by("row").agg("parts")
+    rows = (
+        lengths.to_frame()
+        .with_columns(row=pl.int_range(pl.len()))
+        .join(lists, on="row", how="left", maintain_order="left")
+    )
+    return rows.select(
+        pl.when(pl.col("length").is_not_null()).then(pl.col("parts").fill_null([])).alias(name)
+    ).to_series()
 
 
 def _plain(value: Any) -> Any:
@@ -162,6 +177,14 @@ def writable(frame: pl.DataFrame, flat: bool = False) -> pl.DataFrame:
         for column in frame
         if column.dtype in (pl.Object, pl.Duration) or holds_bytes(column.dtype) or (flat and column.dtype.is_nested())
     )
+
+
+def without_columns(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """As `frame.drop`, which would take a name such as * or ^.*$ for a pattern."""
+    kept = frame.clone()
+    for name in names:
+        kept.drop_in_place(name)
+    return kept
 
 
 def holds_bytes(dtype: Any) -> bool:

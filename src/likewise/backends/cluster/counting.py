@@ -17,6 +17,7 @@ from likewise.fields.base import Field
 from likewise.fields.features import Features
 from likewise.io.read.sources import read_files
 from likewise.io.write.writing import replacing
+from likewise.values.frames import without_columns
 
 
 class Shard(NamedTuple):
@@ -55,7 +56,7 @@ def count_file(
     for number, batch in enumerate(read_files([file], next(iter(fields.values())).settings, columns)):
         features = {name: own.complete(own.extract(own.cells(batch), None), None) for name, own in fields.items()}
         shard = save_shard(fields, features, len(batch), stem.with_name(f"{stem.name}-{number}"))
-        found.append((shard, batch.drop(name for name in batch.columns if name not in held)))
+        found.append((shard, without_columns(batch, [name for name in batch.columns if name not in held])))
     return found
 
 

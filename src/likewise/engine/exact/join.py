@@ -80,12 +80,7 @@ def k_best(search: Search, k: int | None, threads: int | None, could_approximate
         if k and k >= _ESTIMATE_FROM and len(search.right) >= _SAMPLED * k:
             share = (1 + search.self_join) / (1 + search.self_join + _SAMPLED)
             minimums = _estimated_minimums(search, k, threads, lambda done: report(share * done))
-        elif (
-            k
-            and k >= _FLOOR_FROM_K
-            and min(len(search.left), len(search.right)) >= _FLOOR_FROM
-            and not can_prune(search)
-        ):
+        elif k and k >= _FLOOR_FROM_K and is_large and not can_prune(search):
             share, minimums = 0, np.full(len(search.left), _common_floor(search, k, threads))
         else:
             return _select(search, k, threads, report)

@@ -249,7 +249,8 @@ def _sweep(
                         width = panel[_WIDTH * PANEL + lane] * panel[_UNIT * PANEL + lane]
                         width += 2 * left.across[row] * left.scales[row] * right.across[other]
                         width = width * right.scales[other] + 2 * panel[_DENSE_SLACK * PANEL + lane]
-                        width *= min(panel[_INVERSE_MASS * PANEL + lane], right.inverse_mass[other])
+                        # A little wider, for float32's error where the width cancels the score.
+                        width *= 1.001 * min(panel[_INVERSE_MASS * PANEL + lane], right.inverse_mass[other])
                         found.rows[count], found.others[count] = row, other
                         found.high[count] = panel[_HIGH * PANEL + lane]
                         found.low[count] = panel[_HIGH * PANEL + lane] - width

@@ -54,8 +54,10 @@ def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Jo
         frame = own.frame.with_columns(texts[filled].alias(_TEXT))
         joiner = joiner_of(corpus_of([frame], roles, Settings(measure="chars", threads=threads)))
         halves = np.split(np.arange(len(filled)), [np.searchsorted(positions[filled], left or 0)])
-        joins = [(None, None)] if left is None else [halves, halves[::-1]] * all(map(len, halves))
-        hits = Hits.joined([found for own, other in joins for found in joiner.nearest(own, other, k, None)])
+        if left is None:
+            hits = Hits.joined(list(joiner.nearest(None, None, k, None)))
+        else:
+            hits = Hits.joined(joiner.both_ways(halves[0], halves[1], k, None) if all(map(len, halves)) else [])
         return Pairs.of(filled[hits.rows], filled[hits.others])
 
     return search
