@@ -33,18 +33,39 @@ def why(data):
 
 
 def letters(data):
-    """The plain rows are the first 300 characters of reviews. Two letters score about 0.4 among them."""
+    """The plain rows are the first 300 characters of reviews. Letters differ in a number, or in what was ordered."""
     plain, forms = [text[:300] for text in reviews(data)[:ROWS]], [LETTER.format(100_000 + n) for n in range(ROWS)]
 
     def groups(collection):
-        return collection.duplicates(0.4, groups=True)
+        return collection.duplicates(0.8, groups=True)
 
     neighbors = likewise.Collection.neighbors
     _beside("neighbors of one template", _timed(forms, neighbors), _timed(plain, neighbors))
+    goods = [
+        "lamp",
+        "desk",
+        "rug",
+        "vase",
+        "sofa",
+        "stool",
+        "shelf",
+        "clock",
+        "mirror",
+        "kettle",
+        "tray",
+        "pan",
+        "mug",
+        "fan",
+    ]
+    orders = [LETTER.format(" ".join(each for at, each in enumerate(goods) if n >> at & 1)) for n in range(16_000)]
     for count in (8000, 16_000):
-        mixed = pl.Series(plain[: ROWS - count] + forms[:count]).shuffle(0).to_list()
+        mixed = pl.Series(plain[: ROWS - count] + orders[:count]).shuffle(0).to_list()
         sizes = groups(likewise.Collection(mixed))["group"].unique_counts()
-        _beside(f"--groups, the largest of {sizes.max():,} letters", _timed(mixed, groups), _timed(plain, groups))
+        _beside(
+            f"--groups with {count:,} letters, the largest of {sizes.max():,}",
+            _timed(mixed, groups),
+            _timed(plain, groups),
+        )
 
 
 def within(data):

@@ -78,15 +78,16 @@ def _count_sort(rows: Array, next_free: Array, order: Array) -> None:
 
 def best_of_each(hits: Hits, k: int | None) -> Hits:
     """Each row's k best pairs: by row, then by falling score, then by the other's position."""
-    hits = hits.where(by_row(hits.rows))
-    _sort_runs(hits.rows, hits.others, hits.scores)
-    return hits if k is None else hits.where(hits.ranks() <= k)
+    is_grouped = (hits.rows[1:] >= hits.rows[:-1]).all()
+    hits = Hits(*map(np.copy, hits)) if is_grouped else hits.where(by_row(hits.rows))
+    count = _sort_runs(hits.rows, hits.others, hits.scores, min(k or len(hits.rows), len(hits.rows)))
+    return Hits(*(array[:count] if 2 * count > len(array) else array[:count].copy() for array in hits))
 
 
 @kernel
-def _sort_runs(rows: Array, others: Array, scores: Array) -> None:
-    """Shell sort within each row's run: nearly all runs are short, where it is insertion sort."""
-    start = 0
+def _sort_runs(rows: Array, others: Array, scores: Array, k: int) -> int:
+    """Shell sort within each row's run. Moves the first k of each to the front, and returns how many those are."""
+    start = count = 0
     while start < len(rows):
         stop = start
         while stop < len(rows) and rows[stop] == rows[start]:
@@ -104,4 +105,8 @@ def _sort_runs(rows: Array, others: Array, scores: Array) -> None:
                     at -= gap
                 others[at], scores[at] = other, score
             gap //= 3
+        for pair in range(start, min(start + k, stop)):
+            rows[count], others[count], scores[count] = rows[pair], others[pair], scores[pair]
+            count += 1
         start = stop
+    return count

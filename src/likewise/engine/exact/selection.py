@@ -33,7 +33,7 @@ class Selection:
         size = len(search.left)
         self._heaps = np.full((size, k if size * k <= _HEAP_CELLS else 0), -np.inf, np.float32)
         # The pairs that may be in a top k, with upper bounds for scores.
-        self._waiting, self._count = _room(max(_MIN_CAPACITY, 4 * self._heaps.size)), 0
+        self._waiting, self._count = _room(max(_MIN_CAPACITY, 6 * self._heaps.size)), 0
         self._kept = Hits.joined([])
         self._lock = threading.Lock()
 
@@ -59,6 +59,8 @@ class Selection:
         self._count = _drop_beaten(self._waiting, self._count, self.thresholds)
         if self._count + needed > len(self._waiting.rows) * 3 // 4:  # many ties, which only exact scores can break
             self._rescore()
+            last = self._kept.where(self._kept.ranks() == self._k)
+            self.thresholds[last.rows] = np.maximum(self.thresholds[last.rows], self._search.threshold(last.scores))
             if (wanted := max(2 * needed, len(self._kept.rows))) > len(self._waiting.rows):
                 self._waiting = _room(2 * wanted)
 
@@ -66,8 +68,6 @@ class Selection:
         rows, others = self._waiting.rows[: self._count], self._waiting.others[: self._count]
         fresh, self._count = rescored(self._search, rows, others, self._threads), 0
         self._kept = best_of_each(Hits.joined([self._kept, fresh]) if len(self._kept.rows) else fresh, self._k)
-        last = self._kept.where(self._kept.ranks() == self._k)
-        self.thresholds[last.rows] = np.maximum(self.thresholds[last.rows], self._search.threshold(last.scores))
 
 
 def _room(size: int) -> Hits:
