@@ -261,3 +261,10 @@ def assert_result_or_our_error(source, **options):
 def test_a_column_named_like_a_pattern_is_one_column():
     rows = {"title": ["Sea", "Road"], "^.*$": [[0.5, 0.25] * 8, [0.25, 0.5] * 8], "*": ["a b", "c d"]}
     assert Collection(rows).with_columns("title").columns == ["title"]
+
+
+@pytest.mark.parametrize("options", [{}, {"title": "title"}])
+def test_a_column_named_title_may_hold_vectors(options):
+    rows = {"title": [str([0.5, 0.25] * 8), str([0.25, 0.5] * 8)], "text": ["a storm at sea", "the calm sea"]}
+    collection = Collection(rows, **options)
+    assert (collection.roles.title, collection.roles.has_embedding) == (options.get("title", "text"), not options)

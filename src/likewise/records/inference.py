@@ -132,6 +132,7 @@ def title_column(frame: pl.DataFrame) -> str | None:
         (column.name for column in frame if not column.dtype.is_nested()), key=lambda name: len(name_words(name))
     )
     named = [name for word in _TITLE_WORDS for name in names if name_words(name)[-1] == word]
+    named = [name for name in named if not is_embedding(frame[name])]
     # A column of "Mr" and "Ms" is called title too.
     distinct = {name: as_text(frame[name].head(_SAMPLE_ROWS)).n_unique() for name in named}
     return next((name for name in named if distinct[name] >= 0.8 * max(distinct.values())), None)
@@ -169,7 +170,11 @@ def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
 
 
 def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
-    vectors = [FieldSpec("embedding", (column.name,)) for column in sample if is_embedding(column)]
+    vectors = [
+        FieldSpec("embedding", (column.name,))
+        for column in sample
+        if column.name != roles.title and is_embedding(column)
+    ]
     sample = without_columns(sample, [field.name for field in vectors])
     kinds = {
         column.name: _kind(column)
