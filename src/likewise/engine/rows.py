@@ -182,4 +182,4 @@ def best_positions(scores: Array, k: int | None, min_score: float | None = None)
     if k is not None and len(positions) > max(k, 64):
         found = scores[positions]
         positions = positions[found >= np.partition(found, -k)[-k]]
-    return positions[(-scores[positions]).argsort(kind="stable")[:k]]
+    return positions.take((-scores[positions]).argsort(kind="stable")[:k])
