@@ -14,7 +14,7 @@ from likewise.arrays import scale_rows, sparse_rows
 from likewise.corpus.queries import Queries
 from likewise.engine.exact import columns, join, lanes, plain, selection
 from likewise.engine.exact import dense as dense_products
-from likewise.engine.exact.postings import PostingsWalk
+from likewise.engine.exact.postings import PostingsWalk, cheapest_cut
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, Rows, all_scores
 
@@ -28,7 +28,8 @@ def force(plan, patch):
     if "lanes" in plan:
         patch.setattr(join, "choose_plan", lanes.Lanes)
     elif "postings" in plan:
-        patch.setattr(join, "choose_plan", lambda search, threads: PostingsWalk(search, prune="pruned" in plan))
+        is_pruned = "pruned" in plan
+        patch.setattr(join, "choose_plan", lambda search, _: PostingsWalk(search, cheapest_cut(search)[1] * is_pruned))
 
 
 def as_rows(matrix):

@@ -9,22 +9,22 @@ from likewise.compiled import kernel
 
 _ENTRIES_PER_CALL = 20_000_000  # so that Ctrl-C is prompt
 
+Graph = tuple[Array, Array, Array]
 
-def augment(rows: range, graph: tuple[Array, Array, Array], prices: Array, partners: Array) -> None:
-    """Give each of these rows a partner, or bring its price down to 0. No column loses its partner.
 
-    Rows and columns share one numbering. `graph` is (starts, columns, weights) by row, with whole weights.
-    `prices` and `partners`, which is -1 for none, are changed in place.
+def augment(graph: Graph, prices: Array, partners: Array) -> None:
+    """Give each row and each column a partner, or bring its price down to 0.
+
+    Rows and columns share one numbering. `graph` is (starts, columns, weights), with each pair from both sides and
+    whole weights. `prices` and `partners`, which is -1 for none, are changed in place.
     """
-    row = rows.start
-    while row < rows.stop:
-        row = _augment(row, rows.stop, *graph, prices, partners)
+    row = 0
+    while row < len(partners):
+        row = _augment(row, *graph, prices, partners)
 
 
 @kernel
-def _augment(
-    first: int, stop: int, starts: Array, columns: Array, weights: Array, prices: Array, partners: Array
-) -> int:
+def _augment(first: int, starts: Array, columns: Array, weights: Array, prices: Array, partners: Array) -> int:
     """Invariant: no price is negative, and a pair's two prices add up to at least its weight; for partners, exactly.
 
     From each unpaired row, Dijkstra's search runs over the slack in those sums. It ends at the nearer of a column with
@@ -34,7 +34,7 @@ def _augment(
     distances, reached_from = np.full(len(partners), far), np.empty(len(partners), np.int64)
     reached = np.empty(len(partners), np.int64)
     work = 0
-    for source in range(first, stop):
+    for source in range(first, len(partners)):
         if work > _ENTRIES_PER_CALL:
             return source
         if partners[source] >= 0 or prices[source] == 0:
@@ -75,4 +75,4 @@ def _augment(
             if last_row == source:
                 break
             last_row, last_column = reached_from[given_up], given_up
-    return stop
+    return len(partners)

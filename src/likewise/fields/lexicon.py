@@ -180,9 +180,9 @@ class Lexicon:
     @property
     def richness(self) -> Richness:
         """What a filled cell holds, on average."""
-        information = (
-            self.df @ inverse_document_frequency("positive", self.size, self.df) / np.log(max(self.size, 1) + 1)
-        )
+        idf = inverse_document_frequency("positive", self.size, self.df)
+        # Not a dot product, after which the threads of BLAS would spin for a tenth of a second.
+        information = (self.df * idf).sum() / np.log(max(self.size, 1) + 1)
         return Richness(float(self.df.sum()) / max(self.filled, 1), float(information) / max(self.filled, 1))
 
 

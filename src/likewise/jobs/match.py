@@ -55,8 +55,8 @@ class Matcher:
         forward, backward = first or self._both_ways(_CANDIDATES, min_score)
         # No pair that is not a candidate scores more than the last candidate of either of its rows.
         bounds = forward.scores_at(_CANDIDATES, self._size), backward.scores_at(_CANDIDATES, len(self._right))
-        both = Hits.joined([forward, Hits(backward.others, backward.rows, backward.scores)])
-        rows, others, scores = both.where(np.sort(np.unique(both.keys(), return_index=True)[1]))
+        turned = Hits(backward.others, backward.rows, backward.scores)
+        rows, others, scores = Hits.joined([forward, turned.where(turned.scores <= bounds[0][turned.rows])])
         find = partial(self._joiner.pairs_above_prices, min_score=min_score)
         chosen = assign(Hits(rows, others + self._size, scores), bounds, Agreement(*self._sides), find)
         return chosen._replace(others=chosen.others - self._size)

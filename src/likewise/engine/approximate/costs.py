@@ -8,7 +8,7 @@ from likewise.engine.approximate.following import budgets
 from likewise.engine.exact.candidates import Search
 from likewise.engine.exact.join import can_prune
 from likewise.engine.exact.lanes import lanes_cost
-from likewise.engine.exact.postings import PostingsWalk, unpruned_cost
+from likewise.engine.exact.postings import cheapest_cut, unpruned_cost
 
 _ROUNDED_PRODUCT, _BLAS_PRODUCT = 0.022, 0.07  # for each dense column of a pair
 
@@ -24,11 +24,11 @@ class Costs:
         if not self._width:
             self.exact = min(self.exact, unpruned_cost(search))
 
-    def pruned(self, threads: int | None) -> float:
-        """An exact search, pruned if the minimum score allows. That takes a pass over the rows to work out."""
+    def pruned(self) -> float:
+        """An exact search, pruned if the minimum score allows."""
         if self._width or not can_prune(self._search):
             return float(self.exact)
-        return float(min(self.exact, PostingsWalk(self._search, True, threads).cost))
+        return float(min(self.exact, cheapest_cut(self._search)[0]))
 
     def postings(self, effort: float, rare_only: bool = False) -> float:
         """Building the heavy postings, and searching them."""

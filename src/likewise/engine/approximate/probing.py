@@ -70,9 +70,9 @@ def probed(search: Search, cells: Cells, probes: int, k: int, known: Hits, threa
         members, visitors = task
         plan, waiting = _CellLanes(search, products, members, visitors), []
         own, theirs = member_thresholds[members], thresholds[visitors]
-        for start in range(0, len(members), plan.rows_per_task):
+        for start in range(0, len(members), plan.rows_at_once):
             check_wanted()
-            for found in plan.candidates(start, min(start + plan.rows_per_task, len(members)), own, theirs):
+            for found in plan.candidates(start, min(start + plan.rows_at_once, len(members)), own, theirs):
                 waiting.append(Candidates(*map(np.copy, found)))
                 if sum(len(batch.rows) for batch in waiting) >= max(BATCH_SIZE, len(visitors)):
                     offer(waiting, members, visitors)

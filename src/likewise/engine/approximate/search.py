@@ -72,7 +72,7 @@ class _Planner:
         self._least_for_cells = self._costs.cells(_FEW_PROBES, _SMALL_SHARE)
         least, self._limit = min(postings_cost, self._least_for_cells), _WORTH * self._costs.exact
         if least < self._limit:
-            self._limit = _WORTH * self._costs.pruned(threads)
+            self._limit = _WORTH * self._costs.pruned()
         self._postings = None
         if postings_cost < self._limit:
             with ThreadPoolExecutor(1) as pool:

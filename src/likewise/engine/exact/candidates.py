@@ -47,6 +47,11 @@ class Search:
         return Search(self.left, self.right.take(chosen), False, self.min_score, rule)
 
     @cached_property
+    def products_by_column(self) -> Array:
+        """For each sparse column, how many pairs of a left and a right row both fill it."""
+        return np.asarray(self.left.column_counts * self.right.column_counts.astype(np.float64))
+
+    @cached_property
     def _float32_error(self) -> float:
         """A bound on the error of a float32 dot product, as a share of the sum of its terms' sizes."""
         terms = min(int(np.diff(side.sparse.indptr).max(initial=0)) for side in (self.left, self.right))
@@ -107,7 +112,7 @@ class Prices(NamedTuple):
 class Plan(Protocol):
     """Generates the candidate pairs for a range of left rows."""
 
-    rows_per_task: int
+    rows_at_once: int
 
     def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:
         """Yield each pair whose upper bound meets either row's threshold. Each batch overwrites the last.

@@ -10,7 +10,7 @@ from likewise.engine.exact.candidates import Search
 from likewise.engine.rows import Rows
 
 # A column is common if one left row in this many holds it.
-COMMON = 384
+COMMON = 256
 # The share of the rows' squared length that light columns may hold. More skips more, but rescores more.
 _LIGHT_SHARE = 0.003
 # A row's common entries are padded with zeros to a multiple of this.

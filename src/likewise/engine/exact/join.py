@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +13,7 @@ from likewise.arrays import Array
 from likewise.engine.exact.candidates import Candidates, PairRule, Plan, Prices, Search, search_of
 from likewise.engine.exact.dense import USES_BLAS
 from likewise.engine.exact.lanes import Lanes, lanes_cost
-from likewise.engine.exact.postings import PREPARING_CYCLES, PostingsWalk, unpruned_cost
+from likewise.engine.exact.postings import BUILDING_CYCLES, PostingsWalk, cheapest_cut, unpruned_cost
 from likewise.engine.exact.selection import Selection, rescored
 from likewise.engine.rescoring import by_row
 from likewise.engine.rows import Hits, Rows
@@ -26,6 +27,7 @@ _ESTIMATE_FROM, _SAMPLED = 32, 24
 # From this many rows and this k on, it pays to start all rows from a score that only this share of them falls short of.
 _FLOOR_FROM, _FLOOR_FROM_K, _FLOOR_ROWS, _UNDER_FLOOR = 16_000, 4, 256, 0.012
 _SIFTED_AT_ONCE = 1 << 14
+_PAIRS_PER_TASK, _FEWEST_TASKS = 1 << 22, 16
 
 Report = Callable[[float], None]  # takes the share of the work that is done
 
@@ -174,12 +176,12 @@ def choose_plan(search: Search, threads: int | None) -> Plan:
     """The plan that should be quickest. The choice never changes a result."""
     if not search.left.dense.shape[1]:
         cost = lanes_cost(search)
-        if can_prune(search) and cost > 2 * PREPARING_CYCLES * search.right.sparse.nnz:
-            pruned = PostingsWalk(search, True, threads)
-            if pruned.cost < cost:
-                return pruned
+        if can_prune(search) and cost > 2 * BUILDING_CYCLES * search.right.sparse.nnz:
+            pruned_cost, cut = cheapest_cut(search)
+            if pruned_cost < cost:
+                return PostingsWalk(search, cut, threads)
         elif unpruned_cost(search) < cost:
-            return PostingsWalk(search, False, threads)
+            return PostingsWalk(search, 0.0, threads)
     return Lanes(search, threads)
 
 
@@ -196,10 +198,12 @@ def _run(
         return
     plan = choose_plan(search, threads)
     right_thresholds = thresholds if both_rows else np.full(len(search.right), np.inf, np.float32)
-    size, step, rule = search.boundary or len(search.left), plan.rows_per_task, search.rule
+    size, run, rule = search.boundary or len(search.left), plan.rows_at_once, search.rule
+    step = run * max(min(_PAIRS_PER_TASK // (run * len(search.right)), size // (run * _FEWEST_TASKS)), 1)
 
     def work(start: int) -> Result:
-        batches = plan.candidates(start, min(start + step, size), thresholds, right_thresholds)
+        runs = (range(size)[first : first + run] for first in range(start, min(start + step, size), run))
+        batches = chain.from_iterable(plan.candidates(r.start, r.stop, thresholds, right_thresholds) for r in runs)
         return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
 
     with threadpool_limits(1, "blas") if search.left.dense.shape[1] and USES_BLAS else nullcontext():

@@ -53,8 +53,7 @@ class Tile(NamedTuple):
 
 def lanes_cost(search: Search) -> float:
     """About how many processor cycles this plan takes."""
-    common = common_columns(search)
-    products = search.left.column_counts * search.right.column_counts.astype(np.float64)
+    common, products = common_columns(search), search.products_by_column
     per_panel = 60.0 * len(search.right) + 5.0 * search.right.column_counts[common].sum()
     panels = -(-len(search.left) // PANEL)
     return float(panels * per_panel + 15 * (products.sum() - products[common].sum())) / (1 + search.self_join)
@@ -63,7 +62,7 @@ def lanes_cost(search: Search) -> float:
 class Lanes:
     """A `Plan` that visits every pair."""
 
-    rows_per_task = PANEL
+    rows_at_once = PANEL
 
     def __init__(self, search: Search, threads: int | None) -> None:
         self._search, columns = search, sorted_columns(search)

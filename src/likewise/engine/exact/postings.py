@@ -21,8 +21,9 @@ from likewise.engine.rescoring import score_pairs
 
 # A higher cut follows fewer postings, and scores more pairs in full. It also takes less preparing.
 _CUT_SHARES = (0.85, 0.7, 0.5)
-# Processor cycles for a posting followed, for a pair scored in full beside its entries, and to prepare an entry.
-_POSTING_CYCLES, _PAIR_CYCLES, PREPARING_CYCLES = 14, 150, 100
+# Processor cycles for a posting followed, for a pair scored in full beside its entries, and for a posting built.
+_POSTING_CYCLES, _PAIR_CYCLES, BUILDING_CYCLES = 14, 150, 100
+_SAMPLED_LEFT, _SAMPLED_RIGHT = 192, 4096
 _AHEAD = 6  # runs of postings fetched before they are followed
 
 
@@ -36,37 +37,48 @@ class Scratch(NamedTuple):
 
 def unpruned_cost(search: Search) -> float:
     """About how many processor cycles it takes to follow every posting."""
-    return float(_POSTING_CYCLES * (search.left.column_counts @ search.right.column_counts.astype(np.float64)))
+    return _POSTING_CYCLES * float(search.products_by_column.sum())
+
+
+def cheapest_cut(search: Search) -> tuple[float, float]:
+    """About how many processor cycles a pruned walk takes, and the cut for that. Samples of both sides are walked."""
+    steps = len(search.left) // _SAMPLED_LEFT + 1, len(search.right) // _SAMPLED_RIGHT + 1
+    left, right = search.left.take(slice(0, None, steps[0])), search.right.take(slice(1 % steps[1], None, steps[1]))
+    cuts = [_target(search) * share for share in _CUT_SHARES]
+    walk = PostingsWalk(Search(left, right, False, search.min_score), cuts[-1], bands=bands_of(search))
+    pair_cycles: float = (_PAIR_CYCLES + 4 * right.sparse.nnz / len(right)) / (1 + search.self_join)
+
+    def cost(cut: float) -> float:
+        built, followed, pairs = walk.work(cut)
+        return steps[1] * (BUILDING_CYCLES * built + steps[0] * (_POSTING_CYCLES * followed + pair_cycles * pairs))
+
+    return min((cost(cut), cut) for cut in cuts)
+
+
+def _target(search: Search) -> float:
+    return max(0.0, float(search.threshold(np.array(search.min_score))))
 
 
 class PostingsWalk:
-    """A `Plan` for rows with no dense part, which visits only pairs that share a column."""
+    """A `Plan` for rows with no dense part, which visits only pairs that share a column. A cut of 0 prunes nothing."""
 
-    rows_per_task = 512
+    rows_at_once = 512
 
-    def __init__(self, search: Search, prune: bool, threads: int | None = 1) -> None:
-        self._search, self._scratch, self._threads = search, threading.local(), threads
-        self._target = max(0.0, float(search.threshold(np.array(search.min_score)))) if prune else 0.0
-        self._bands, cuts = bands_of(search), [self._target * share for share in _CUT_SHARES]
-        self._prepare(cuts[0])
-        self.cost, self._cut = self._sampled_cost(cuts[0]), cuts[0]
-        if self._cut and self.cost > PREPARING_CYCLES * search.right.sparse.nnz:
-            self._prepare(cuts[-1])
-            self.cost, self._cut = min((self._sampled_cost(cut), cut) for cut in cuts)
+    def __init__(self, search: Search, cut: float, threads: int | None = 1, bands: Array | None = None) -> None:
+        self._search, self._scratch, self._cut, self._target = search, threading.local(), cut, _target(search)
+        left, right, bands = search.left, search.right, bands_of(search) if bands is None else bands
+        others = prefixes(right, bands, cut / (left.max_norm or 1), threads)
+        self._prefixes = others if left is right else prefixes(left, bands, cut / (right.max_norm or 1), threads)
+        self._postings = postings(others, len(bands))
 
-    def _prepare(self, cut: float) -> None:
-        left, right = self._search.left, self._search.right
-        others = prefixes(right, self._bands, cut / left.max_norm, self._threads)
-        self._prefixes = others if left is right else prefixes(left, self._bands, cut / right.max_norm, self._threads)
-        self._postings = postings(others, len(self._bands))
-
-    def _sampled_cost(self, cut: float) -> float:
-        size, right = len(self._search.left), self._search.right
-        sample = np.unique(np.linspace(0, size - 1, 48, dtype=np.int64)).tolist()
-        never = np.full(max(size, len(right)), np.inf, np.float32)
-        _, pairs, followed = np.sum([self._walk(row, row + 1, cut, never, never) for row in sample], axis=0)
-        cycles = _POSTING_CYCLES * followed + pairs * (_PAIR_CYCLES + 4 * right.sparse.nnz / len(right))
-        return float(cycles * size / len(sample))
+    def work(self, cut: float) -> tuple[int, int, int]:
+        """How many postings a cut, no lower than this walk's, would build and follow; and the pairs it would score."""
+        left, start, followed, pairs = self._search.left, 0, 0, 0
+        never = np.full(max(len(left), len(self._search.right)), np.inf, np.float32)
+        while start < len(left):
+            start, more_pairs, more_followed = self._walk(start, len(left), cut, never, never)
+            followed, pairs = followed + more_followed, pairs + more_pairs
+        return int((self._postings.entries["norm"] * left.max_norm >= cut).sum()), followed, pairs
 
     def _walk(
         self, start: int, stop: int, cut: float, thresholds: Array, right_thresholds: Array

@@ -5,11 +5,12 @@ scores more than its two rows' prices together, the assignment is the best of al
 """
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
 from likewise.arrays import Array, starts_of
-from likewise.engine.augmenting import augment
+from likewise.engine.augmenting import Graph, augment
 from likewise.engine.exact.candidates import Prices
 from likewise.engine.rescoring import by_row
 from likewise.engine.rows import Hits
@@ -31,21 +32,21 @@ def assign(candidates: Hits, bounds: tuple[Array, Array], bonus: Callable[[Hits]
     `bounds` has, for each left and each right row, the most that it scores in a pair that is no candidate.
     """
     size, most = len(bounds[0]), np.concatenate(bounds)
-    solver = _Solver(size, len(most), bonus)
+    solver, is_left = _Solver(size, len(most), bonus), np.arange(len(most)) < size
+    # A pair that the solver lacks is worth no more than either row's `safe_from`, nor than their `proven` together.
     safe_from = np.where(most > 0, _units(most) + _MOST_BONUS, 0)
-    # A pair that the solver lacks is worth no more than its rows' `proven` together, or than either's `safe_from`.
-    proven = safe_from
-    new = candidates
+    proven, new = safe_from, candidates
     while len(new.rows):
         solver.add(new)
-        # A pair can gain only if both its rows are in doubt, and the price of one has fallen since the last search.
-        in_doubt = solver.prices < safe_from
-        fallen = in_doubt & (solver.prices < proven)
+        # So it can gain only if both rows are in doubt, one is cheap, and the price of one has fallen.
+        in_doubt, cheap, fallen = solver.prices < safe_from, 2 * solver.prices < safe_from, solver.prices < proven
         proven = solver.prices.copy()
-        prices, is_left, found = solver.asking(proven), np.arange(len(most)) < size, []
-        for left, right in ((fallen, in_doubt), (in_doubt & ~fallen, fallen)):
-            if (left & is_left).any() and (right & ~is_left).any():
-                found.append(find(np.flatnonzero(left & is_left), np.flatnonzero(right & ~is_left), prices))
+        prices, found = solver.asking(proven), []
+        for is_cheap, has_fallen in product((True, False), repeat=2):
+            left = in_doubt & is_left & (cheap == is_cheap) & (fallen == has_fallen)
+            right = in_doubt & ~is_left & (cheap | is_cheap) & (fallen | has_fallen)
+            if left.any() and right.any():
+                found.append(find(np.flatnonzero(left), np.flatnonzero(right), prices))
         new = Hits.joined(found)
     return solver.chosen()
 
@@ -55,28 +56,38 @@ class _Solver:
 
     def __init__(self, size: int, total: int, bonus: Callable[[Hits], Array]) -> None:
         self._size, self._bonus = size, bonus
-        self._pairs, self._weights = Hits.joined([]), np.empty(0, np.int64)
+        self._pairs: list[Hits] = []
+        self._graph: Graph = np.zeros(total + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.int64)
         self.prices, self._partners = np.zeros(total, np.int64), np.full(total, -1, np.int64)
 
     def add(self, new: Hits) -> None:
         """Take in further pairs, and solve again from where the last solution stood."""
         weights, before = self._weigh(new), self.prices.copy()
+        if not self._pairs:
+            self._share(new, weights)
         np.maximum.at(self.prices, new.rows, weights - self.prices[new.others])
         outbid = np.flatnonzero((self.prices > before) & (self._partners >= 0))
         self._partners[self._partners[outbid]] = -1
         self._partners[outbid] = -1
-        self._pairs, self._weights = Hits.joined([self._pairs, new]), np.concatenate([self._weights, weights])
-        rows, others, _ = self._pairs
-        for side, sources, targets in (
-            (range(self._size), rows, others),
-            (range(self._size, len(self.prices)), others, rows),
-        ):
-            order, starts = by_row(sources), starts_of(np.bincount(sources, minlength=len(self.prices)))
-            augment(side, (starts, targets[order], self._weights[order]), self.prices, self._partners)
+        self._pairs.append(new)
+        self._link(np.concatenate([new.rows, new.others]), np.concatenate([new.others, new.rows]), np.tile(weights, 2))
+        augment(self._graph, self.prices, self._partners)
+
+    def _link(self, sources: Array, targets: Array, weights: Array) -> None:
+        (starts, old_targets, old_weights), order = self._graph, by_row(sources)
+        ends, starts = starts[1:][sources[order]], starts + starts_of(np.bincount(sources, minlength=len(self.prices)))
+        self._graph = starts, np.insert(old_targets, ends, targets[order]), np.insert(old_weights, ends, weights[order])
+
+    def _share(self, pairs: Hits, weights: Array) -> None:
+        """Start each right row at half of its best bid. Prices that are even between the sides leave few rows cheap."""
+        best = np.zeros_like(self.prices)
+        np.maximum.at(best, pairs.rows, weights)
+        is_best = weights == best[pairs.rows]
+        np.maximum.at(self.prices, pairs.others[is_best], weights[is_best] // 2)
 
     def chosen(self) -> Hits:
         """The pairs of the assignment, by row."""
-        pairs = self._pairs.where(self._partners[self._pairs.rows] == self._pairs.others)
+        pairs = Hits.joined([some.where(self._partners[some.rows] == some.others) for some in self._pairs])
         return pairs.where(np.unique(pairs.rows, return_index=True)[1])
 
     def asking(self, proven: Array) -> Prices:
