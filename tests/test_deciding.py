@@ -105,6 +105,18 @@ def test_columns_are_paired_by_their_values_and_rows_may_share_a_partner(custome
     assert pairs(likewise.match(customers.filter(is_copy), master, one_to_one=True)) == pairs(table)[:3]
 
 
+@pytest.mark.parametrize(("exact", "mistyped"), [(300, 300), (700, 150), (300, 0), (0, 0)])
+def test_exact_copies_do_not_hide_the_matches_with_a_typing_error(exact, mistyped):
+    rng = np.random.default_rng(0)
+    first, last = (["".join(rng.choice(list("aeioulnrstmbdk"), size)) for _ in range(150)] for size in (5, 7))
+    names = list(dict.fromkeys(f"{rng.choice(first)} {rng.choice(last)}" for _ in range(2500)))
+    typos = [name[:at] + name[at + 1 :] for name in names[exact : exact + mistyped] for at in [rng.integers(6, 13)]]
+    right = names[:exact] + typos + names[1000 + exact + mistyped : 2000]
+    found = set(pairs(likewise.match(pl.DataFrame({"name": names[:1000]}), pl.DataFrame({"name": right}))))
+    true = {(row, row) for row in range(exact + mistyped)}
+    assert len(found & true) >= exact + 0.9 * mistyped and len(found - true) <= 0.03 * len(true)
+
+
 def test_a_decided_match_has_each_rows_own_score():
     left, right = ["Northwind Trading Ltd.", "Northwind Trading"], ["NORTHWIND TRADING LIMITED", "Southwind Travel"]
     assert likewise.match(left, right).drop("probability").equals(likewise.match(left, right, min_score=0))

@@ -11,6 +11,8 @@ _BANDWIDTH = 3.5  # in steps of the grid
 # Matches peak at this similarity or above, and a threshold is never below the second.
 _LOWEST_PEAK, _LOWEST_VALLEY = 62, 30
 _FEW_ROWS = 30
+# A dip above this only parts exact copies from the rest, which may hold matches with typing errors.
+_ONLY_COPIES = 0.85
 
 
 def choose_threshold(problem: Problem, pairs: Pairs, similarity: Array) -> tuple[float, float]:
@@ -29,18 +31,40 @@ def choose_threshold(problem: Problem, pairs: Pairs, similarity: Array) -> tuple
     ranks = np.arange(len(order)) - np.searchsorted(pairs.rows[order], pairs.rows[order])
     top = np.zeros((3, problem.left))
     top[ranks[ranks < 3], pairs.rows[order[ranks < 3]]] = similarity[order[ranks < 3]]
-    valley, estimate = _valley(top[0], 1), _best_estimated_f1(top)
-    chosen = pairs.others[order[(ranks == 0) & (similarity[order] > max(valley or estimate, 0.5))]]
+    mutual = similarity[(similarity >= best[pairs.rows]) & (similarity >= best[pairs.others])]
+    rows, valley = min(problem.left, problem.size - problem.left), _valley(top[0], 1)
+    threshold = valley or _without_valley(top, len(mutual), rows)
+    if valley and valley > _ONLY_COPIES:
+        rest = top[:, top[0] < valley]
+        rows -= problem.left - rest.shape[1]
+        if rows > _FEW_ROWS:
+            threshold = min(valley, _valley(rest[0], 1) or _without_valley(rest, (mutual < valley).sum(), rows))
+    least = max(threshold if valley else _best_estimated_f1(top), 0.5)
+    chosen = pairs.others[order[(ranks == 0) & (similarity[order] > least)]]
     shared = (len(chosen) - len(np.unique(chosen))) / (len(chosen) + 2)
-    sharing = float(10 ** np.interp(shared, [0.25, 0.6], [-4, 0]))
-    if valley:
-        return valley, sharing
-    # With no partners at all, under half the rows are their nearest row's nearest. With many, rivals weed out mistakes.
-    rows = min(problem.left, problem.size - problem.left)
-    mutual = ((similarity >= best[pairs.rows]) & (similarity >= best[pairs.others])).sum() / rows
-    steps = _beyond_chance(top[0]), max(estimate, 0.45), max(estimate, 0.4), max(estimate - 0.18, 0.2)
+    return threshold, float(10 ** np.interp(shared, [0.25, 0.6], [-4, 0]))
+
+
+def _without_valley(top: Array, mutual: int, rows: int) -> float:
+    """`mutual` of the `rows` in the smaller table are their nearest row's nearest."""
+    # With no partners at all, that is under half of them. With many, rivals weed out mistakes.
+    estimate = _best_estimated_f1(top)
+    steps = _for_few_partners(top), max(estimate, 0.45), max(estimate, 0.4), max(estimate - 0.18, 0.2)
     trust = rows / (rows + _FEW_ROWS)
-    return float(trust * np.interp(mutual, [0.47, 0.56, 0.65, 0.8], steps) + (1 - trust) * 0.48), sharing
+    return float(trust * np.interp(mutual / rows, [0.47, 0.56, 0.65, 0.8], steps) + (1 - trust) * 0.48)
+
+
+def _for_few_partners(top: Array) -> float:
+    """Far beyond chance, unless many more rows score high than their runners-up suggest. Twice as many is usual."""
+    level, cautious = float(np.quantile(_by_chance(top), 0.9)), _beyond_chance(top[0])
+    high = (top[0] > level).sum()
+    excess = (high - np.sqrt(high)) / (0.1 * top.shape[1])
+    return float(np.interp(excess, [1.9, 2.5], [cautious, min(max(level, 0.5) + 0.05, cautious)]))
+
+
+def _by_chance(top: Array) -> Array:
+    """`top` has each left row's three best. Its runners-up show what a row with no partner would have as its best."""
+    return np.asarray(2 * top[1] - top[2])
 
 
 def _beyond_chance(best: Array) -> float:
@@ -65,8 +89,7 @@ def _valley(values: Array, repeats: int) -> float | None:
 
 
 def _best_estimated_f1(top: Array) -> float:
-    """`top` has each left row's three best. Its runners-up show what a row with no partner would have as its best."""
-    best, without = np.sort(top[0]), np.sort(2 * top[1] - top[2])
+    best, without = np.sort(top[0]), np.sort(_by_chance(top))
     middle = np.median(without)
     unpartnered = min(1, ((best <= middle).sum() + 1) / ((without <= middle).sum() + 1))
     found, false = (len(best) - np.searchsorted(own, _GRID[20:], "right") for own in (best, without))
