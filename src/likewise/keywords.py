@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -75,7 +75,8 @@ def checked(given: Mapping[str, Any], known: Mapping[str, Option]) -> dict[str, 
 
 def picked(group: type[Group], options: Mapping[str, Any], **more: Any) -> Group:
     """A dataclass that is filled with those of the options that it has a field for."""
-    return group(**{f.name: options[f.name] for f in fields(group) if f.name in options} | more)  # type: ignore[arg-type]
+    names = group.__dataclass_fields__  # type: ignore[attr-defined]
+    return group(**{name: value for name, value in options.items() if name in names} | more)
 
 
 def as_tuple(value: Any) -> tuple[Any, ...]:

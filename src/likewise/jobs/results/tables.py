@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -32,8 +33,13 @@ class Wanted:
 
 def ranked_list(corpus: Corpus, positions: Array, scores: Array, show: Sequence[str]) -> pl.DataFrame:
     """rank, id, score, for one list of items."""
-    rank = pl.Series("rank", np.arange(1, len(positions) + 1))
-    return pl.DataFrame([rank, *corpus.records.describe(positions, show), pl.Series("score", scores)])
+    columns = [*corpus.records.describe(positions, show), pl.Series("score", scores)]
+    return _ranks(len(scores)).to_frame().hstack(columns, in_place=True)
+
+
+@lru_cache(4)
+def _ranks(count: int) -> pl.Series:
+    return pl.Series("rank", np.arange(1, count + 1))
 
 
 def pair_tables(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # A quote that follows a letter or a digit, as in 5" disk, opens no phrase. A minus before a digit is a sign.
 _OPERATOR = re.compile(r"""(?:(?<!\S)(-)|(?<![a-zA-Z0-9]))["“„«]([^"“”„«»]*)["”“»]|(?<!\S)-([^\W\d_]\S*)""")
+_MARK = re.compile('["“„«-]')  # far quicker to look for
 # A longer query is pasted prose, whose quotes and dashes are punctuation.
 MOST_WORDS = 20
 
@@ -29,6 +30,8 @@ def is_prose(text: str) -> bool:
 
 def parse(text: str) -> Query:
     """Read "a phrase", -word and -"a phrase". Any other quote or minus is plain text."""
+    if not _MARK.search(text):
+        return Query(text.strip(), [], [])
     if is_prose(text):
         return Query(text, [], [])
     required, excluded = [], []
