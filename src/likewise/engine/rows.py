@@ -118,17 +118,6 @@ def all_scores(left: Rows, right: Rows) -> Array:
     return left.finish(all_products(left, right), left.mass[:, None], right.mass)
 
 
-def pair_scores(rows: Rows, first: Array, second: Array) -> Array:
-    """The scores of some pairs, as `rescoring.score_pairs` gives them. It is slower, but needs no kernel."""
-    scores = np.empty(len(first))
-    for start in range(0, len(first), 20_000):
-        own, other = rows.on_left.take(first[start : start + 20_000]), rows.take(second[start : start + 20_000])
-        products = own.sparse.multiply(other.sparse).tocsr() @ np.ones(own.sparse.shape[1])
-        products += np.einsum("ij,ij->i", own.dense, other.dense, dtype=np.float64)
-        scores[start : start + 20_000] = rows.finish(products, own.mass, other.mass)
-    return scores
-
-
 class Hits(NamedTuple):
     """Scored pairs of a left and a right position."""
 

@@ -13,8 +13,9 @@ from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
 from likewise.corpus.space import Space
 from likewise.corpus.vectors import Vectors
+from likewise.engine.exact.plain import pair_scores
 from likewise.engine.matrices import cosine
-from likewise.engine.rows import Hits, pair_scores
+from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.fields.tfidf import TextField
 from likewise.jobs.results.explain import as_lists, explain, part_frame
@@ -67,7 +68,7 @@ def _of_texts(pairs: pl.DataFrame, background: Corpus | None, settings: Settings
     for places, vectors in groups:
         empty += int((~vectors.masses.any(axis=1)).sum())
         rows, others = np.arange(len(places)), len(places) + np.arange(len(places))
-        hits = Hits(rows, others, pair_scores(vectors.rows, rows, others))
+        hits = Hits(rows, others, pair_scores(vectors.rows, rows, others, settings.threads))
         reasons = [explain(vectors, vectors, hits)] if why else []
         yield pl.DataFrame([pairs["pair"].gather(places), pl.Series("score", hits.scores), *reasons])
     if empty:

@@ -7,7 +7,8 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
-from likewise.engine.rows import Hits, pair_scores
+from likewise.engine.exact.plain import pair_scores
+from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.jobs.duplicates import Form, group_table, kept_rows
 from likewise.jobs.pairs.deciding import announce, judged, review_table
@@ -67,7 +68,7 @@ def decided_duplicates(
 
 
 def _scores(corpus: Corpus, pairs: Pairs) -> Array:
-    return pair_scores(corpus.vectors.rows, *pairs)
+    return pair_scores(corpus.vectors.rows, *pairs, corpus.settings.threads)
 
 
 def _of_members(linker: Linker, hits: Hits, why: bool) -> list[pl.Series]:

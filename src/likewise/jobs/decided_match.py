@@ -6,7 +6,8 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.two_tables import shown_columns
-from likewise.engine.rows import Hits, pair_scores
+from likewise.engine.exact.plain import pair_scores
+from likewise.engine.rows import Hits
 from likewise.jobs.pairs.answering import Answering
 from likewise.jobs.pairs.deciding import announce, judged, review_table
 from likewise.jobs.results.matches import match_table
@@ -42,7 +43,10 @@ def _by_score(linker: Linker, corpus: Corpus, matched: Pairs, size: int) -> tupl
     rivals = places.join(left[matched.rows], left_on="own", right_on="place").join(right, "place")
     known = linker.firsts[linker.pairs.rows], linker.firsts[linker.pairs.others]
     pairs = Pairs.of(*map(np.concatenate, zip(matched, known, rivals["row", "other"], strict=True)))
-    scores, at = pair_scores(corpus.vectors.rows, *pairs), np.searchsorted(pairs.keys(), matched.keys())
+    scores, at = (
+        pair_scores(corpus.vectors.rows, *pairs, corpus.settings.threads),
+        np.searchsorted(pairs.keys(), matched.keys()),
+    )
     runner_up, best = np.zeros(size), np.zeros(len(linker.firsts))
     np.maximum.at(runner_up, np.delete(pairs.rows, at), np.delete(scores, at))
     np.maximum.at(best, linker.places[pairs.others], scores)

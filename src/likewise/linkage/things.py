@@ -35,7 +35,6 @@ class Things(Model):
     def __init__(self, problem: Problem, search: Search) -> None:
         attributes, threads = problem.attributes, problem.threads
         self._values = [Values(each.values, threads) for each in attributes]
-        self._similarities = [_similarity(*own, threads) for own in zip(attributes, self._values, strict=True)]
         self._importance = np.array([importance(*own) for own in zip(attributes, self._values, strict=True)])
         self._kinds = np.array([each.kind for each in attributes])
         self._names = [
@@ -44,6 +43,10 @@ class Things(Model):
         short = [each for each in attributes if each.kind not in ("amount", "text")] or attributes
         whole = pl.select(pl.concat_str([pl.lit(each.values) for each in short], separator=" ", ignore_nulls=True))
         self._whole = cosines(whole.to_series(), "chars", threads)
+        self._similarities = [
+            _similarity(each, values, threads, self._whole if len(short) == 1 and each is short[0] else None)
+            for each, values in zip(attributes, self._values, strict=True)
+        ]
         self.candidates, self._threshold = search(whole.to_series(), _CANDIDATES), 0.0
         similarity = self.evidence(self.candidates).total / _LOG_ODDS_PER_UNIT
         self._threshold, self.sharing = choose_threshold(problem, self.candidates, similarity)
@@ -82,8 +85,10 @@ def cosines(texts: pl.Series, measure: str, threads: int | None) -> Similarity:
     return lambda pairs: score_pairs(rows, rows, *pairs, threads)
 
 
-def _similarity(attribute: Attribute, values: Values, threads: int | None) -> Similarity:
-    """For pairs of values that differ: from 0 for unrelated ones to nearly 1."""
+def _similarity(
+    attribute: Attribute, values: Values, threads: int | None, by_characters: Similarity | None
+) -> Similarity:
+    """For pairs of values that differ: from 0 for unrelated ones to nearly 1. `by_characters` may be at hand."""
 
     def by_edits(pairs: Pairs, unrelated: float, own: Values = values) -> Array:
         distances, lengths = own.edits(pairs)
@@ -97,7 +102,7 @@ def _similarity(attribute: Attribute, values: Values, threads: int | None) -> Si
         return lambda pairs: np.minimum(1.5 * by_words(pairs), 1)
     if attribute.kind not in ("name", "address"):
         return lambda pairs: 0.85 * by_edits(pairs, 0.55)
-    by_characters = cosines(attribute.values, "chars", threads)
+    by_characters = by_characters or cosines(attribute.values, "chars", threads)
     if mean_words(attribute.values.head(2000)) > _SHORT_WORDS:
         return by_characters
     return lambda pairs: np.maximum(by_characters(pairs), by_edits(pairs, 0.5))
@@ -111,9 +116,13 @@ def _closeness(first: Array, second: Array) -> Array:
 
 def _other_numbers(names: pl.Series, pairs: Pairs) -> Array:
     """What each pair of names loses for its numbers."""
-    words, packed = (Values(names.str.replace_all(rest, ""), 1) for rest in (r"[\d., ]", " "))
-    is_variant = words.same(pairs) & ~packed.same(pairs)
-    return np.asarray(_numbers_differ(names, pairs) * np.where(is_variant, _ONLY_OTHER_NUMBERS, _OTHER_NUMBERS))
+    has_digit, losses = names.str.contains(r"\d").fill_null(False).to_numpy(), np.zeros(len(pairs.rows))
+    some = pairs.where(both := has_digit[pairs.rows] & has_digit[pairs.others])
+    with_digits = names.set(pl.Series(~has_digit), None)
+    words, packed = (Values(with_digits.str.replace_all(rest, ""), 1) for rest in (r"[\d., ]", " "))
+    is_variant = words.same(some) & ~packed.same(some)
+    losses[both] = _numbers_differ(names, some) * np.where(is_variant, _ONLY_OTHER_NUMBERS, _OTHER_NUMBERS)
+    return losses
 
 
 def _numbers_differ(names: pl.Series, pairs: Pairs) -> Array:

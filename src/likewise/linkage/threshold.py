@@ -4,6 +4,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, label
 
 from likewise.arrays import Array
+from likewise.engine.rescoring import best_of_each
+from likewise.engine.rows import Hits
 from likewise.linkage.evidence import Pairs, Problem
 
 _GRID = np.arange(101) / 100
@@ -27,10 +29,9 @@ def choose_threshold(problem: Problem, pairs: Pairs, similarity: Array) -> tuple
         if valley is None and np.median(best) >= 0.75 and len(best) > _FEW_ROWS:  # nearly every row has a duplicate
             valley = min(_valley(similarity, 1) or 0.6, 0.8)
         return valley or _beyond_chance(best), 1.0
-    order = np.lexsort((-similarity, pairs.rows))
-    ranks = np.arange(len(order)) - np.searchsorted(pairs.rows[order], pairs.rows[order])
-    top = np.zeros((3, problem.left))
-    top[ranks[ranks < 3], pairs.rows[order[ranks < 3]]] = similarity[order[ranks < 3]]
+    ranked, top = best_of_each(Hits(*pairs, similarity), 3), np.zeros((3, problem.left))
+    ranks = ranked.ranks() - 1
+    top[ranks, ranked.rows] = ranked.scores
     mutual = similarity[(similarity >= best[pairs.rows]) & (similarity >= best[pairs.others])]
     rows, valley = min(problem.left, problem.size - problem.left), _valley(top[0], 1)
     threshold = valley or _without_valley(top, len(mutual), rows)
@@ -40,7 +41,7 @@ def choose_threshold(problem: Problem, pairs: Pairs, similarity: Array) -> tuple
         if rows > _FEW_ROWS:
             threshold = min(valley, _valley(rest[0], 1) or _without_valley(rest, (mutual < valley).sum(), rows))
     least = max(threshold if valley else _best_estimated_f1(top), 0.5)
-    chosen = pairs.others[order[(ranks == 0) & (similarity[order] > least)]]
+    chosen = ranked.others[(ranks == 0) & (ranked.scores > least)]
     shared = (len(chosen) - len(np.unique(chosen))) / (len(chosen) + 2)
     return threshold, float(10 ** np.interp(shared, [0.25, 0.6], [-4, 0]))
 

@@ -4,11 +4,13 @@ import sys
 
 import numpy as np
 
+from likewise.arrays import Array
 from likewise.engine.exact.candidates import Search
-from likewise.engine.rows import Hits, all_scores
+from likewise.engine.rows import Hits, Rows, all_scores
 
 _MOST_STEPS = 200_000_000
 _CELLS_AT_ONCE = 2_000_000
+_PAIRS_AT_ONCE = 20_000
 
 
 def is_quicker(search: Search) -> bool:
@@ -16,6 +18,22 @@ def is_quicker(search: Search) -> bool:
     right = search.right
     steps = right.sparse.nnz + right.sparse.shape[1] + len(right) * (60 + right.dense.shape[1] // 8)
     return "likewise.engine.exact.join" not in sys.modules and len(search.left) * steps <= _MOST_STEPS
+
+
+def pair_scores(rows: Rows, first: Array, second: Array, threads: int | None) -> Array:
+    """`rescoring.score_pairs` within one set of rows. It does without the kernel, unless that is loaded."""
+    if "likewise.engine.rescoring" in sys.modules and len(first) > _PAIRS_AT_ONCE:
+        from likewise.engine.rescoring import score_pairs
+
+        return score_pairs(rows, rows, first, second, threads)
+    scores = np.empty(len(first))
+    for start in range(0, len(first), _PAIRS_AT_ONCE):
+        some = slice(start, start + _PAIRS_AT_ONCE)
+        own, other = rows.on_left.take(first[some]), rows.take(second[some])
+        products = own.sparse.multiply(other.sparse).tocsr() @ np.ones(own.sparse.shape[1])
+        products += np.einsum("ij,ij->i", own.dense, other.dense, dtype=np.float64)
+        scores[some] = rows.finish(products, own.mass, other.mass)
+    return scores
 
 
 def plain_hits(search: Search, k: int | None, each_pair_once: bool = False) -> Hits:
