@@ -29,6 +29,8 @@ def force(plan, patch):
         patch.setattr(join, "choose_plan", lanes.Lanes)
     elif "postings" in plan:
         is_pruned = "pruned" in plan
+        patch.setattr("likewise.engine.exact.postings._SAMPLED_LEFT", 4)
+        patch.setattr("likewise.engine.exact.postings._SAMPLED_RIGHT", 16)
         patch.setattr(join, "choose_plan", lambda search, _: PostingsWalk(search, cheapest_cut(search)[1] * is_pruned))
 
 
@@ -307,3 +309,18 @@ def test_a_query_scores_the_same_by_column(seed, kind):
         queries.prepare()
         products = np.vstack([queries.products(rows.take(np.array([at]))) for at in range(40)])
         assert (rows.finish(products, rows.mass[:, None], rows.mass) == expected).all()
+
+
+@pytest.mark.parametrize("k", [1, 128, 129, 200])
+def test_short_and_long_heaps_keep_the_best(k):
+    rows = random_rows(np.random.default_rng(k), 500, "masses")
+    found, expected = join.nearest(rows, k=k), plain.plain_hits(join.search_of(rows, None, None, None), k)
+    assert all(map(np.array_equal, found, expected))
+
+
+@pytest.mark.parametrize("at_once", [100, 10_000])
+def test_pair_scores_are_the_same_with_or_without_the_kernel(at_once, monkeypatch):
+    monkeypatch.setattr(plain, "_PAIRS_AT_ONCE", at_once)
+    rng = np.random.default_rng(0)
+    rows, pairs = random_rows(rng, 80, "masses"), rng.integers(80, size=(2, 500))
+    assert plain.pair_scores(rows, *pairs, 2) == pytest.approx(all_scores(rows, rows)[tuple(pairs)], abs=1e-9)
