@@ -149,4 +149,4 @@ def test_a_high_minimum_score_makes_the_exact_search_cheaper():
     counts = sparse.csr_array((np.ones(len(columns)), (np.arange(len(columns)) // 30, columns)))
     rows = Rows.of(unit_rows(counts.sign()))
     low, high = (approximate.Costs(search_of(rows, None, least, None), 5) for least in (0.1, 0.9))
-    assert low.pruned(1) == low.exact and high.pruned(1) < high.exact / 2
+    assert low.pruned() == low.exact and high.pruned() < high.exact / 2
