@@ -62,3 +62,16 @@ def test_shared_words_decide_where_no_cell_is_equal():
         1,
         2,
     ]
+
+
+def test_a_pair_that_only_its_right_row_found_is_a_candidate(monkeypatch):
+    """An approximate search may miss a pair from one side."""
+    both_ways = LocalJoiner.both_ways
+
+    def without_the_best_forward(*arguments):
+        forward, backward = both_ways(*arguments)
+        return forward.where(forward.ranks() > 1), backward
+
+    monkeypatch.setattr(LocalJoiner, "both_ways", without_the_best_forward)
+    names = ["Anna Berg", "Anna Burg", "Anna Borg"]
+    assert likewise.match(names, names, one_to_one=True, min_score=0)["other_id"].to_list() == [0, 1, 2]

@@ -56,7 +56,8 @@ class Matcher:
         # No pair that is not a candidate scores more than the last candidate of either of its rows.
         bounds = forward.scores_at(_CANDIDATES, self._size), backward.scores_at(_CANDIDATES, len(self._right))
         turned = Hits(backward.others, backward.rows, backward.scores)
-        rows, others, scores = Hits.joined([forward, turned.where(turned.scores <= bounds[0][turned.rows])])
+        is_known = pl.Series(turned.keys()).is_in(pl.Series(forward.keys()).implode()).to_numpy()
+        rows, others, scores = Hits.joined([forward, turned.where(~is_known)])
         find = partial(self._joiner.pairs_above_prices, min_score=min_score)
         chosen = assign(Hits(rows, others + self._size, scores), bounds, Agreement(*self._sides), find)
         return chosen._replace(others=chosen.others - self._size)
