@@ -90,5 +90,5 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """As `kernel`, for a function that only kernels of its own file call. It compiles faster, and is cached in them."""
+    """As `kernel`, for a function that only kernels call. It compiles faster, and is cached in them."""
     return cast(Function, numba.njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)(function))

@@ -12,6 +12,7 @@ import numpy as np
 from likewise.arrays import Array, Sparse
 from likewise.compiled import inner, kernel
 from likewise.engine.exact import simd
+from likewise.engine.exact.heaps import replace_least
 from likewise.engine.exact.simd import LANES
 from likewise.engine.rows import Hits
 
@@ -101,18 +102,6 @@ def _add(own_columns: Array, own_values: Array, starts: Array, rows: Array, valu
 
 
 @inner
-def _replace_least(heap: Array, value: float) -> None:
-    at = 0
-    while 2 * at + 1 < len(heap):
-        child = 2 * at + 1
-        child += child + 1 < len(heap) and heap[child + 1] < heap[child]
-        if heap[child] >= value:
-            break
-        heap[at], at = heap[child], child
-    heap[at] = value
-
-
-@inner
 def _weight(items: Array, weights: Array, begin: int, end: int, item: int) -> float:
     """The item's weight among these postings, or 0."""
     at, size = np.uint64(begin), np.uint64(end - begin)
@@ -132,7 +121,7 @@ def _candidates(
 
     `sums` is zeros between queries, but for one spare block. `heap` has the k highest upper bounds so far.
     """
-    count, heap, blocks = 0, np.empty(k), len(factors) // LANES
+    count, heap, blocks = 0, np.empty((1, k)), len(factors) // LANES
     common_starts, common_values = np.empty(len(columns), np.int64), np.empty(len(columns), np.float32)
     while query < len(own_mass) and count <= len(factors):
         first, last, common, width = own_starts[query], own_starts[query + 1], 0, _SLACK
@@ -145,7 +134,7 @@ def _candidates(
                 for entry in range(np.uint64(starts[columns[at]]), np.uint64(starts[columns[at] + 1])):
                     sums[np.uint32(items[entry])] += np.float32(value * weights[entry])
         for place in range(k):
-            heap[place] = 0
+            heap[0, place] = 0
         # float32's error is relative, since no term is negative.
         share, least, listed = 1 - (last - first + 8) * 2.0**-22, np.float32(1e-10), count
         own_factor, zeros = simd.broadcast(np.float32(1 / own_mass[query])), simd.broadcast(np.float32(0))
@@ -163,9 +152,9 @@ def _candidates(
                 lane = simd.lowest_bit(reached)
                 reached &= reached - 1
                 others[listed], products[listed] = block * LANES + lane, sums[blocks * LANES + lane]
-                if products[listed] > heap[0]:
-                    _replace_least(heap, products[listed])
-                    least = np.float32(max(heap[0] * share - width, least))
+                if products[listed] > heap[0, 0]:
+                    replace_least(heap, 0, products[listed])
+                    least = np.float32(max(heap[0, 0] * share - width, least))
                 listed += 1
         for pair in range(count, listed):
             if products[pair] >= least:

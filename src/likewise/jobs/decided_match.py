@@ -43,10 +43,8 @@ def _by_score(linker: Linker, corpus: Corpus, matched: Pairs, size: int) -> tupl
     rivals = places.join(left[matched.rows], left_on="own", right_on="place").join(right, "place")
     known = linker.firsts[linker.pairs.rows], linker.firsts[linker.pairs.others]
     pairs = Pairs.of(*map(np.concatenate, zip(matched, known, rivals["row", "other"], strict=True)))
-    scores, at = (
-        pair_scores(corpus.vectors.rows, *pairs, corpus.settings.threads),
-        np.searchsorted(pairs.keys(), matched.keys()),
-    )
+    scores = pair_scores(corpus.vectors.rows, *pairs, corpus.settings.threads)
+    at = np.searchsorted(pairs.keys(), matched.keys())
     runner_up, best = np.zeros(size), np.zeros(len(linker.firsts))
     np.maximum.at(runner_up, np.delete(pairs.rows, at), np.delete(scores, at))
     np.maximum.at(best, linker.places[pairs.others], scores)

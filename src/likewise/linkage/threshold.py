@@ -34,22 +34,25 @@ def choose_threshold(problem: Problem, pairs: Pairs, similarity: Array) -> tuple
     top[ranks, ranked.rows] = ranked.scores
     mutual = similarity[(similarity >= best[pairs.rows]) & (similarity >= best[pairs.others])]
     rows, valley = min(problem.left, problem.size - problem.left), _valley(top[0], 1)
-    threshold = valley or _without_valley(top, len(mutual), rows)
+    estimate = _best_estimated_f1(top)
+    threshold = valley or _without_valley(top, estimate, len(mutual), rows)
     if valley and valley > _ONLY_COPIES:
         rest = top[:, top[0] < valley]
         rows -= problem.left - rest.shape[1]
         if rows > _FEW_ROWS:
-            threshold = min(valley, _valley(rest[0], 1) or _without_valley(rest, (mutual < valley).sum(), rows))
-    least = max(threshold if valley else _best_estimated_f1(top), 0.5)
+            lower = _valley(rest[0], 1) or _without_valley(
+                rest, _best_estimated_f1(rest), (mutual < valley).sum(), rows
+            )
+            threshold = min(valley, lower)
+    least = max(threshold if valley else estimate, 0.5)
     chosen = ranked.others[(ranks == 0) & (ranked.scores > least)]
     shared = (len(chosen) - len(np.unique(chosen))) / (len(chosen) + 2)
     return threshold, float(10 ** np.interp(shared, [0.25, 0.6], [-4, 0]))
 
 
-def _without_valley(top: Array, mutual: int, rows: int) -> float:
+def _without_valley(top: Array, estimate: float, mutual: int, rows: int) -> float:
     """`mutual` of the `rows` in the smaller table are their nearest row's nearest."""
     # With no partners at all, that is under half of them. With many, rivals weed out mistakes.
-    estimate = _best_estimated_f1(top)
     steps = _for_few_partners(top), max(estimate, 0.45), max(estimate, 0.4), max(estimate - 0.18, 0.2)
     trust = rows / (rows + _FEW_ROWS)
     return float(trust * np.interp(mutual / rows, [0.47, 0.56, 0.65, 0.8], steps) + (1 - trust) * 0.48)

@@ -27,6 +27,7 @@ _ESTIMATE_FROM, _SAMPLED = 32, 24
 # From this many rows and this k on, it pays to start all rows from a score that only this share of them falls short of.
 _FLOOR_FROM, _FLOOR_FROM_K, _FLOOR_ROWS, _UNDER_FLOOR = 16_000, 4, 256, 0.012
 _SIFTED_AT_ONCE = 1 << 14
+# Against few right rows, a task takes several runs of left rows, so that its overhead is spread.
 _PAIRS_PER_TASK, _FEWEST_TASKS = 1 << 22, 16
 
 Report = Callable[[float], None]  # takes the share of the work that is done

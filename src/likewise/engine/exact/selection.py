@@ -5,15 +5,15 @@ import threading
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.compiled import inner, kernel
+from likewise.compiled import kernel
 from likewise.engine.exact.candidates import Candidates, Search
+from likewise.engine.exact.heaps import replace_least
 from likewise.engine.rescoring import best_of_each, by_row, score_pairs
 from likewise.engine.rows import Hits
 
 # No heaps are kept if rows × k is larger, so that a huge k costs memory only for real hits.
 _HEAP_CELLS = 1 << 26
 _MIN_CAPACITY = 1 << 22
-_SORTED_UP_TO = 128
 
 
 def rescored(search: Search, rows: Array, others: Array, threads: int | None = 1) -> Hits:
@@ -86,26 +86,6 @@ def _drop_beaten(held: Hits, size: int, thresholds: Array) -> int:
     return np.int64(count)  # type: ignore[return-value]
 
 
-@inner
-def _replace_least(heaps: Array, row: int, value: np.float32) -> None:
-    """A short heap is kept sorted, which takes no branch that is hard to predict."""
-    k, own, at = heaps.shape[1], np.uint32(row), 0
-    if k <= _SORTED_UP_TO:
-        for place in range(k - 1):
-            here, following = heaps[own, np.uint64(place)], heaps[own, np.uint64(place + 1)]
-            here = here if here > value else value
-            heaps[own, np.uint64(place)] = here if here < following else following
-        heaps[own, k - 1] = max(heaps[own, k - 1], value)
-        return
-    while 2 * at + 1 < k:
-        child = 2 * at + 1
-        child += child + 1 < k and heaps[own, child + 1] < heaps[own, child]
-        if heaps[own, child] >= value:
-            break
-        heaps[own, at], at = heaps[own, child], child
-    heaps[own, at] = value
-
-
 @kernel
 def _admit(
     candidates: Candidates, self_join: bool, tolerance: tuple[float, float, float], ceiling: float,
@@ -125,7 +105,7 @@ def _admit(
                 held.rows[count], held.others[count], held.scores[count] = row, other, high
                 count += 1
                 if k and low > heaps[row, 0]:
-                    _replace_least(heaps, row, low)
+                    replace_least(heaps, row, low)
                     thresholds[row] = max(thresholds[row], heaps[row, 0] * factor - margin)
             row, other = other, row
     return count
