@@ -5,13 +5,10 @@ import io
 import numpy as np
 import polars as pl
 import pytest
-import stop_words
 
 import likewise
 from likewise import Collection, compare
 from likewise.jobs import matrix
-from likewise.text.languages import function_words
-from likewise.text.negations import NEGATIONS
 
 MEASURES = pytest.mark.parametrize("measure", ["tfidf", "chars"])
 
@@ -93,13 +90,6 @@ def test_an_article_is_still_a_function_word_beside_a_pair_with_a_name():
     texts = [("I saw a cat", "saw the cat"), ("vitamin A", "vitamin")]
     assert likewise.compare_pairs(texts)["score"].to_list() == [compare(*pair) for pair in texts]
     assert compare(*texts[0]) > 0.98 and compare(*texts[0], stop_words="en") == 1
-
-
-def test_every_stop_list_has_its_negations_taken_out():
-    assert set(NEGATIONS) == set(stop_words.AVAILABLE_LANGUAGES) - {"english"}
-    for language, negations in NEGATIONS.items():
-        listed = function_words(language)
-        assert listed and not set(listed) & set(negations.split())
 
 
 def test_turkish():

@@ -41,3 +41,9 @@ def test_many_pairs_bring_their_own_frequencies():
     texts = [pair[side] for side in (0, 1) for pair in pairs]
     assert likewise.compare_pairs(pairs).equals(likewise.compare_pairs(pairs, background=texts))
     assert likewise.compare_pairs(pairs[:2])["score"][0] == pytest.approx(0.5)
+
+
+def test_a_detector_that_another_package_overwrote_is_named(run, monkeypatch):
+    monkeypatch.setattr("fasttext.train_supervised", object(), raising=False)  # as fasttext-wheel has it
+    assert run("compare", *GERMAN[:2]).refused("pip uninstall fasttext fasttext-wheel")
+    assert run("compare", *GERMAN[:2], "--language", "de").status == 0

@@ -24,7 +24,8 @@ from likewise.records.inference import name_words, with_language
 from likewise.records.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.text.counter import cleaned
-from likewise.text.languages import function_words, language_of, stems
+from likewise.text.counts import Counts
+from likewise.text.languages import function_words, language_of, stemmed, stems
 from likewise.text.names import NAME_MARK, with_names_marked
 from likewise.text.words import fold
 from likewise.values.columns import column_named, find_column
@@ -79,7 +80,7 @@ def _without_background(texts: pl.Series, settings: Settings) -> Iterator[tuple[
     """Groups of pairs, each with the vectors of its first texts and then of its second.
 
     With many pairs, or a formula that was asked for, frequencies come from the texts. Otherwise the list of function
-    words stands in for them, less those that either text of a pair uses as a name.
+    words stands in for them, less those that a pair uses as a name or as the stem of another word.
     """
     roles, size = Roles(None, None, (FieldSpec("text", ("text",)),)), len(texts) // 2
     if (settled := with_language(settings, [texts])).language != settings.language:
@@ -97,14 +98,14 @@ def _without_background(texts: pl.Series, settings: Settings) -> Iterator[tuple[
     language, known = language_of(settings), space.statistics["text"]
     light = pl.Series(function_words(language), dtype=pl.String)
     names = with_names_marked(cleaned(texts, settings), light).str.extract_all(rf"{NAME_MARK}\w+").to_list()
+    content = _content_stems(corpus.features["text"][Counts], light, language)
     groups: dict[frozenset[str], list[int]] = {}
     for place in range(size):
-        groups.setdefault(
-            frozenset(fold(name[1:], language) for name in names[place] + names[size + place]), []
-        ).append(place)
-    for named, places in groups.items():
-        is_name = stems(light, language).is_in(stems(pl.Series(list(named), dtype=pl.String), language).implode())
-        lexicon = known.lexicon.with_fixed(light.filter(~is_name).to_list(), _FUNCTION_WORD_WEIGHT)
+        named = stemmed([fold(name[1:], language) for name in names[place] + names[size + place]], language)
+        groups.setdefault(frozenset(named + content.get(place, [])), []).append(place)
+    for spared, places in groups.items():
+        is_spared = stems(light, language).is_in(pl.Series(list(spared), dtype=pl.String).implode())
+        lexicon = known.lexicon.with_fixed(light.filter(~is_spared).to_list(), _FUNCTION_WORD_WEIGHT)
         both = np.array(places + [size + place for place in places])
         weighed = replace(space, statistics={"text": replace(known, lexicon=lexicon)})
         yield np.array(places), weighed.encode({"text": corpus.features["text"].take(both)})
@@ -127,3 +128,18 @@ def text_pairs(frame: pl.DataFrame, named: tuple[str, ...]) -> tuple[pl.Series, 
         columns = ", ".join(frame.columns)
         raise LikewiseError(f"Name the two columns to compare, as `--text A --text B`, from: {columns}.")
     return frame[names[0]], frame[names[1]]
+
+
+def _content_stems(counts: Counts, light: pl.Series, language: str) -> dict[int, list[str]]:
+    """For each pair, the stems of function words that mostly stand for another word there: `mine` for `mining`."""
+    entries = counts.matrix.tocoo()
+    uses = pl.DataFrame(
+        {
+            "pair": entries.row % (entries.shape[0] // 2),
+            "stem": stems(counts.terms, language).gather(entries.col),
+            "is_light": counts.terms.is_in(light.implode()).gather(entries.col),
+            "count": entries.data,
+        }
+    ).filter(pl.col("stem").is_in(stems(light, language).implode()))
+    mostly_other = 2 * (pl.col("count") * pl.col("is_light")).sum() < pl.col("count").sum()
+    return dict(uses.filter(mostly_other.over("pair", "stem")).group_by("pair").agg("stem").iter_rows())

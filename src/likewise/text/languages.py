@@ -2,14 +2,14 @@
 
 import re
 from functools import cache
+from pathlib import Path
 
 import polars as pl
 import Stemmer
 
 from likewise.errors import LikewiseError, unknown
 from likewise.settings import Settings
-from likewise.text.negations import NEGATIONS
-from likewise.text.words import words
+from likewise.text.words import fold
 
 CODES = dict(
     pair.split(":")
@@ -20,22 +20,7 @@ CODES = dict(
     sv:swedish ta:tamil th:thai tr:turkish uk:ukrainian vi:vietnamese zh:chinese
     """.split()  # noqa: SIM905
 )
-
-# Only words with a grammatical job. The usual English lists also hold "fire", "system" and "bill", the negations, and
-# opposites such as "before" and "after".
-_ENGLISH_FUNCTION_WORDS = """
-    a an the this that these those each every either some any all both such other another own same much many several
-    i me my mine myself you your yours yourself yourselves he him his himself she her hers herself it its itself
-    we us our ours ourselves they them their theirs themselves who whom whose which what whoever whatever
-    am is are was were be been being have has had having do does did doing
-    will would shall should can could may might must ought
-    i'm i've i'd i'll you're you've you'd you'll he's he'd he'll she's she'd she'll it's it'll we're we've we'd we'll
-    they're they've they'd they'll that's there's here's what's who's let's
-    about across along among around as at behind beside between beyond by despite
-    during for from in into of on onto per since through to toward towards until upon via with within
-    and or but so yet if because although though while whereas whether than then therefore thus however
-    also just only even very too quite rather again ever still here there when where why how
-"""
+_FUNCTION_WORDS = Path(__file__).with_name("function_words")
 
 # Korean joins its particles to the noun, and Snowball has no stemmer for it. The form of a particle depends on whether
 # the syllable before it ends in a vowel. Those that also end many nouns, as in 결과, need two syllables before them.
@@ -84,23 +69,15 @@ def stemmed(terms: list[str], language: str) -> list[str]:
     return Stemmer.Stemmer(language, 0).stemWords(terms) if language in _STEMMED else terms
 
 
-def function_words(language: str) -> list[str]:
+@cache
+def function_words(language: str) -> tuple[str, ...]:
     """The language's articles, pronouns and the like, folded; none if there is no list for it."""
-    if language == "english":
-        return _ENGLISH_FUNCTION_WORDS.split()
-    if language not in NEGATIONS:
-        return []
-    import stop_words
-
-    listed, negations = (
-        pl.Series(words(text, language)).unique().sort()
-        for text in (" ".join(stop_words.get_stop_words(language)), NEGATIONS[language])
-    )
-    is_negation = stems(listed, language).is_in(stems(negations, language).implode())
-    return listed.filter(~is_negation & listed.str.contains(r"\p{L}")).to_list()
+    path = _FUNCTION_WORDS / f"{language}.txt"
+    listed = path.read_text(encoding="utf-8") if path.exists() else ""
+    return tuple(fold(re.sub("#.*", "", listed), language).split())
 
 
-def stop_list(name: str) -> list[str]:
+def stop_list(name: str) -> tuple[str, ...]:
     """The built-in stop words for a language."""
     language = language_named(name)
     listed = function_words(language)

@@ -64,7 +64,7 @@ class Wording(Documents):
     def of(cls, texts: pl.Series, sides: Sides, settings: Settings, common_share: float) -> Wording:
         """`texts` has the documents in the order of `Sides`."""
         language = language_of(settings)
-        settings = replace(settings, stop_words=settings.stop_words or tuple(function_words(language)) or None)
+        settings = replace(settings, stop_words=settings.stop_words or function_words(language) or None)
         sentences = split_sentences(texts)
         size, unbroken = len(sentences.owners), _unbroken(sentences.texts)
         terms, (numbers, starts) = _sequences(unbroken, settings)
