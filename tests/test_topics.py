@@ -125,3 +125,7 @@ def test_any_small_collection_gets_topics_in_order_of_size(texts, asked):
     sizes = np.bincount(found["topic"])[1:]
     assert sorted(sizes, reverse=True) == list(sizes)
     assert sizes.all() and found["fit"].is_between(0, 1).all()
+
+
+def test_a_header_and_no_rows_is_refused(run, write):
+    assert run("topics", write("empty.csv", "id,text\n")).refused("no items")

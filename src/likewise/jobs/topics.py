@@ -39,6 +39,8 @@ class Topics:
         from likewise.jobs.grouping.naming import topic_names
         from likewise.jobs.grouping.partition import partition
 
+        if not len(corpus):
+            raise LikewiseError("There are no items, so there are no topics.")
         k = min(NEIGHBOURS, max(2, len(corpus) // _ITEMS_PER_NEIGHBOUR))
         self._records, self._threads = corpus.records, corpus.settings.threads
         self._graph = neighbour_graph(Hits.joined(list(joiner.nearest(None, None, k, None))), len(corpus))
