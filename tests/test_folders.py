@@ -1,5 +1,7 @@
 """Folders of documents: their code and links, their encodings, and the pages that a site does not publish."""
 
+import datetime
+
 import pytest
 
 from likewise import LikewiseError
@@ -7,7 +9,7 @@ from likewise.io.read.sources import read_table
 from likewise.settings import Settings
 
 FUTURE, PAST = "2999-01-01", "2001-01-01"
-HUGO = {"hugo.toml": 'title = "A"'}
+HUGO = {"hugo.toml": "languages = {en = {}, fr = {}}"}
 
 
 def page(*fields):
@@ -79,7 +81,12 @@ def test_a_page_that_says_it_is_unpublished(content, listed):
 
 @pytest.mark.parametrize(
     ("sign", "folder"),
-    [(HUGO, "content"), ({}, "content"), (HUGO, "content/posts"), ({"config.yaml": "baseURL: /"}, "content/posts")],
+    [
+        (HUGO, "content"),
+        ({}, "content"),
+        (HUGO, "content/posts"),
+        ({"config.yaml": "baseURL: /\nlanguages: {en: {}, fr: {}}"}, "content/posts"),
+    ],
 )
 def test_hugo(sign, folder, listed):
     published = {
@@ -122,9 +129,116 @@ def test_jekyll(listed):
     assert listed({"_config.yml": config} | published | hidden, ".") == set(published)
 
 
+@pytest.mark.parametrize(
+    ("config", "published", "hidden"),
+    [
+        (
+            "title: A",
+            [f"news/_posts/{PAST}-a.md", "_posts/2001-1-2-a.md", "vendor/a.md", "lib/node_modules/a.md"],
+            ["_private/a.md", "_a.md", "#a.md", "node_modules/a/README.md", "vendor/bundle/a.md", "_posts/undated.md"],
+        ),
+        ("title: A", [], [f"_private/_posts/{PAST}-a.md", f"_posts/_old/{PAST}-a.md", "news/_drafts/a.md"]),
+        ("include: [_pages, _private/a.md]", ["_pages/a.md", "_private/a.md"], ["_pages/_b.md", "_private/b.md"]),
+        ("exclude: ['*.wip.md', /notes]", ["a/notes/a.md"], ["a/b.wip.md", "notes/a.md", "notes2/a.md"]),
+        (
+            "collections: {docs: {output: true}, team: {}}",
+            ["_docs/a.md", "_docs/deep/a.md"],
+            ["_team/a.md", "_docs/_a.md", f"_docs/{FUTURE}-a.md"],
+        ),
+        (
+            "collections_dir: c\ncollections: {docs: {output: true}}",
+            ["c/_docs/a.md", f"c/_posts/{PAST}-a.md"],
+            ["_docs/a.md", f"_posts/{PAST}-a.md"],
+        ),
+        ("destination: out\nshow_drafts: true\nfuture: true", ["_drafts/a.md", f"_posts/{FUTURE}-a.md"], ["out/a.md"]),
+        ("source_dir: source", ["source/_posts/hexo-has-no-dates.md"], []),
+    ],
+)
+def test_jekyll_by_location(config, published, hidden, listed):
+    files = dict.fromkeys(["index.md", *published, *hidden], page())
+    assert listed({"_config.yml": config} | files, ".") == {"index.md", *published}
+
+
+def test_jekyll_by_front_matter(listed):
+    published = {"a.md": page("draft: true"), f"_posts/{FUTURE}-a.md": page(f"date: {PAST}")}
+    hidden = {"b.txt": page("published: false"), f"_posts/{PAST}-b.md": page("date: March 5, 2999")}
+    assert listed({"_config.yaml": "title: A"} | published | hidden, ".") == set(published)
+
+
+def test_a_named_folder_that_no_site_uses_is_a_plain_one(listed):
+    assert listed({"site/_config.yml": "title: A", "site/_private/a.md": page()}, "site/_private") == {"a.md"}
+    assert listed({"app/_posts/undated.md": page()}, "app/_posts") == {"undated.md"}
+    assert listed({"blog/hugo.toml": "", "blog/notes/a.md": page(f"date: {FUTURE}")}, "blog/notes") == {"a.md"}
+
+
+@pytest.mark.parametrize(
+    ("config", "published", "hidden"),
+    [
+        ("", ["content/_drafts/a.md"], ["README.md", "node_modules/a.md", "content/#a.md", "content/a.txt"]),
+        (r"ignoreFiles = ['/old$', '\.wip\.md$']", ["content/older/a.md"], ["content/old/a.md", "content/a.wip.md"]),
+        ("disableLanguages = ['fr']\nlanguages = {en = {}, fr = {}}", ["content/a.en.md"], ["content/a.fr.md"]),
+        ("languages = {en = {}, fr = {contentDir = 'french', disabled = true}}", [], ["french/a.md"]),
+        ("frontmatter = {date = [':filename']}", [f"content/{PAST}-a.md"], [f"content/{FUTURE}-a/index.md"]),
+        (
+            "[module]\nmounts = [{source = 'content', target = 'content', excludeFiles = 'old/*'},"
+            "{source = 'more', target = 'content/more', files = ['! **.wip.md']}]",
+            ["more/a.md"],
+            ["content/old/a.md", "more/a.wip.md"],
+        ),
+    ],
+)
+def test_hugo_by_location(config, published, hidden, listed):
+    files = dict.fromkeys(["content/a.md", *published, *hidden], page())
+    assert listed({"hugo.toml": config} | files, ".") == {"content/a.md", *published}
+
+
+def test_hugo_reads_its_folder_of_settings(listed):
+    files = {
+        "config/_default/hugo.yaml": "title: A",
+        "config/production/hugo.toml": "ignoreFiles = ['old.md']\nbuildExpired = true",
+        "config/development/hugo.toml": "buildDrafts = true",
+        "content/expired.md": page(f"expiryDate: {PAST}"),
+        "content/old.md": page(),
+        "content/draft.md": page("draft: true"),
+    }
+    assert listed(files, "content") == {"expired.md"}
+
+
+@pytest.mark.parametrize(
+    "field",
+    ["date: 05 Mar 2999", "date: Tue, 05 Mar 2999 10:00:00 CET", "date: 32500000000", f"lastmod: {FUTURE}"],
+)
+def test_hugo_dates(field, listed):
+    assert listed(HUGO | {"content/a.md": page("date: 05 Mar 2001"), "content/b.md": page(field)}, "content") == {
+        "a.md"
+    }
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("Pacific/Kiritimati", 14), ("Pacific/Honolulu", -10)])
+@pytest.mark.parametrize(
+    ("config", "folder"), [("hugo.yaml", "content"), ("_config.yml", "_posts")], ids=["hugo", "jekyll"]
+)
+def test_dates_are_in_the_zone_of_the_site(zone, hours, config, folder, listed):
+    there = datetime.datetime.now(datetime.UTC) + datetime.timedelta(hours=hours)
+    files = {
+        f"{folder}/{PAST}-{name}.md": page(f"date: '{there + datetime.timedelta(hours=ahead):%Y-%m-%d %H:%M:%S}'")
+        for name, ahead in (("out", -1), ("soon", 1))
+    }
+    assert listed({config: f"timezone: {zone}"} | files, folder) == {f"{PAST}-out.md"}
+
+
+@pytest.mark.parametrize(("config", "cause"), [("timeZone = 'Mars'", "zone"), ("ignoreFiles = ['(']", "pattern")])
+def test_a_faulty_setting_is_refused(config, cause, listed):
+    with pytest.raises(LikewiseError, match=cause):
+        listed({"hugo.toml": config, "content/a.md": page(f"date: {PAST}")}, "content")
+
+
 def test_zola(listed):
     files = {
-        "config.toml": 'base_url = "/"',
+        "config.toml": 'base_url = "/"\nignored_content = ["*.wip.md", "**/old/**"]',
+        "content/a.wip.md": "+++\n+++\nWords",
+        "content/old/a.md": "+++\n+++\nWords",
+        "content/asset.html": "<p>Words</p>",
         "content/future.md": f"+++\ndate = {FUTURE}\n+++\nZola publishes this.",
         "content/data.md": "+++\nrender = false\n+++\nWords",
         "content/plans/_index.md": "+++\ndraft = true\n+++",
