@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from likewise import LikewiseError
+from likewise import Collection, LikewiseError
 from likewise.values.numbers import read_numbers
 
 
@@ -61,6 +61,9 @@ def test_signs():
         ["15.03.", "16.03."],
         ["3/4/2024 10:30 a.m."],
         ["2024-03-15 10:00 IST", "2024-03-15 10:00 UTC"],
+        ["2024-03-15 10:00 MSK", "2024-03-15 10:00 UTC"],
+        ["2024-03-15 10:00 (МСК)", "2024-03-15 10:00"],
+        ["2024-03-15 10:00 Europe/Moscow", "2024-03-15 10:00 Asia/Tokyo"],
     ],
 )
 def test_what_is_unclear_is_refused(cells):
@@ -87,3 +90,12 @@ def test_what_is_unclear_is_refused(cells):
 def test_the_time_between_dates(earlier, later, hours):
     first, second = read(earlier, later)
     assert (second - first) * 24 == pytest.approx(hours)
+
+
+@pytest.mark.parametrize(("zone", "asked"), [("MSK", "UTC"), ("UTC", "MSK"), ("MSK", "+03:00")])
+def test_a_filter_does_not_compare_across_an_unknown_zone(zone, asked):
+    events = Collection({"text": ["start", "stop"], "at": [f"2024-03-15 {hour}:00 {zone}" for hour in (10, 14)]})
+    for own in ("", zone):
+        assert events.find(where=f"at > '2024-03-15 12:00 {own}'")["id"].to_list() == [1]
+    with pytest.raises(LikewiseError, match="time zone"):
+        events.find(where=f"at > '2024-03-15 12:00 {asked}'")

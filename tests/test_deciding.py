@@ -88,6 +88,7 @@ def test_the_reasons_add_up_and_show_both_values(customers):
         ("firm", "name", ["Müller & Co GmbH", "Muller and Co", "MULLER & CO LTD."]),
         ("price", "amount", ["$1,200.50", "1200.5"]),
         ("part", "code", ["AB-1234", "ab1234"]),
+        ("poster", "code", ["https://example.com/a@1.jpg", "http://www.example.com/a@1.jpg"]),
         ("contact", "email", ["Ann@Example.com", " ann@example.com"]),
     ],
 )
@@ -241,3 +242,39 @@ def test_rivals_equal_the_sum_over_all_matchings():
     weights = np.exp(worlds @ log_odds) * (np.array([1e-6, 0.1]) ** extra).prod(axis=1)
     chances = 1 / (1 + np.exp(-log_odds - rivalry(edges, log_odds, 0.1)))
     assert chances == pytest.approx(weights @ worlds / weights.sum(), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        {"comment": [None] * 13 + ["Called twice about the late delivery of the garden table and asked for a refund"]},
+        {"comment": ["call back"] + [""] * 13},
+        {"status": ["checked"] * 14},
+        {"description": ["checked"] * 14},
+    ],
+)
+def test_a_column_of_remarks_changes_nothing(customers, remarks):
+    found, expected = (
+        Collection(customers.hstack(pl.DataFrame(remarks))).duplicates(),
+        Collection(customers).duplicates(),
+    )
+    assert found["id", "other_id", "probability"].equals(expected["id", "other_id", "probability"])
+
+
+def test_markup_in_a_name_changes_nothing(customers):
+    marked = customers.with_columns(pl.col("name").replace("Anna Petrov", "<b>Anna Petrov</b>&nbsp;"))
+    assert Collection(marked).duplicates()["probability"].equals(Collection(customers).duplicates()["probability"])
+
+
+def test_long_texts_are_decided_too():
+    title = "A field study of how small coastal towns in the north pay for the repair of their old sea walls"
+    other = "The effect of late frost on the yield of apple and pear trees in the orchards of a dry valley"
+    assert pairs(likewise.match([title], [other])) == []
+    assert pairs(likewise.match([title], [other, title.replace("old ", "").upper()])) == [(0, 1)]
+
+
+@pytest.mark.parametrize("options", [[], ["--groups"], ["--unique"], ["--review", "5"], ["--histogram"]])
+@pytest.mark.parametrize("header", ["id,name,phone\n", "text\n"])
+def test_a_header_with_no_rows_gives_an_empty_result(run, write, header, options):
+    assert run("duplicates", write("a.csv", header), *options).rows == []
+    assert run("match", write("a.csv", header), write("b.csv", header)).rows == []

@@ -93,7 +93,7 @@ def test_unique_keeps_cells_untouched(run, write, tmp_path):
     source = write("a.csv", 'id,text,votes\n007,=sea storm,1\n8,"=Sea, storm",5\n9, road ,\n')
     ran = run("duplicates", source, "--text", "text", "--unique", "--min-score", 0.9, "--keep", "votes")
     assert ran.out == 'id,text,votes\n8,"=Sea, storm",5\n9, road ,\n' and "dropped [007]" in ran.err
-    assert run("duplicates", source, "--unique").refused("--min-score")
+    assert run("duplicates", source, "--unique").column("id") == ["007", "8", "9"]
     lines = ['{"text": "a b", "meta": {"n": 1.10}}', '{"text": "b a"}', '{"text": "c"}']
     for name, content in (("a.jsonl", "\n".join(lines)), ("a.json", f"[{','.join(lines)}]")):
         ran = run(

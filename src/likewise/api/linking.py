@@ -24,7 +24,7 @@ from likewise.jobs.pairs.evidence import must_agree
 from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.results.tables import Wanted
 from likewise.keywords import picked
-from likewise.linkage.attributes import has_long_texts, is_named_as_prose, is_prose
+from likewise.linkage.attributes import is_named_as_prose, is_prose
 from likewise.notices import log
 from likewise.settings import ROLES, Settings
 
@@ -81,13 +81,21 @@ class _Duplicates:
 
         corpus = _comparable(self.backend.local())
         linker = link([corpus.records], corpus, self.restrictions, answering, _joining(self.restrictions, self.scale))
-        return decided_duplicates(linker, corpus, self.form, self.wanted, answering.review, self.is_new)
+        return decided_duplicates(
+            linker, corpus, self.form, self.wanted, self.restrictions, answering.review, self.is_new
+        )
+
+    def without_copies(self) -> Iterator[pl.DataFrame]:
+        from likewise.jobs.unique import unique_rows
+
+        return iter([unique_rows(self.backend.local(), None, self.form, self.restrictions, self.is_new)])
 
     def by_score(self) -> Iterator[pl.DataFrame]:
         from likewise.jobs.duplicates import duplicates
 
         backend, restrictions = self.backend, self.restrictions
-        if self.form.unique and (agree := must_agree(backend.records, backend.settings, self.wanted.min_score or 0)):
+        min_score = self.wanted.min_score or 0
+        if self.form.unique and (agree := must_agree(backend.records, backend.settings, min_score, self.is_new)):
             log.warning(
                 "A repeat must also agree in: %s. To go by fewer columns, name them with `--text`.", ", ".join(agree)
             )
@@ -142,8 +150,6 @@ class Linking(Items[Table]):
         form.check(self._backend.settings, answering.review)
         by_score = min_score is not None or form.histogram
         decides = _decides(answering, by_score, self._backend.settings, lambda: not _goes_by_score(self._backend))
-        if form.unique and min_score is None and not decides:
-            raise LikewiseError("`--unique` drops texts only at a `--min-score`. `--histogram` helps to choose one.")
 
         backend = self._backend.holding(None if decides else columns_read(options))
         backend, is_new, rows = self._with_new(backend, form, bool(options.get("replace")))
@@ -156,7 +162,10 @@ class Linking(Items[Table]):
             self._scale_for(options),
             is_new,
         )
-        tables = job.decided(answering) if decides else job.by_score()
+        if decides:
+            tables = job.decided(answering)
+        else:
+            tables = job.without_copies() if form.unique and min_score is None else job.by_score()
         if not filters_rows:
             return self._tables(tables, stream)
         kept = self._kept(rows, next(tables)["keep"])
@@ -224,9 +233,7 @@ def match_tables(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator[
     tables, backend = open_two(
         *sides, settings, scale, restrictions.columns, show and wanted.show if by_score else None
     )
-    if _decides(
-        answering, by_score, settings, lambda: not (tables.roles.has_embedding or has_long_texts(tables.sides))
-    ):
+    if _decides(answering, by_score, settings, lambda: not tables.roles.has_embedding):
         from likewise.jobs.decided_match import decided_match
         from likewise.jobs.pairs.deciding import link
 

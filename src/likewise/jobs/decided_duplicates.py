@@ -10,13 +10,16 @@ from likewise.corpus.corpus import Corpus
 from likewise.engine.exact.plain import pair_scores
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.jobs.duplicates import Form, group_table, kept_rows
+from likewise.jobs.duplicates import Form, group_table
 from likewise.jobs.pairs.deciding import announce, judged, review_table
 from likewise.jobs.pairs.groups import Groups, preference
+from likewise.jobs.pairs.restrictions import Restrictions
 from likewise.jobs.results.tables import Wanted, pair_table
+from likewise.jobs.unique import unique_rows
 from likewise.linkage.blocking import within_blocks
-from likewise.linkage.evidence import Evidence, Pairs
-from likewise.linkage.linker import SURE, Linker
+from likewise.linkage.copies import first_in
+from likewise.linkage.evidence import Pairs
+from likewise.linkage.linker import Linker
 from likewise.notices import counted
 from likewise.values import limits
 
@@ -24,19 +27,25 @@ _PAIRS_AT_ONCE = 200_000
 
 
 def decided_duplicates(
-    linker: Linker, corpus: Corpus, form: Form, wanted: Wanted, review: int | None, is_new: Array | None
+    linker: Linker,
+    corpus: Corpus,
+    form: Form,
+    wanted: Wanted,
+    restrictions: Restrictions,
+    review: int | None,
+    is_new: Array | None,
 ) -> Iterator[pl.DataFrame]:
     """The result in batches. Its pairs are those within its groups."""
     records = corpus.records
-    numbers = (
-        linker.groups(SURE, lambda evidence: _other_figures(linker, evidence)) if form.unique else linker.groups(0.5)
-    )
+    numbers = linker.groups
     sizes = np.bincount(numbers)
-    repeats = counted(int(np.maximum(sizes - 1, 0).sum()), "sure duplicate" if form.unique else "duplicate")
+    repeats = counted(int(np.maximum(sizes - 1, 0).sum()), "duplicate")
     announce(linker, f"{repeats} in {counted(int((sizes > 1).sum()), 'group')} among {counted(len(records), 'row')}")
     if review is not None:
         return iter([review_table(linker, [records], linker.questions(review, is_new), [wanted.show])])
-    if not (form.groups or form.unique):
+    if form.unique:
+        return iter([unique_rows(corpus, linker, form, restrictions, is_new)])
+    if not form.groups:
         if (count := int(sizes @ (sizes - 1) // 2)) > limits.RESULT_ROWS:
             raise LikewiseError(
                 f"There would be {count:,} pairs; the limit is {limits.RESULT_ROWS:,}. Use `--groups=True`."
@@ -52,15 +61,8 @@ def decided_duplicates(
             )
             for own in batches
         )
-    order = preference(records, form.keep or "first")
-    found, firsts = np.unique(numbers[order], return_index=True)
-    keeper, items = order[firsts][np.searchsorted(found, numbers)], np.arange(len(records))
-    if is_new is not None:  # only a new row is dropped, and only for a row of the source
-        keeper = np.where(is_new & ~is_new[keeper], keeper, items)
-    scores, dropped = np.ones(len(items)), np.flatnonzero(keeper != items)
-    if form.unique:
-        scores[dropped] = judged(linker, Pairs(dropped, keeper[dropped]), False, True)[0].to_numpy()
-        return iter([kept_rows(records, Groups(keeper, scores), form, is_new)])
+    keeper = first_in(preference(records, form.keep or "first"), [numbers])
+    scores, dropped = np.ones(len(records)), np.flatnonzero(keeper != np.arange(len(records)))
     scores[dropped] = _scores(corpus, Pairs(dropped, keeper[dropped]))
     return iter(
         [group_table(records, Groups(keeper, scores), wanted.show, lambda hits: _of_members(linker, hits, wanted.why))]
@@ -76,11 +78,3 @@ def _of_members(linker: Linker, hits: Hits, why: bool) -> list[pl.Series]:
     probability, *reasons = judged(linker, Pairs(hits.rows, hits.others), why, True)
     is_kept = pl.Series(hits.rows == hits.others)
     return [probability.set(is_kept, 1.0), *(own.clear(len(own)).zip_with(is_kept, own) for own in reasons)]
-
-
-def _other_figures(linker: Linker, evidence: Evidence) -> Array:
-    """Unless they are people, rows that differ in an amount, date or code may be two orders, and so both must stay."""
-    figures = [
-        attribute.kind in ("amount", "date", "code") and not linker.has_people for attribute in linker.attributes
-    ]
-    return np.asarray((~np.isin(evidence.agreement[figures], (0, 1))).any(axis=0))

@@ -1,7 +1,7 @@
 """Find duplicates: as pairs, as groups, or as the rows to keep."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -82,10 +82,12 @@ def _known(joiner: "Joiner", is_new: Array, min_score: float) -> Groups:
     return groups
 
 
-def with_new_rows(corpus: Corpus, source: Any, replace: bool, renumber: bool) -> tuple[Corpus, Array]:
+def with_new_rows(corpus: Corpus, source: Any, replaces: bool, renumber: bool) -> tuple[Corpus, Array]:
     """The items of both, and which of them come from `source`."""
     more = read_more(corpus, source, renumber)
-    if not replace:
+    if not corpus.settings.fields:
+        corpus, more = _in_shared_fields(corpus, more)
+    if not replaces:
         check_replacements(corpus, more)
     both = corpus.updated(more)
     if replaced := len(corpus) + len(more) - len(both):
@@ -93,6 +95,23 @@ def with_new_rows(corpus: Corpus, source: Any, replace: bool, renumber: bool) ->
             "The source has the ids of %s already: they stand for the same items.", counted(replaced, "new row")
         )
     return both, both.records.spelled_ids.is_in(more.records.spelled_ids.implode()).to_numpy()
+
+
+def _in_shared_fields(corpus: Corpus, more: Corpus) -> tuple[Corpus, Corpus]:
+    """Without the inferred fields that no new row has, which would lower the score of every copy."""
+    fields = corpus.records.roles.fields
+    shared = tuple(own for own in fields if any(more.records.frame[name].count() for name in own.columns))
+    if shared in ((), fields):
+        return corpus, more
+    log.warning(
+        "The new rows have no %s, so that is not compared.", ", ".join(f.name for f in fields if f not in shared)
+    )
+
+    def narrowed(own: Corpus) -> Corpus:
+        records = replace(own.records, roles=replace(own.records.roles, fields=shared))
+        return Corpus(records, {field.name: own.features[field.name] for field in shared}, own.settings)
+
+    return narrowed(corpus), narrowed(more)
 
 
 def _pairs_with_new(joiner: "Joiner", is_new: Array, min_score: float) -> Hits:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from likewise.linkage.kinds import LONG_WORDS, filled_cells, kind_of, normalized
-from likewise.records.inference import is_embedding, mean_words, name_columns, name_words
+from likewise.linkage.kinds import filled_cells, kind_of, normalized
+from likewise.records.inference import holds_remarks, is_constant, is_embedding, mean_words, name_columns, name_words
 from likewise.records.records import Records
 from likewise.records.roles import Roles
 from likewise.settings import Settings
@@ -19,7 +19,7 @@ _BODY_WORDS = {"text", "body", "content", "review", "message", "comment", "artic
 _KEY_WORDS = {"id", "uuid", "guid", "key", "index", "row", "unnamed"}
 # Items are prose if a text has more words than this: the first figure if they have no title, and else the second.
 _SENTENCE_WORDS, _ARTICLE_WORDS = 8, 80
-_SAMPLE = 20_000
+_SAMPLE, _PROSE_SAMPLE = 20_000, 1000
 # Two columns with different names are paired if this share of one's words is in the other.
 _SHARED_WORDS = 0.25
 
@@ -39,22 +39,17 @@ class Attribute(NamedTuple):
 
 
 def is_named_as_prose(roles: Roles) -> bool:
-    """Whether a compared column is named as the body of a text is."""
-    return any(name_words(name)[-1] in _BODY_WORDS for name in roles.texts)
+    """Whether the first text that is compared is named as the body of a text is."""
+    first = next((field.columns for field in roles.fields if field.kind == "text"), ())
+    return any(name_words(name)[-1] in _BODY_WORDS for name in first)
 
 
 def is_prose(records: Records) -> bool:
     """Whether the items are texts, whose duplicates are copies, and not records that describe things."""
-    return _longest_words(records) > (_ARTICLE_WORDS if records.roles.title else _SENTENCE_WORDS)
-
-
-def has_long_texts(sides: Sequence[Records]) -> bool:
-    """Whether two tables are compared by texts that are longer than names."""
-    return any(_longest_words(side) > LONG_WORDS for side in sides)
-
-
-def _longest_words(records: Records) -> float:
-    return max((mean_words(as_text(records.frame[name].head(1000))) for name in records.roles.texts), default=0)
+    step, most = len(records) // _PROSE_SAMPLE + 1, _ARTICLE_WORDS if records.roles.title else _SENTENCE_WORDS
+    texts = [as_text(records.frame[name].gather_every(step)) for name in records.roles.texts]
+    texts = [own for own in texts if not holds_remarks(own)] or texts
+    return any(name_words(own.name)[-1] in _BODY_WORDS or mean_words(own) > most for own in texts)
 
 
 def attributes_of(sides: Sequence[Records], settings: Settings) -> list[Attribute]:
@@ -84,7 +79,7 @@ def attributes_of(sides: Sequence[Records], settings: Settings) -> list[Attribut
     if not found:  # with nothing to compare, nothing matches
         empty = pl.Series([], dtype=pl.String).clear(sum(map(len, sides)))
         return [Attribute("name", tuple(side.roles.fields[0].columns for side in sides), empty, empty)]
-    return [each for each in found if chosen or not _is_key(each)] or found
+    return [each for each in found if not is_constant(each.values) and (chosen or not _is_key(each))] or found
 
 
 def _columns(records: Records, chosen: bool) -> list[pl.Series]:

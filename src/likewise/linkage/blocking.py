@@ -29,8 +29,7 @@ def blocked_pairs(problem: Problem, codes: Sequence[Array], further: Sequence[Ar
         return allowed(within_blocks(combined(*parts), budget=_PAIRS + _PAIRS_PER_ROW * problem.size))
 
     keys = [*((own,) for own in (*codes, *further)), *combinations(codes, 2)]
-    found = list(in_order(pairs_of, keys, problem.threads))
-    return Pairs.of(*map(np.concatenate, zip(*found, strict=True)))
+    return Pairs.joined(*in_order(pairs_of, keys, problem.threads))
 
 
 def combined(first: Array, second: Array | None = None) -> Array:

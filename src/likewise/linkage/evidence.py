@@ -18,6 +18,7 @@ from likewise.linkage.attributes import Attribute
 from likewise.parallel import thread_count
 
 PRIOR = "(prior)"
+SURE = 0.9  # the probability at which a pair is no longer in doubt
 _PAIRS_AT_ONCE = 500_000
 
 
@@ -32,6 +33,11 @@ class Pairs(NamedTuple):
         """The distinct pairs among these, in order."""
         keys = pl.Series(np.minimum(rows, others).astype(np.int64) << 32 | np.maximum(rows, others)).unique().sort()
         return cls((keys.to_numpy() >> 32).astype(np.int32), keys.to_numpy().astype(np.int32))
+
+    @classmethod
+    def joined(cls, *parts: Pairs) -> Pairs:
+        """The distinct pairs of all the parts, in order."""
+        return cls.of(*map(np.concatenate, zip(*parts, strict=True)))
 
     def where(self, chosen: Array | slice) -> Pairs:
         """The pairs picked by a mask or by positions."""
@@ -91,8 +97,8 @@ class Model(ABC):
         """For any pairs."""
 
 
-# Gives the k nearest rows by the characters of one text each, in both directions for two tables.
-Search = Callable[[pl.Series, int], Pairs]
+# Gives the k nearest rows by a measure of one text each, in both directions for two tables.
+Search = Callable[[pl.Series, str, int], Pairs]
 
 
 class Values:

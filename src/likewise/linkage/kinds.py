@@ -12,10 +12,11 @@ from likewise.records.legal_forms import without_legal_forms
 from likewise.text.words import bare_runs
 from likewise.values.dates import DATE_LIKE
 from likewise.values.frames import as_text
+from likewise.values.markup import without_html
 from likewise.values.numbers import read_numbers
 
 _SAMPLE = 2000
-LONG_WORDS = 15  # a cell with more words than this describes a thing, and does not name it
+_LONG_WORDS = 15  # a cell with more words than this describes a thing, and does not name it
 _NAMED = {
     "phone": {"phone", "telephone", "tel", "mobile", "cell", "fax", "telefon", "telefono", "téléphone"},
     "date": {"date", "dob", "birthdate", "birthday", "born"},
@@ -34,7 +35,7 @@ _NAMED = {
     },
     "address": {"address", "addr", "street", "adresse", "strasse", "straße"},
 }
-_STREET_WORDS = {
+STREET_WORDS = {
     "street": "st", "saint": "st", "road": "rd", "avenue": "ave", "av": "ave", "boulevard": "blvd", "drive": "dr",
     "lane": "ln", "place": "pl", "court": "ct", "square": "sq", "highway": "hwy", "parkway": "pkwy", "terrace": "ter",
     "crescent": "cres", "apartment": "apt", "suite": "ste", "north": "n", "south": "s", "east": "e", "west": "w",
@@ -49,7 +50,7 @@ _NO_VALUE = r"^(?:|n/?a|nan|none|null|unknown|tbd|[-?.]+)$"
 def filled_cells(column: pl.Series) -> pl.Series:
     """The cells as text in lower case, with null for those that hold no value."""
     cells = column.list.join(", ") if column.dtype == pl.List(pl.String) else as_text(column)
-    cells = cells.str.strip_chars().str.to_lowercase()
+    cells = without_html(cells).str.strip_chars().str.to_lowercase()
     return cells.set(cells.str.contains(_NO_VALUE).fill_null(False), None)
 
 
@@ -63,7 +64,7 @@ def kind_of(column: pl.Series) -> str | None:
     def mostly(pattern: str, share: float = 0.7) -> bool:
         return bool(cells.str.contains(pattern).sum() > share * len(cells))
 
-    if mostly(r"^\S+@\S+$"):
+    if mostly(r"^[^\s/]+@[^\s/]+$"):
         return "email"
     if mostly(r"\d") and (mostly(DATE_LIKE) or "date" in named) and mean_words(cells) <= 5 and "phone" not in named:
         return "date"
@@ -74,9 +75,9 @@ def kind_of(column: pl.Series) -> str | None:
         return "amount"
     if mostly(r"^\S*\d\S*(?: \S{1,4})?$", 0.6) or mostly(r"^(?:https?://|www\.)\S+$"):
         return "code"
-    if "address" in named or mostly(rf"^\d+\w? .*\b(?:{'|'.join([*_STREET_WORDS, *_STREET_WORDS.values()])})\b", 0.5):
+    if "address" in named or mostly(rf"^\d+\w? .*\b(?:{'|'.join([*STREET_WORDS, *STREET_WORDS.values()])})\b", 0.5):
         return "address"
-    return "text" if mean_words(cells) > LONG_WORDS else "name"
+    return "text" if mean_words(cells) > _LONG_WORDS else "name"
 
 
 def _words(cells: pl.Series, replaced: dict[str, str] | None = None) -> pl.Series:
@@ -129,7 +130,7 @@ _SPELLINGS: dict[str, Callable[[pl.Series], pl.Series]] = {
     "date": _date,
     "amount": _amount,
     "code": _code,
-    "address": lambda cells: _words(cells, _STREET_WORDS),
+    "address": lambda cells: _words(cells, STREET_WORDS),
     "name": _name,
     "text": lambda cells: cells,
 }

@@ -1,6 +1,7 @@
 """Decide which rows are the same thing: choose and fit a model, and correct it by a person's answers."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,8 @@ from scipy.special import expit
 from likewise.arrays import Array
 from likewise.linkage.attributes import Attribute
 from likewise.linkage.blocking import within_blocks
-from likewise.linkage.evidence import Evidence, Model, Pairs, Problem
+from likewise.linkage.copies import first_alike
+from likewise.linkage.evidence import SURE, Evidence, Model, Pairs, Problem
 from likewise.linkage.grouping import components, grouped
 from likewise.linkage.learning import Correction, most_doubtful
 from likewise.linkage.people import People
@@ -17,16 +19,16 @@ from likewise.linkage.persons import traits_of
 from likewise.linkage.rivals import rivalry
 from likewise.records.decisions import Decisions
 
-SURE = 0.9
 ANSWERED = 40.0  # the log-odds of a yes
+_COPY = 7.0  # the least log-odds of two rows with the same values: a probability of 0.999
 # Every pair is looked at in a chain of up to this many rows, and in longer ones up to this many pairs in all.
-_LARGEST_COMPLETED, _MOST_COMPLETED = 200, 1_500_000
+LARGEST_COMPLETED, MOST_COMPLETED = 200, 1_500_000
 # Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
 _NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
 _KIND_WORTH = {"name": 2, "email": 3, "phone": 3, "address": 2}
 
 # As `Search`, for the rows at some positions.
-SearchAmong = Callable[[Array, pl.Series, int], Pairs]
+SearchAmong = Callable[[Array, pl.Series, str, int], Pairs]
 
 
 class Linker:
@@ -46,26 +48,24 @@ class Linker:
         self.attributes, self._allowed, size = attributes, allowed, len(attributes[0].values)
         apart = (np.arange(size) < (left or 0)).astype(np.int64)
         apart[decisions.rows], apart[decisions.others] = decisions.rows + 2, decisions.others + 2
-        keys = pl.DataFrame(
-            {str(at): key for at, key in enumerate([apart, *restricted, *(a.values for a in attributes)])}
-        )
-        first = keys.with_row_index().select(pl.col("index").first().over(keys.columns)).to_series().to_numpy()
+        twins = first_alike([each.values for each in attributes])
         # The first row with each set of values, and each row's place among those.
-        self.firsts, self.places = np.unique(first.astype(np.int64), return_inverse=True)
+        self.firsts, self.places = np.unique(first_alike([twins, apart, *restricted]), return_inverse=True)
+        self._twins = twins[self.firsts]
         own = [each._replace(values=each.values[self.firsts], written=each.written[self.firsts]) for each in attributes]
         self._problem = Problem(own, len(self.firsts), left and int(np.searchsorted(self.firsts, left)), threads)
         self._model = self._fitted(search)
-        self.has_people = isinstance(self._model, People)
-        worth = [_KIND_WORTH.get(each.kind, 1) * np.tanh(each.values.n_unique() / min(len(first), 30)) for each in own]
+        worth = [_KIND_WORTH.get(each.kind, 1) * np.tanh(each.values.n_unique() / np.clip(size, 1, 30)) for each in own]
         self._filled = np.array(
             [each.values.is_not_null().to_numpy() * w for each, w in zip(own, worth, strict=True)], np.float32
         )
-        answered = self._distinct(Pairs(decisions.rows, decisions.others))
+        given = Pairs(decisions.rows, decisions.others)
+        self.yes, self.no, answered = given.where(decisions.same), given.where(~decisions.same), self._distinct(given)
         self._answers = dict(zip(answered.keys().tolist(), decisions.same.tolist(), strict=True))
         self._correction: Correction | None = None
         kept = allowed(*(self.firsts[side] for side in self._model.candidates))
         self.pairs, self.log_odds = self._model.candidates.where(kept), self._model.totals[kept]
-        self.log_odds = self.log_odds + self._too_little(self.pairs, self.log_odds)
+        self.log_odds = self._bounded(self.pairs, self.log_odds)
         self._rivalry = np.zeros(len(self.log_odds))
         if self._answers:
             self._learn(answered, decisions.same)
@@ -76,14 +76,14 @@ class Linker:
             return People(self._problem, traits)
         from likewise.linkage.things import Things  # it loads numba, which people do not need
 
-        return Things(self._problem, lambda texts, k: search(self.firsts, texts, k))
+        return Things(self._problem, partial(search, self.firsts))
 
     def _distinct(self, pairs: Pairs) -> Pairs:
         rows, others = self.places[pairs.rows], self.places[pairs.others]
         return Pairs(np.minimum(rows, others), np.maximum(rows, others))
 
     def _learn(self, answered: Pairs, same: Array) -> None:
-        self.pairs = Pairs.of(*(np.concatenate(sides) for sides in zip(self.pairs, answered, strict=True)))
+        self.pairs = Pairs.joined(self.pairs, answered)
         evidence, places = self._model.evidence(self.pairs), np.searchsorted(self.pairs.keys(), answered.keys())
         lost = (
             np.zeros(len(same))
@@ -92,7 +92,7 @@ class Linker:
         )
         self._correction = Correction(self._model.evidence(answered), lost, same)
         totals = self._correction.applied(evidence).total
-        self.log_odds, self._rivalry = totals + self._too_little(self.pairs, totals), np.zeros(len(totals))
+        self.log_odds, self._rivalry = self._bounded(self.pairs, totals), np.zeros(len(totals))
 
     def _settle(self) -> None:
         """Apply the answers, and in two tables the rivals."""
@@ -107,10 +107,18 @@ class Linker:
         yes, no = ([key for key, same in self._answers.items() if same == wanted] for wanted in (True, False))
         return np.isin(pairs.keys(), yes).astype(np.int64) - np.isin(pairs.keys(), no)
 
+    def _bounded(self, pairs: Pairs, totals: Array) -> Array:
+        totals = totals + self._same_values(pairs, totals)
+        return np.asarray(totals + self._too_little(pairs, totals))
+
+    def _same_values(self, pairs: Pairs, totals: Array) -> Array:
+        """What makes copies sure. The models see only distinct rows, so they cannot learn that."""
+        return np.asarray((self._twins[pairs.rows] == self._twins[pairs.others]) * np.maximum(_COPY - totals, 0))
+
     def _too_little(self, pairs: Pairs, totals: Array) -> Array:
         """What makes a pair unlikely if its rows hold too little to compare."""
         sums = self._filled.sum(axis=0)
-        usual, shared = np.quantile(sums, 0.75), np.zeros(len(totals), np.float32)
+        usual, shared = np.quantile(sums, 0.75) if len(sums) else 0, np.zeros(len(totals), np.float32)
         for own in self._filled:
             shared += np.minimum(own[pairs.rows], own[pairs.others])
         thin = (shared <= _TOO_LITTLE * usual) | (
@@ -125,6 +133,7 @@ class Linker:
     def _evidence(self, pairs: Pairs) -> Evidence:
         found = self._model.evidence(pairs)
         found = self._correction.applied(found) if self._correction else found
+        found.rest["(same values)"] = self._same_values(pairs, found.total)
         found.rest["(little to compare)"] = self._too_little(pairs, found.total)
         if self._problem.left is not None and len(pairs.rows):
             found.rest["(rivals)"] = self._rivalry[np.searchsorted(self.pairs.keys(), pairs.keys())]
@@ -132,27 +141,26 @@ class Linker:
         found.rest["(your answer)"] = (answers * ANSWERED - found.total) * np.abs(answers)
         return found
 
-    def groups(self, least: float, apart: Callable[[Evidence], Array] | None = None) -> Array:
-        """A number for each row of one table, the same for rows that are one thing. `apart` can veto a pair."""
+    @cached_property
+    def groups(self) -> Array:
+        """A number for each row of one table, the same for rows that are one thing."""
         size, known = self._problem.size, self.pairs
-        chains = components(known.where(expit(self.log_odds) > least), size)
-        pairs = within_blocks(chains + 1, _LARGEST_COMPLETED, _MOST_COMPLETED)
+        chains = components(known.where(self.log_odds > 0), size)
+        pairs = within_blocks(chains + 1, LARGEST_COMPLETED, MOST_COMPLETED)
         inside = known.where(chains[known.rows] == chains[known.others])
-        pairs = Pairs.of(*(np.concatenate(sides) for sides in zip(pairs, inside, strict=True)))
+        pairs = Pairs.joined(pairs, inside)
         repeated = np.flatnonzero(np.bincount(self.places) > 1)
-        chances, of_copies = (self._chances(own, apart) for own in (pairs, Pairs(repeated, repeated)))
-        numbers = grouped(pairs, chances, least, size)
+        chances, of_copies = (self._chances(own) for own in (pairs, Pairs(repeated, repeated)))
+        numbers = grouped(pairs, chances, 0.5, size)
         # Copies that say too little, or that a restriction keeps apart, each stand alone.
-        alone = np.isin(self.places, repeated[of_copies <= least]) & (
+        alone = np.isin(self.places, repeated[of_copies <= 0.5]) & (
             self.firsts[self.places] != np.arange(len(self.places))
         )
         return np.where(alone, 2 * size + np.arange(len(self.places)), numbers[self.places])
 
-    def _chances(self, pairs: Pairs, apart: Callable[[Evidence], Array] | None) -> Array:
+    def _chances(self, pairs: Pairs) -> Array:
         evidence, answers = self._evidence(pairs), self._answers_to(pairs)
-        allowed = self._allowed(self.firsts[pairs.rows], self.firsts[pairs.others]) & ~(
-            apart(evidence) if apart else np.False_
-        )
+        allowed = self._allowed(self.firsts[pairs.rows], self.firsts[pairs.others])
         return np.select([answers > 0, (answers < 0) | ~allowed], [np.inf, -np.inf], expit(evidence.total))
 
     def open_questions(self) -> Array:

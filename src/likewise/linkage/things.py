@@ -42,12 +42,13 @@ class Things(Model):
         ]
         short = [each for each in attributes if each.kind not in ("amount", "text")] or attributes
         whole = pl.select(pl.concat_str([pl.lit(each.values) for each in short], separator=" ", ignore_nulls=True))
-        self._whole = cosines(whole.to_series(), "chars", threads)
+        measure = "tfidf" if any(each.kind == "text" for each in short) else "chars"
+        self._whole = cosines(whole.to_series(), measure, threads)
         self._similarities = [
             _similarity(each, values, threads, self._whole if len(short) == 1 and each is short[0] else None)
             for each, values in zip(attributes, self._values, strict=True)
         ]
-        self.candidates, self._threshold = search(whole.to_series(), _CANDIDATES), 0.0
+        self.candidates, self._threshold = search(whole.to_series(), measure, _CANDIDATES), 0.0
         similarity = self.evidence(self.candidates).total / _LOG_ODDS_PER_UNIT
         self._threshold, self.sharing = choose_threshold(problem, self.candidates, similarity)
         self.totals = _LOG_ODDS_PER_UNIT * (similarity - self._threshold)
@@ -85,10 +86,8 @@ def cosines(texts: pl.Series, measure: str, threads: int | None) -> Similarity:
     return lambda pairs: score_pairs(rows, rows, *pairs, threads)
 
 
-def _similarity(
-    attribute: Attribute, values: Values, threads: int | None, by_characters: Similarity | None
-) -> Similarity:
-    """For pairs of values that differ: from 0 for unrelated ones to nearly 1. `by_characters` may be at hand."""
+def _similarity(attribute: Attribute, values: Values, threads: int | None, known: Similarity | None) -> Similarity:
+    """For pairs of values that differ: from 0 for unrelated ones to nearly 1. Their cosines may be `known`."""
 
     def by_edits(pairs: Pairs, unrelated: float, own: Values = values) -> Array:
         distances, lengths = own.edits(pairs)
@@ -98,11 +97,11 @@ def _similarity(
         numbers = attribute.values.cast(pl.Float64, strict=False).to_numpy()
         return lambda pairs: _closeness(numbers[pairs.rows], numbers[pairs.others])
     if attribute.kind == "text":
-        by_words = cosines(attribute.values, "tfidf", threads)
+        by_words = known or cosines(attribute.values, "tfidf", threads)
         return lambda pairs: np.minimum(1.5 * by_words(pairs), 1)
     if attribute.kind not in ("name", "address"):
         return lambda pairs: 0.85 * by_edits(pairs, 0.55)
-    by_characters = by_characters or cosines(attribute.values, "chars", threads)
+    by_characters = known or cosines(attribute.values, "chars", threads)
     if mean_words(attribute.values.head(2000)) > _SHORT_WORDS:
         return by_characters
     return lambda pairs: np.maximum(by_characters(pairs), by_edits(pairs, 0.5))

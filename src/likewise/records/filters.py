@@ -14,6 +14,7 @@ from likewise.errors import LikewiseError, UnknownNameError, did_you_mean
 from likewise.notices import log
 from likewise.records.inference import name_words
 from likewise.records.records import Records
+from likewise.values.dates import check_comparable
 from likewise.values.frames import as_text
 from likewise.values.numbers import read_numbers
 from likewise.values.tags import tag_lists
@@ -231,4 +232,8 @@ class Filters(Transformer[Token, Array]):
         if read is None or read.are_dates != are_dates:
             kind = "a date such as '1990-01-01'" if are_dates else "a number"
             raise LikewiseError(f"In `--where`, compare {name!r} with {kind}, not with {value}.")
+        if are_dates:
+            filled = ~np.isnan(self._records.numbers(name).values)
+            for cell in as_text(self._records.column(name).filter(filled).head(1)):
+                check_comparable(_text(value), cell, name)
         return float(read.values[0])

@@ -142,7 +142,9 @@ def _title_by_values(sample: pl.DataFrame, roles: Roles) -> str | None:
     """The first column of distinct, short texts beside longer prose, unless one that is named as a title will do."""
     if roles.title and sample[roles.title].drop_nulls().n_unique() > max(1, 0.3 * sample[roles.title].count()):
         return None
-    words = {c.name: mean_words(c) for c in sample if c.dtype == pl.String and c.name != roles.id}
+    words = {
+        c.name: mean_words(c) for c in sample if c.dtype == pl.String and c.name != roles.id and not holds_remarks(c)
+    }
     most = max(words.values(), default=0)
     for name, own in words.items():
         is_short = most >= _PROSE_WORDS and own <= min(_LONGEST_TITLE, most / 2)
@@ -184,6 +186,11 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     named = {
         kind: [name for name in kinds if kinds[name] == kind] for kind in ("prose", "short", "tags", "year", "date")
     }
+    remarks = [name for name in named["prose"] if holds_remarks(sample[name])]
+    if remarks == named["prose"] and (roles.title or named["short"]):  # these are compared, but displace nothing
+        named["prose"] = []
+    else:
+        remarks = []
     if named["prose"]:
         named["tags"] = [name for name in named["tags"] if not _TRADE_WORDS & set(name_words(name))]
     texts = named["prose"] or named["short"]
@@ -193,6 +200,7 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     )
     if roles.title and not named["prose"]:
         fields.insert(0, FieldSpec("text", (roles.title,)))
+    fields += [FieldSpec("text", (name,)) for name in remarks if not is_constant(sample[name])]
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
     for name in kinds:
         if kinds[name] in ("tags", "short") and name not in texts:
@@ -208,6 +216,17 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
     if not fields:
         raise LikewiseError(f"No column looks like text. Name one with `--text`: {', '.join(sample.columns)}.")
     return (*fields, *(FieldSpec("number", (name,)) for name in (named["year"] + named["date"])[:1]))
+
+
+def holds_remarks(column: pl.Series) -> bool:
+    """Whether a column is mostly empty or always the same, so that it cannot be what the items are."""
+    cells = as_text(column).str.strip_chars().replace("", None)
+    return 2 * cells.count() < len(cells) or is_constant(cells)
+
+
+def is_constant(cells: pl.Series) -> bool:
+    """Whether most rows have one value, and none has another. Two such rows may still be a pair."""
+    return cells.count() > max(2, len(cells) / 2) and cells.drop_nulls().n_unique() == 1
 
 
 def _repeats(column: pl.Series, sample: pl.DataFrame, title: str | None) -> bool:

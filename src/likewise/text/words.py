@@ -108,6 +108,11 @@ def fold(text: str, language: str = "none") -> str:
     return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
+def unaccented(text: str) -> str:
+    """A text in lower case, without accents, strokes and ligatures."""
+    return text if text.isascii() else str(_UNACCENT.transliterate(text))
+
+
 def _standardized(text: str) -> str:
     """A folded text, with one spelling for each number and sign."""
     for needed, pattern, new in _STEPS:
@@ -160,7 +165,7 @@ def bare_runs(text: str, language: str = "none", punctuation: str = "") -> list[
     if text.isascii() and text.replace(" ", "").isalpha() and language != "turkish":
         return text.lower().split()
     text = _LONG_CODE.sub(lambda code: re.sub(r"\D", "", code[0]), _standardized(fold(text, language)))
-    text = _BETWEEN_DIGITS.sub("-", text if text.isascii() else _UNACCENT.transliterate(text))
+    text = _BETWEEN_DIGITS.sub("-", unaccented(text))
     text = _BETWEEN_LONG_WORDS.sub(" ", text)
     # To `re`, a combining mark is no part of a word.
     text = _PUNCTUATION.sub(lambda mark: mark[0] if unicodedata.category(mark[0])[0] == "M" else punctuation, text)

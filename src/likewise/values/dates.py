@@ -3,20 +3,32 @@
 import calendar
 import datetime
 import re
+from collections.abc import Sequence
 
 from likewise.errors import LikewiseError
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]{0,3}day)?"
 DATE_LIKE = (
     rf"(?i)^\d{{1,4}}[-/]\d{{1,2}}[-/]\d{{1,4}}|^\d{{1,4}}\. ?\d{{1,2}}\. ?\d{{1,4}}\b|^\d{{4}}-\d\d$"
     r"|^\d\d?\.\d\d?\.$"
-    rf"|(?:^|[^a-z])(?:{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?(?:[^a-z]|$)"
+    rf"|(?:^|[^a-z]){_MONTH}(?:[^a-z]|$)"
 )
 _TIME = re.compile(
     r"(?:t|\b)(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?|(?=\s*[ap]\.?m\b))"
-    r"\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*(?P<zone>z\b|utc|[a-z]{1,4}t\b(?<!oct)(?<!sept)(?<!sat))?"
+    r"\s*(?:(?P<half>[ap])\.?m\b\.?)?"
+    # Any word after a time is its zone, unless it begins the date.
+    rf"\s*(?:[(\[]?(?!(?:{_MONTH}|{_WEEKDAY}|on)\b)(?P<zone>[^\W\d]+(?:/[^\W\d]+)*)[)\]]?)?"
     r"\s*(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?"
 )
+_NUMBER = r"(?:\d\d?(?:st|nd|rd|th)?|\d{4})"
+_GAP = r"[-/., ]+"
+_FULL_DATE = re.compile(
+    rf"(?:{_WEEKDAY}{_GAP})?"
+    rf"(?:{_MONTH}{_GAP}{_NUMBER}|{_NUMBER}{_GAP}{_MONTH}|{_NUMBER}[-/.] ?{_NUMBER}(?=[-/.])){_GAP}{_NUMBER}[., ]*"
+)
+_ORDERS = ("day first", "month first")
 # Hours ahead of UTC.
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
@@ -27,9 +39,7 @@ def days_of(cells: list[str], name: str) -> list[float]:
     _refuse_if_no_year(cells, name)
     _refuse_if_unknown_zone(cells, name)
     earliest = _earliest_year(cells)
-    readings = {
-        order: [_day(cell.lower(), order, earliest) for cell in cells] for order in ("day first", "month first")
-    }
+    readings = {order: [_day(cell.lower(), order, earliest) for cell in cells] for order in _ORDERS}
     whole = [days for days in readings.values() if None not in days]
     if not whole:
         misfits = dict.fromkeys(cells[days.index(None)] for days in readings.values())
@@ -44,6 +54,28 @@ def days_of(cells: list[str], name: str) -> list[float]:
                 "Write the dates as 2024-12-31."
             )
     return [day for day in whole[0] if day is not None]
+
+
+def check_comparable(time: str, cell: str, name: str) -> None:
+    """Refuse to compare a time with a column's cell across an unknown zone. With no zone, it is in the column's."""
+    if (found := _TIME.search(time.lower())) and (found["zone"] or found["sign"]):
+        _refuse_if_unknown_zone([time, cell if _TIME.search(cell.lower()) else f"{cell} 00:00"], name)
+
+
+def moments_of(cell: str) -> Sequence[set[float]]:
+    """The days since 1970 that a cell in lower case can stand for: if read day first, and if read month first.
+
+    Both sets are empty unless the whole cell is a full date, a time, or both. A year of two digits gives two days.
+    """
+    cell = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", cell)
+    time = _TIME.search(cell)
+    if time and time["zone"] and time["zone"] not in _ZONES:
+        return set(), set()
+    if time and time[0] == cell:
+        return {_hours(time) / 24}, {_hours(time) / 24}
+    if not _FULL_DATE.fullmatch(cell.replace(time[0], " ", 1).strip() if time else cell):
+        return set(), set()
+    return [{day for century in (1900, 2000) if (day := _day(cell, order, century)) is not None} for order in _ORDERS]
 
 
 def _refuse_if_no_year(cells: list[str], name: str) -> None:

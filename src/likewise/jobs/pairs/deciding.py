@@ -45,14 +45,14 @@ def link(
 
 
 def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Joiner"]) -> SearchAmong:
-    """What finds candidates by their characters. With two tables, the first `left` rows are the left table's."""
+    """What finds candidates by their texts. With two tables, the first `left` rows are the left table's."""
     threads = corpus.settings.threads
 
-    def search(positions: Array, texts: pl.Series, k: int) -> Pairs:
+    def search(positions: Array, texts: pl.Series, measure: str, k: int) -> Pairs:
         filled = np.flatnonzero(texts.str.contains(r"\w").fill_null(False))
         own, roles = corpus.records.take(positions[filled]), Roles(None, None, (FieldSpec("text", (_TEXT,)),))
         frame = own.frame.with_columns(texts[filled].alias(_TEXT))
-        joiner = joiner_of(corpus_of([frame], roles, Settings(measure="chars", threads=threads)))
+        joiner = joiner_of(corpus_of([frame], roles, Settings(measure=measure, threads=threads)))
         halves = np.split(np.arange(len(filled)), [np.searchsorted(positions[filled], left or 0)])
         if left is None:
             hits = Hits.joined(list(joiner.nearest(None, None, k, None)))

@@ -3,12 +3,13 @@
 import numpy as np
 import polars as pl
 
+from likewise.arrays import Array
 from likewise.records.records import Records
 from likewise.settings import Settings
 from likewise.values.frames import as_text
 
 
-def must_agree(records: Records, settings: Settings, min_score: float) -> list[str]:
+def must_agree(records: Records, settings: Settings, min_score: float, is_new: Array | None) -> list[str]:
     """The columns whose differences the score may not show. There are none if the user chose what to compare.
 
     A near number is not the same number. And a joined field scores 1 even if its columns have swapped values.
@@ -21,20 +22,23 @@ def must_agree(records: Records, settings: Settings, min_score: float) -> list[s
         if field.kind != "number" and (min_score < 1 or len(field.columns) == 1)
         for column in field.columns
     }
-    return [
-        column.name
-        for column in records.frame
-        if column.name not in (*scored, records.roles.id) and not _only_locates(column, records)
-    ]
+    columns = [column for column in records.frame if column.name not in (*scored, records.roles.id)]
+    if is_new is not None:  # a column that only one of the two files has says nothing
+        columns = [column for column in columns if column.filter(is_new).count() and column.filter(~is_new).count()]
+    return [column.name for column in columns if not _only_locates(column, records)]
 
 
 def _only_locates(column: pl.Series, records: Records) -> bool:
     """Whether a column says only where a row is: its number in the first column, or the folder in its id."""
-    cells = as_text(column)
-    if column.name == "folder":
-        return bool(pl.select(pl.lit(records.spelled_ids).str.starts_with(pl.lit(cells)).all()).item())
-    counts = (pl.Series(np.arange(len(cells)) + start).cast(pl.String) for start in (0, 1))
-    return not records.roles.id and column.name == records.frame.columns[0] and any(map(cells.equals, counts))
+    if records.roles.id or column.name != records.frame.columns[0]:
+        return is_folder_of_ids(column, records)
+    counts = (pl.Series(np.arange(len(column)) + start).cast(pl.String) for start in (0, 1))
+    return any(map(as_text(column).equals, counts))
+
+
+def is_folder_of_ids(column: pl.Series, records: Records) -> bool:
+    """Whether a column only repeats a part of the id, as the folder of a document does."""
+    return column.name == "folder" and bool(records.spelled_ids.str.starts_with(as_text(column)).all())
 
 
 def as_read(column: pl.Series) -> pl.Series:
