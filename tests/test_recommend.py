@@ -1,6 +1,7 @@
 """Rankings: several likes, priors, diversity, ratings, related posts, and their evaluation."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import polars as pl
@@ -172,3 +173,18 @@ def test_a_list_of_numeric_titles_and_what_is_not_found(films, caplog):
     assert films.recommend(["300"])["id"].equals(films.similar("title:300")["id"])
     films.recommend(["Alien", "No Such Film"])
     assert "not found: No Such Film" in caplog.text
+
+
+def test_reasons_for_many_ratings_take_little_memory(monkeypatch):
+    """A dense copy of the rated items' vectors would take 160 MB."""
+    texts = [f"kind{n % 7} " + " ".join(f"w{n}x{own}" for own in range(20)) for n in range(1100)]
+    items, ratings = Collection({"id": [f"i{n}" for n in range(1100)], "text": texts}), {f"i{n}": 5 for n in range(900)}
+    items.prepare()
+    tracemalloc.start()
+    try:
+        table = items.recommend(ratings, scale="1-5", k=120, why=True)
+        assert tracemalloc.get_traced_memory()[1] < 30e6
+    finally:
+        tracemalloc.stop()
+    monkeypatch.setattr("likewise.jobs.recommend._PAIRS_AT_ONCE", 20_000)
+    assert items.recommend(ratings, scale="1-5", k=120, why=True).equals(table) and len(table) == 120

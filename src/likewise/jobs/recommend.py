@@ -8,7 +8,7 @@ import polars as pl
 
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
 from likewise.corpus.corpus import Corpus
-from likewise.engine.rows import Hits, Rows, all_products
+from likewise.engine.rows import Hits, Rows, with_dense_products
 from likewise.jobs.ranking.audience import Audience
 from likewise.jobs.ranking.ranker import Ranker, Steering
 from likewise.jobs.results.explain import as_lists, part_frame, parts_of
@@ -19,6 +19,7 @@ from likewise.records.ratings import Ratings
 # In a blend, each side's best candidate counts this much. For an item that nobody has liked, content is all there is.
 _TASTE_SHARE, _CONTENT_SHARE, _CONTENT_ALONE = 0.7, 0.3, 0.6
 _USERS_AT_ONCE = 32
+_PAIRS_AT_ONCE = 1_000_000  # of a rated item and a result, in the reasons
 _NAMED_ITEMS = 3
 
 
@@ -68,9 +69,17 @@ class Recommender:
 
     def _reasons(self, own: Sparse, mass: float, blend: Blend, chosen: Array, scores: Array) -> pl.Series:
         """The parts of each score: in full for the rated items that count most, and summed for the others."""
+        seeds, step = self._seeds.rows.take(own.indices).on_left, _PAIRS_AT_ONCE // (own.nnz + 1) + 1
+        batches = (slice(start, start + step) for start in range(0, max(len(chosen), 1), step))
+        return pl.concat(self._some_reasons(own, seeds, mass, blend, chosen[some], scores[some]) for some in batches)
+
+    def _some_reasons(
+        self, own: Sparse, seeds: Rows, mass: float, blend: Blend, chosen: Array, scores: Array
+    ) -> pl.Series:
         vectors, rated = self._corpus.vectors, own.indices
+        items = vectors.rows.take(chosen)
         per_product = Rows.normalized(own.data[:, None] * blend.content[chosen], mass, self._ranker.mass[chosen])
-        content = per_product * all_products(self._seeds.rows.take(rated), vectors.rows.take(chosen))
+        content = per_product * with_dense_products((seeds.sparse @ items.sparse.T).toarray(), seeds, items)
         taste = own.data[:, None] * blend.taste * (self._taste.between(rated, chosen) if self._taste else 0 * content)
         named = np.argsort(-np.abs(content + taste), axis=0, kind="stable")[:_NAMED_ITEMS].ravel()
         results = np.arange(len(named)) % max(len(chosen), 1)
