@@ -40,7 +40,12 @@ def liked(items, to="film1"):
 def test_a_newcomer_gets_the_list_of_a_member_with_the_same_ratings(items, path):
     expected = items.recommend(RATINGS, user="person0", scale="1-5")
     assert expected["score"].to_list() != Collection(ITEMS).recommend(OWN, scale="1-5")["score"].to_list()
-    for own in (items, likewise.open(path), pickle.loads(pickle.dumps(items)), items.with_columns(["id"])):
+    for own in (
+        items,
+        likewise.open(path),
+        pickle.loads(pickle.dumps(items)),
+        items.with_columns("id", compare_hidden="text"),
+    ):
         found = own.recommend(OWN, scale="1-5", why=True)
         assert found["id"].equals(expected["id"])
         assert np.allclose(found["score"], expected["score"], atol=1e-6)
@@ -67,7 +72,9 @@ def test_the_command_and_the_service(run, serve, tmp_path):
     path, ratings = tmp_path / "films.likewise", tmp_path / "ratings.csv"
     Collection(ITEMS, text="text").save(path)
     RATINGS.write_csv(ratings)
-    with httpx.Client(base_url=serve(path, "--show", "id"), trust_env=False, timeout=60) as api:
+    with httpx.Client(
+        base_url=serve(path, "--show", "id", "--compare-hidden", "text"), trust_env=False, timeout=60
+    ) as api:
         assert "learned no ratings" in api.get("/api/also-liked?to=film1").json()["detail"]
         run("index", "learn", path, ratings, "--scale", "1-5")
         items = likewise.open(path)

@@ -43,6 +43,21 @@ def recorded() -> Iterator[list[str]]:
         log.removeFilter(keep)
 
 
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Drop this thread's notices."""
+    thread = threading.get_ident()
+
+    def is_others(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    log.addFilter(is_others)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_others)
+
+
 def counted(number: int, noun: str) -> str:
     """'1 item', '2,000 items'."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

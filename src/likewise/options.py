@@ -138,6 +138,9 @@ Ratings = Annotated[Source, own("FILE", "An IMDb or Letterboxd export, a list of
 Background = Annotated[Source | None, own("SOURCE", "A collection to take the word frequencies from.")]
 Replace = Annotated[bool, own(None, "Let rows replace the items with their ids, however unlike them.", bool, False)]
 Force = Annotated[bool, own(None, "Replace the file if it exists.", bool, False)]
+CompareHidden = Annotated[
+    Names, own("COL", "Compare by this column, though it is hidden. Scores then tell something of it.", list)
+]
 OneToOne = Annotated[bool, results(None, "Use each right row once, with the highest total score.", bool, False)]
 
 
@@ -242,7 +245,7 @@ class Duplicates(Linking, total=False):
     groups: Annotated[bool, own(None, "List groups of duplicates, each with one item to keep.", bool, False)]
     unique: Annotated[bool | Literal["mask"], own(None, "Give the source without duplicates.", bool, False, ("mask",))]
     keep: Annotated[
-        str | None, own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first.")
+        str | None, own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first, or fullest.")
     ]
     new: Annotated[
         Source | None, own("FILE", "Further rows: list only their pairs, or with `--unique`, those not in the source.")

@@ -1,8 +1,7 @@
 """`Collection`: make one, look its items up, change it and save it. Its jobs are in the classes that it inherits."""
 
-import copy
 import pathlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from os import fspath
 from typing import Any, Literal, Self, Unpack, overload
 
@@ -13,7 +12,6 @@ from likewise import options as o
 from likewise.api.asking import Asking
 from likewise.api.base import PandasLike, PandasTable, Table, rows_of
 from likewise.api.copying import Copying
-from likewise.api.fitted import LastFit
 from likewise.api.grouping import Grouping
 from likewise.api.linking import Linking
 from likewise.api.signatures import public
@@ -22,15 +20,20 @@ from likewise.backends.memory import Memory
 from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.backends.saved import Saved
 from likewise.corpus import changes
-from likewise.corpus.reading import read_more, with_array
+from likewise.corpus.learned import Learned
+from likewise.corpus.reading import read_more, read_settings, with_array
+from likewise.corpus.views import Showing, View, read_view, view_of
 from likewise.errors import LikewiseError, unknown
+from likewise.io.read.folders import is_documents
 from likewise.io.read.objects import is_pandas, original_ids
 from likewise.io.read.sources import is_path
 from likewise.io.read.streams import existing
 from likewise.jobs.marks import mark
 from likewise.keywords import as_tuple, picked
 from likewise.notices import counted, log
+from likewise.parallel import check_not_forked
 from likewise.records.roles import Roles
+from likewise.settings import Settings
 from likewise.store.index import Index, save
 from likewise.values.frames import as_text, column_of
 from likewise.values.tags import tag_lists
@@ -44,6 +47,9 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
     ['Aliens']
     """
 
+    _viewed: Saved | None = None  # for a view: the saved index that it shows
+    _hidden_id: str | None = None  # for a view with row numbers: the source's column of ids
+
     @overload
     def __init__(self: "Collection[PandasTable]", source: PandasLike, **options: Unpack[o.Opening]) -> None: ...
     @overload
@@ -56,8 +62,8 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
             source: A path, a saved index, a list of texts or dicts, a dict of columns, or a table.
         """
         self._scale, self._pandas, columns = picked(Scale, options), is_pandas(source), options.get("keep")
-        rows, settings = with_array(source, options)
-        self._opened = open_source(rows, settings, self._scale, None if columns is None else [*columns])
+        rows, self._given = with_array(source, options)
+        self._opened = open_source(rows, self._given, self._scale, None if columns is None else [*columns])
         is_lazy = options.get("lazy") and isinstance(self._opened, Saved)
         self._originals = {} if is_lazy else original_ids(source, self._opened.records.ids)
         self._rows = source.copy(deep=False) if self._pandas and columns is None else None  # type: ignore[union-attr]
@@ -99,17 +105,37 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
     @property
     def path(self) -> pathlib.Path | None:
         """The saved index that this collection was opened from, if any."""
-        return self._opened.index.path if isinstance(self._opened, Saved) else None
+        return self._saved.index.path if self._saved else None
 
-    def with_columns(self, names: o.Names) -> Self:
-        """A read-only view that gives away only the ids and the columns `names`. Items score as before."""
-        view, corpus = copy.copy(self), self._backend.corpus.narrowed(as_tuple(names))
-        view._rows, view._is_view, view._last_fit = None, True, LastFit()
-        if isinstance(saved := self._opened, Saved) and saved.loaded:
-            view._opened = Saved(saved.index, None, saved.loaded._replace(corpus=corpus))
-        else:
-            view._opened = Memory(corpus, self._opened.sources, self._opened.learned)
-        return view
+    @public
+    def with_columns(self, names: o.Names, *, compare_hidden: o.CompareHidden = ()) -> Self:
+        """A read-only view with only the ids and some columns. The other columns have no effect on its results.
+
+        >>> people = Collection({"job": ["nurse", "cook"], "illness": ["gout", "gout"]}, text=["job", "illness"])
+        >>> people.with_columns("job").fields.keys()
+        dict_keys(['job'])
+
+        Args:
+            names: The columns to show.
+        """
+        backend = self._backend
+        view = view_of(backend.corpus, self._given, _showing(names, compare_hidden, backend.sources))
+        learned = backend.learned and backend.learned.renamed(
+            backend.records.spelled_ids, view.corpus.records.spelled_ids
+        )
+        new = self._viewing(view, self._given, backend.sources, learned)
+        new._scale, new._pandas, new._originals = self._scale, self._pandas, {} if view.hidden_id else self._originals
+        if (saved := self._saved) and saved.loaded:  # it keeps the revision, and lets go of the hidden columns
+            new._viewed = Saved(saved.index, None, saved.loaded._replace(corpus=view.corpus))
+        return new
+
+    @classmethod
+    def _viewing(cls, view: View, given: Settings, sources: tuple[Any, ...], learned: Learned | None = None) -> Self:
+        new = cls.__new__(cls)
+        new._opened, new._hidden_id = Memory(view.corpus, sources, learned), view.hidden_id
+        new._given = given
+        new._scale, new._pandas, new._originals, new._rows, new._is_view = Scale(), False, {}, None, True
+        return new
 
     def prepare(self) -> None:
         """Build the query structures now, so that the first query is fast."""
@@ -207,7 +233,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
 
     def is_current(self) -> bool:
         """False once another process or `Collection` has changed the saved index that this one was opened from."""
-        return not isinstance(self._opened, Saved) or self._opened.is_current()
+        return self._saved is None or self._saved.is_current()
 
     def info(self) -> dict[str, Any]:
         """A saved index's size and settings."""
@@ -226,10 +252,46 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         return self._backend
 
     @property
+    def _saved(self) -> Saved | None:
+        return self._opened if isinstance(self._opened, Saved) else self._viewed
+
+    @property
     def _index(self) -> Index:
-        if not isinstance(backend := self._backend, Saved):
+        check_not_forked()
+        if self._saved is None:
             raise LikewiseError("This is for a saved index: use save, and then likewise.open.")
-        return backend.index
+        return self._saved.index
+
+
+def open_view(
+    source: Any, show: Sequence[str], compare_hidden: Sequence[str], options: Mapping[str, Any]
+) -> Collection[pl.DataFrame]:
+    """As `Collection(source, **options).with_columns(...)`, but hidden texts are not counted. No `show` shows all."""
+    if compare_hidden and not show:
+        raise LikewiseError("`--compare-hidden` has no effect without `--show`, which hides the other columns.")
+    if show and not is_saved(source):
+        settings, sources = read_settings(options), (source,) * is_path(source)
+        return Collection._viewing(
+            read_view(source, settings, _showing(show, compare_hidden, sources)), settings, sources
+        )
+    whole: Collection[pl.DataFrame] = Collection(source, **options)
+    if show or (whole._renumbers and whole.roles.id):  # an index keeps its ids, so only a view can number its rows
+        return whole.with_columns(show or whole.columns, compare_hidden=compare_hidden)
+    return whole
+
+
+def given_id_of(collection: Collection[Any]) -> str | None:
+    """The option `id` that a collection was opened with."""
+    return collection._given.id
+
+
+def hidden_id_of(collection: Collection[Any]) -> str | None:
+    """The source's column of ids, if this is a view that has row numbers in their place."""
+    return collection._hidden_id
+
+
+def _showing(names: o.Names, compare_hidden: o.Names, sources: Sequence[Any]) -> Showing:
+    return Showing(as_tuple(names), as_tuple(compare_hidden), bool(sources) and is_documents(str(sources[0])))
 
 
 @public

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shlex
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -93,7 +94,7 @@ class Output:
 
 
 def check_target(path: Path, inputs: Iterable[str | None]) -> None:
-    """Refuse to write over an input, where the file would become part of one, or where no file can be made."""
+    """Refuse to write over an input or a person's answers, into a source, or where no file can be made."""
     if path.is_dir():
         raise LikewiseError(f"-o {path} is a folder. Name a file.")
     if not path.parent.is_dir():
@@ -112,3 +113,11 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
         if would_be_read(path, name):
             outcome = "overwrite a file" if path.exists() else "be read next time as part"
             raise LikewiseError(f"-o {path} would {outcome} of the source {name}. Write it somewhere else.")
+    if path.is_file():
+        from likewise.records.labels import holds_answers
+
+        if holds_answers(path):
+            raise LikewiseError(
+                f"-o {path} holds answers, which no result may overwrite. Choose another name. "
+                f"To review further pairs, also give `--decisions {shlex.quote(str(path))}`."
+            )

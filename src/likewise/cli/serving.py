@@ -2,36 +2,40 @@
 
 import logging
 import os
+import re
 import shlex
 import socket
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-import likewise
 from likewise.cli.options import Source, given, takes
 from likewise.cli.terminal import say
-from likewise.errors import LikewiseError, missing_extra
-from likewise.keywords import Option
+from likewise.errors import LikewiseError, flag, missing_extra
+from likewise.keywords import Option, as_tuple
 from likewise.notices import log
-from likewise.options import Comparing
+from likewise.options import CompareHidden, Comparing
 
+_HOST, _PORT = "127.0.0.1", 8000
+_MAY_BE_PATHS = ("stop_words", "vectors", "model", "embedding")
 _SECONDS_TO_FINISH = 2  # for requests that are under way when the service is stopped
 
 
 @takes(Comparing)
 def serve(
     source: Source,
-    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 for any free one.")] = 8000,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 for any free one.")] = _PORT,
     host: Annotated[
         str, Option(None, "ADDRESS", "Where to listen. Any but loopback needs a token or --public.")
-    ] = "127.0.0.1",
+    ] = _HOST,
     token: Annotated[str | None, Option(None, "SECRET", "Require it of every call. Default: LIKEWISE_TOKEN.")] = None,
     public: Annotated[bool, Option(None, None, "Let in anyone who can reach --host, with no token.", bool)] = False,
     allow_host: Annotated[Any, Option(None, "NAME", "A further host name to answer to.", list)] = None,
     allow_origin: Annotated[Any, Option(None, "URL", "A site whose pages may call the API.", list)] = None,
-    show: Annotated[Any, Option(None, "COL", "Serve only the ids and these columns. Default: all.", list)] = None,
+    show: Annotated[Any, Option(None, "COL", "Serve and compare only these columns. Default: all.", list)] = None,
+    compare_hidden: CompareHidden = None,
     decisions: Annotated[
         str | None, Option(None, "FILE", "Review pairs in the page, and keep the answers in this file.")
     ] = None,
@@ -45,6 +49,7 @@ def serve(
     try:
         import uvicorn
 
+        from likewise.api.collection import open_view
         from likewise.server.app import create_app
         from likewise.server.guard import Access
         from likewise.server.pictures import picture_column
@@ -54,11 +59,17 @@ def serve(
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
     access = Access(host, token or os.environ.get("LIKEWISE_TOKEN"), public, tuple(allow_host or ()), origins)
 
-    def load() -> likewise.Collection[Any]:
-        collection = likewise.Collection(source, **given(options, Comparing))
-        return collection.with_columns(show) if show else collection
-
-    offers = Offers(tuple(show or ()), Path(decisions) if decisions else None, match, pictures)
+    comparing = given(options, Comparing)
+    own = {"show": show, "compare_hidden": compare_hidden, "pictures": pictures, "host": host != _HOST and host}
+    own |= {
+        "port": port not in (0, _PORT) and port,
+        "public": public,
+        "allow_host": allow_host,
+        "allow_origin": allow_origin,
+    }
+    repeated = _spelled(comparing | own) + ['--token "${LIKEWISE_TOKEN:?}"'] * bool(token)
+    offers = Offers(tuple(show or ()), Path(decisions) if decisions else None, match, pictures, " ".join(repeated))
+    load = partial(open_view, source, show or (), as_tuple(compare_hidden), comparing)
     app = create_app(load, Path(source).name, access, offers)
     if pictures is None and (column := picture_column(app.state.service.live.current())):
         log.warning(
@@ -76,3 +87,17 @@ def serve(
     log.setLevel(logging.ERROR)  # what callers ask is not for the log
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH)
     uvicorn.Server(config).run([listener])
+
+
+def _spelled(options: dict[str, Any]) -> list[str]:
+    """Options as a shell takes them. The service's callers see this, so a file goes by its name alone."""
+    words = []
+    for name, values in options.items():
+        for value in () if values is False else as_tuple(values):
+            is_file = name in _MAY_BE_PATHS and Path(re.sub(r":[\d.]*$", "", value)).expanduser().exists()
+            words += (
+                [flag(name)]
+                if value is True
+                else [flag(name), shlex.quote(Path(value).name if is_file else str(value))]
+            )
+    return words

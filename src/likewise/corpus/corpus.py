@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -35,7 +35,7 @@ class Corpus:
     records: Records
     features: Mapping[str, Features]
     settings: Settings
-    whole: Corpus | None = None  # for a view with fewer columns: the corpus that its scores come from
+    whole: Corpus | None = None  # for a view that compares hidden columns: the corpus that its scores come from
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Corpus, (self.records, self.features, self.settings, self.whole)  # without the derived state
@@ -119,10 +119,6 @@ class Corpus:
         last = records.spelled_ids.to_frame("id").with_row_index().group_by("id", maintain_order=True).last()
         both = Corpus(records, stacked_features([self.features, more.features]), self.settings)
         return both if len(last) == len(both) else both.take(last["index"].to_numpy())
-
-    def narrowed(self, names: Iterable[str]) -> Corpus:
-        """A view that gives away no other column. Items score as before, but queries and reasons skip other fields."""
-        return Corpus(self.records.narrowed(names), self.features, self.settings, self.whole or self)
 
     def recounted(self) -> Corpus:
         """With the records counted again, by today's word rules."""

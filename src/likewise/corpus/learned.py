@@ -24,6 +24,10 @@ class Learned:
         """The model once only the items with these ids are left."""
         return replace(self, ids=surviving(self.ids, ids))
 
+    def renamed(self, old: pl.Series, new: pl.Series) -> Self:
+        """The model once the items with the ids `old` have the ids `new`."""
+        return replace(self, ids=self.ids.replace_strict(old, new, default=None, return_dtype=pl.String))
+
 
 def surviving(own: pl.Series, ids: pl.Series) -> pl.Series:
     """`own`, with null for each id that is not among `ids`."""

@@ -1,5 +1,6 @@
 """Choose the pairs that a person is asked about, one after another, as `--review` would."""
 
+import hashlib
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -71,7 +72,7 @@ class Review:
         """The name and the two values of each column: the title, those that are compared, and the others."""
         found = [(each.name, each.written[pair[0]], each.written[pair[1]]) for each in self._attributes]
         rest: dict[str, list[str | None]] = {}
-        for place, side, at in zip((0, -1), (self.sides[0], self.sides[-1]), self._positions(pair), strict=True):
+        for place, side, at in zip((0, -1), (self.sides[0], self.sides[-1]), self.positions(pair), strict=True):
             taken = {side.roles.id, *(name for each in self._attributes for name in each.columns[place])}
             for column in side.frame:
                 if column.name not in taken and not is_embedding(column):
@@ -82,7 +83,7 @@ class Review:
 
     def ids(self, pair: Pair) -> tuple[str, str]:
         """The ids of a pair, as text."""
-        row, other = self._positions(pair)
+        row, other = self.positions(pair)
         return self.sides[0].spelled_ids[row], self.sides[-1].spelled_ids[other]
 
     def pair(self, id: str, other_id: str) -> Pair | None:
@@ -92,7 +93,14 @@ class Review:
             return None
         return min(row, other), max(row, other)
 
-    def _positions(self, pair: Pair) -> Pair:
+    def digest(self, pair: Pair) -> str:
+        """A hash of a pair's cells. It changes if other rows have come to have the pair's ids."""
+        rows = zip((self.sides[0], self.sides[-1]), self.positions(pair), strict=True)
+        cells = [as_text(column[at : at + 1])[0] for side, at in rows for column in side.frame]
+        return hashlib.sha256(repr(cells).encode()).hexdigest()[:16]
+
+    def positions(self, pair: Pair) -> Pair:
+        """Each row's position in its own table."""
         return pair[0], pair[1] - (self._left or 0)
 
 

@@ -1,5 +1,6 @@
 """Read a person's answers to "are these two rows the same thing?", as a spreadsheet saves them."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,14 +11,15 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.io.read.sources import is_path, name_of, read_table
+from likewise.notices import counted, log
+from likewise.records.answered_rows import AnsweredRows
+from likewise.records.labels import read_labels
 from likewise.records.records import Records
 from likewise.settings import Settings
-from likewise.values.columns import find_column
+from likewise.values.columns import column_named, find_column
 from likewise.values.frames import as_text
 
 COLUMNS = ("id", "other_id", "label")
-_LABELS = dict.fromkeys(("yes", "y", "1", "1.0", "true"), True) | dict.fromkeys(("no", "n", "0", "0.0", "false"), False)
-_UNDECIDED = ("", "?", "skip", "maybe", "unsure")
 
 
 class Decisions(NamedTuple):
@@ -33,12 +35,17 @@ class _Answer(NamedTuple):
     where: str
 
 
-def read_decisions(given: Any, sides: Sequence[Records], one_to_one: bool = False) -> Decisions:
-    """`given` is None, a source, or a list of paths. Answers that contradict each other are refused."""
+def read_decisions(
+    given: Any, sides: Sequence[Records], one_to_one: bool = False, hidden_id: str | None = None
+) -> Decisions:
+    """`given` is None, a source, or a list of paths. Answers that contradict each other are refused.
+
+    `hidden_id` is a column of ids that row numbers have replaced, so that a bare number may mean either.
+    """
     is_list = isinstance(given, list | tuple) and all(map(is_path, given))
     answers: dict[tuple[int, int], _Answer] = {}
     for source in given if is_list else [] if given is None else [given]:
-        for pair, answer in _answers_in(source, sides):
+        for pair, answer in _answers_in(source, sides, hidden_id):
             if (earlier := answers.setdefault(pair, answer)).same != answer.same:
                 raise _contradiction(earlier, answer)
     if len(sides) == 1:
@@ -49,49 +56,43 @@ def read_decisions(given: Any, sides: Sequence[Records], one_to_one: bool = Fals
     return Decisions(rows, others, np.array([answer.same for answer in answers.values()], bool))
 
 
-def _answers_in(source: Any, sides: Sequence[Records]) -> list[tuple[tuple[int, int], _Answer]]:
+def read_answers(source: Any) -> pl.DataFrame:
+    """A table of answers, which has the columns id, other_id and label."""
     if isinstance(source, list | tuple) and isinstance(source[0], list | tuple):
         source = [dict(zip(COLUMNS, row, strict=False)) for row in source]
-    frame, name = read_table(source, Settings.of({"text": COLUMNS})), name_of(source)
-    names = [column for own in COLUMNS if (column := find_column(own, frame.columns))]
-    if len(names) < 3:
-        raise LikewiseError(f"`--decisions` needs the columns id, other_id and label; {name} lacks one of them.")
-    cells = pl.DataFrame(as_text(frame[own]).fill_null("").str.strip_chars() for own in names)
-    left, right = _Ids(sides[0], cells[:, 0]), _Ids(sides[-1], cells[:, 1])
-    found = []
+    frame = read_table(source, Settings.of({"text": COLUMNS}))
+    if not all(find_column(name, frame.columns) for name in COLUMNS):
+        raise LikewiseError(
+            f"`--decisions` needs the columns id, other_id and label; {name_of(source)} lacks one of them."
+        )
+    return frame
+
+
+def rows_in(frame: pl.DataFrame, sides: Sequence[Records]) -> AnsweredRows:
+    """The rows of the tables that a table of answers is about."""
+    ids = [as_text(frame[column_named(name, frame.columns)]).fill_null("").str.strip_chars() for name in COLUMNS[:2]]
+    return AnsweredRows(frame, ids, sides)
+
+
+def _answers_in(source: Any, sides: Sequence[Records], hidden_id: str | None) -> list[tuple[tuple[int, int], _Answer]]:
     # In a file the header is row 1, as a spreadsheet shows it.
-    for number, (first, second, label) in enumerate(cells.iter_rows(), 1 + is_path(source)):
-        where = f"row {number} of {name}"
-        if label.lower() in _UNDECIDED:
-            continue
-        if label.lower() not in _LABELS:
-            raise LikewiseError(f"The label {label!r} in {where} is neither yes nor no. Correct or clear it.")
-        row, other = left.position(first, where), right.position(second, where) + len(sides[0]) * (len(sides) - 1)
-        if row == other:
-            raise LikewiseError(f"In {where}, both ids are of the same row.")
-        found.append(((min(row, other), max(row, other)), _Answer(_LABELS[label.lower()], where)))
+    frame, name, first_row = read_answers(source), name_of(source), 1 + is_path(source)
+    labels, rows = read_labels(frame[column_named("label", frame.columns)], name, first_row), rows_in(frame, sides)
+    places = {row: f"row {row + first_row} of {name}" for row in np.flatnonzero(~np.isnan(labels)).tolist()}
+    unchecked = [where for row, where in places.items() if rows.is_by_number_alone(row)] if is_path(source) else []
+    if unchecked and hidden_id:
+        raise LikewiseError(
+            f"The answer in {unchecked[0]} may go by the ids in {hidden_id!r}, which are hidden. "
+            f"Add `--id {shlex.quote(hidden_id)}`, or name a new file."
+        )
+    found = [(rows.pair(row, where), _Answer(bool(labels[row]), where)) for row, where in places.items()]
+    if unchecked:
+        log.warning(
+            "%s has %s with row numbers and no cells. They hold only if no row has moved since.",
+            name,
+            counted(len(unchecked), "answer"),
+        )
     return found
-
-
-class _Ids:
-    """A spreadsheet saves the id 007 as 7, and 1.10 as 1.1."""
-
-    def __init__(self, records: Records, names: pl.Series) -> None:
-        self._ids = records.spelled_ids.str.strip_chars()
-        named = (self._ids.is_in(names.implode()) & self._ids.is_first_distinct()).arg_true()
-        self._positions: dict[str, int] = dict(zip(self._ids.gather(named), named, strict=True))
-
-    def position(self, name: str, where: str) -> int:
-        if (found := self._positions.get(name)) is not None:
-            return found
-        number = pl.Series([name]).cast(pl.Float64, strict=False)[0]
-        # It also rounds a long number, and what is left may be the id of another row.
-        if number is not None and abs(number) < 1e11 and "e" not in name.lower():
-            alike = (self._ids.cast(pl.Float64, strict=False) == number).arg_true()
-            if len(alike) == 1:
-                return int(alike[0])
-        hint = " If a spreadsheet has changed it, review in an .xlsx file, where ids stay text." * (number is not None)
-        raise LikewiseError(f"In {where}, {name!r} is not the id of one row.{hint}")
 
 
 def _contradiction(*answers: _Answer) -> LikewiseError:

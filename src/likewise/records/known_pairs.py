@@ -8,18 +8,16 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
-from likewise.io.read.sources import name_of, read_table
+from likewise.io.read.sources import is_path, name_of, read_table
 from likewise.notices import log
+from likewise.records.labels import LABEL_NAMES, as_digits, label_column, read_labels
 from likewise.records.rated_items import first_column
 from likewise.records.records import Records
 from likewise.settings import Settings
 from likewise.values.frames import as_text, stacked
 from likewise.values.numbers import read_numbers
 
-_LABEL_NAMES = ("label", "match", "ismatch", "isduplicate", "duplicate", "decision", "correct")
 _RATING_NAMES = ("rating", "relevance", "score", "similarity")
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "match", "same", "duplicate"), "1")
-_TRUTHS |= dict.fromkeys(("false", "no", "n", "f", "no match", "non-match", "different", "distinct"), "0")
 
 
 class Pairs(NamedTuple):
@@ -35,7 +33,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
     """The id columns are the two that hold most ids. One named `id` is a last resort: it often numbers the pairs."""
     if isinstance(source, list) and source and isinstance(source[0], tuple | list):
         source = [dict(zip(("a", "b", "score"), pair, strict=False)) for pair in source]
-    frame = read_table(source, Settings.of({"text": (*_LABEL_NAMES, *_RATING_NAMES, "id_a", "id_b", "other_id")}))
+    frame = read_table(source, Settings.of({"text": (*LABEL_NAMES, *_RATING_NAMES, "id_a", "id_b", "other_id")}))
     names = dict(zip(frame.columns, ("a", "b", "score"), strict=False))
     if sum(name in left.spelled_ids or name in right.spelled_ids for name in frame.columns) >= 2:  # there is no header
         frame = stacked([pl.DataFrame({name: [name] for name in frame.columns}), frame]).rename(names)
@@ -56,7 +54,11 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
         permutations(range(len(columns)), 2), key=lambda pair: any(columns[at].name == "id" for at in pair)
     )
     chosen = max(choices, key=lambda pair: sum(int((places[side][at] >= 0).sum()) for side, at in enumerate(pair)))
-    values = None if rating is None else read_numbers(_as_digits(rating)).values
+    values: Array | None
+    if label is not None:
+        values = read_labels(label, name_of(source), 1 + is_path(source), graded=True)
+    else:
+        values = None if rating is None else read_numbers(as_digits(rating)).values
     unlabelled = np.isnan(values) if values is not None and label is not None else np.zeros(len(frame), bool)
     # A row with one id is an item that has no match.
     used = ~unlabelled & (columns[chosen[0]].is_not_null() & columns[chosen[1]].is_not_null()).to_numpy()
@@ -80,12 +82,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
 
 def _label_column(frame: pl.DataFrame, is_result: bool) -> pl.Series | None:
     """The column of a person's answers. It counts before a score, which may be likewise's own."""
-    shown = [name for name in frame.columns if f"other_{name}" in frame.columns]  # these describe the items
-    label = first_column(frame.drop(shown), _LABEL_NAMES)
+    label = label_column(frame)
     if label is None or is_result or first_column(frame, _RATING_NAMES) is None:
         return label
-    return label if _as_digits(label).str.contains(r"^\d").any() else None
-
-
-def _as_digits(answers: pl.Series) -> pl.Series:
-    return as_text(answers).str.strip_chars().str.to_lowercase().replace(_TRUTHS)
+    return label if as_digits(label).str.contains(r"^\d").any() else None

@@ -1,10 +1,12 @@
 """The decisions file that reviewers share. It is the only file that the service changes."""
 
 import os
+import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import polars as pl
 from filelock import FileLock, Timeout
 
 from likewise.errors import LikewiseError
@@ -12,20 +14,25 @@ from likewise.io.read.folders import table_files, would_be_read
 from likewise.io.write.editing import SUFFIXES, Editable, editable
 from likewise.io.write.writing import replacing
 from likewise.jobs.reviewing import Pair, Review
-from likewise.records.decisions import COLUMNS, Decisions, read_decisions
+from likewise.records.answered_cells import OWN_COLUMNS, REVIEWER, UNSEEN, cells_of
+from likewise.records.answered_rows import may_renumber
+from likewise.records.decisions import COLUMNS, Decisions, read_answers, read_decisions, rows_in
 from likewise.store.container import is_index
+from likewise.values.columns import column_key
 
-_REVIEWER = "answered_by"
 _SECONDS_TO_WAIT = 20
 
 
 class AnswerFile:
     """Each change reads the file anew under a lock that other services take too, and replaces it whole."""
 
-    def __init__(self, path: Path, sources: Sequence[str]) -> None:
-        """The file may not be one of the `sources`, and gets no wider permissions than they have."""
+    def __init__(self, path: Path, sources: Sequence[str], hides: bool, hidden_id: str | None) -> None:
+        """The file may not be one of the `sources`, and gets no wider permissions than they have.
+
+        The service `hides` columns or not. `hidden_id` is the column of ids that it has replaced by row numbers.
+        """
         _check_target(path, sources)
-        self.path, self._sources = path, sources
+        self.path, self._sources, self._hides, self._hidden_id = path, sources, hides, hidden_id
         target = path.resolve()
         self._lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=_SECONDS_TO_WAIT)
 
@@ -34,11 +41,12 @@ class AnswerFile:
         """Whether nothing has been written to it yet."""
         return not (self.path.exists() and self.path.stat().st_size)
 
-    def check(self, review: Review) -> None:
-        """Refuse a file that the command would refuse, or that cannot be edited."""
+    def check(self, review: Review) -> Decisions:
+        """As `read`, but it also refuses a file that cannot be edited."""
         with self._locked():
-            self.read(review)
-            editable(self.path, self.is_new, COLUMNS)
+            decisions = self.read(review)
+            self._table()
+            return decisions
 
     def read(self, review: Review) -> Decisions:
         """The answers so far."""
@@ -49,28 +57,51 @@ class AnswerFile:
         """Label the pair's row if it is free, or else add a row. It is on the disk when this returns."""
         with self._locked():
             expected = _by_pair(self.read(review))
-            table = editable(self.path, self.is_new, COLUMNS)
-            rows = _rows_of(table, review, pair)
+            table, header = self._table(), self._header()
+            rows = _rows_of(table, header, review, pair)
             free = [at for at, (label, by) in rows.items() if by == reviewer]
             free += [at for at, (label, by) in rows.items() if not (label or by)]
-            cells = {"label": "yes" if same else "no", _REVIEWER: reviewer}
-            if free:
-                table.put(free[0], cells)
-            else:
-                table.put(len(table.rows(())), dict(zip(COLUMNS, review.ids(pair), strict=False)) | cells)
+            row = free[0] if free else len(table.rows(()))
+            ids = {} if free else dict(zip(COLUMNS, review.ids(pair), strict=False))
+            table.put(row, ids | {"label": "yes" if same else "no", REVIEWER: reviewer})
+            if any(map(may_renumber, review.sides)):
+                self._keep_cells(table, header, row, review, pair)
             self._save(table, review, expected | {pair: same})
 
     def undo(self, review: Review, pair: Pair, reviewer: str) -> bool:
         """Clear this reviewer's answer to a pair, and say whether there was one."""
         with self._locked():
             expected = {own: same for own, same in _by_pair(self.read(review)).items() if own != pair}
-            table = editable(self.path, self.is_new, COLUMNS)
-            own_rows = [at for at, (_, by) in _rows_of(table, review, pair).items() if by == reviewer]
+            table = self._table()
+            own_rows = [at for at, (_, by) in _rows_of(table, self._header(), review, pair).items() if by == reviewer]
             for at in own_rows:
-                table.put(at, {"label": "", _REVIEWER: ""})
+                table.put(at, {"label": "", REVIEWER: ""})
             if own_rows:
                 self._save(table, review, expected)
             return bool(own_rows)
+
+    def _table(self) -> Editable:
+        if not self.is_new and zipfile.is_zipfile(self.path):
+            with zipfile.ZipFile(self.path) as book:
+                if any(name.startswith("xl/drawings/drawing") for name in book.namelist()):
+                    raise LikewiseError(
+                        f"{self.path.name} has pictures or charts, which saving an answer could lose. "
+                        "Use a copy without them."
+                    )
+        return editable(self.path, self.is_new, COLUMNS)
+
+    def _header(self) -> list[str]:
+        return list(COLUMNS) if self.is_new else read_answers(self.path).columns
+
+    def _keep_cells(self, table: Editable, header: list[str], row: int, review: Review, pair: Pair) -> None:
+        """Write the pair's cells into a row that has none, so that it can be found after the table has changed."""
+        ids, pair_ids = table.rows(COLUMNS[:2])[row], [each.strip() for each in review.ids(pair)]
+        positions = review.positions(pair)[:: -1 if len(review.sides) == 1 and ids == pair_ids[::-1] else 1]
+        cells = cells_of(header, review.sides, positions)
+        if not any(table.rows(list(cells))[row]):
+            others = [name for name in header if self._hides and column_key(name) not in OWN_COLUMNS]
+            unseen = {name: UNSEEN for name, cell in zip(others, table.rows(others)[row], strict=True) if not cell}
+            table.put(row, unseen | {name: _as_plain_text(cell) for name, cell in cells.items()})
 
     def _save(self, table: Editable, review: Review, expected: dict[Pair, bool]) -> None:
         """The new file takes the place of the old only if the command would read the `expected` answers in it."""
@@ -89,7 +120,7 @@ class AnswerFile:
 
     def _decisions(self, path: Path | None, review: Review) -> Decisions:
         try:
-            return read_decisions(path, review.sides)
+            return read_decisions(path, review.sides, hidden_id=self._hidden_id)
         except LikewiseError as error:
             raise LikewiseError(error.template.replace(str(path), self.path.name)) from None
 
@@ -119,8 +150,17 @@ def _by_pair(decisions: Decisions) -> dict[Pair, bool]:
     return {(row, other): same for row, other, same in zip(*(own.tolist() for own in decisions), strict=True)}
 
 
-def _rows_of(table: Editable, review: Review, pair: Pair) -> dict[int, tuple[str, str]]:
+def _as_plain_text(cell: str) -> str:
+    """With the quote in front that keeps a spreadsheet from running a cell."""
+    return "'" + cell if cell.startswith(tuple("=+-@")) else cell
+
+
+def _rows_of(table: Editable, header: list[str], review: Review, pair: Pair) -> dict[int, tuple[str, str]]:
     """The label and the reviewer in each row that is about a pair."""
-    ids = [each.strip() for each in review.ids(pair)]
-    orders = [ids] if len(review.sides) > 1 else [ids, ids[::-1]]
-    return {at: (row[2], row[3]) for at, row in enumerate(table.rows((*COLUMNS, _REVIEWER))) if row[:2] in orders}
+    answered = rows_in(pl.DataFrame(table.rows(header), dict.fromkeys(header, pl.String), orient="row"), review.sides)
+    found = {}
+    for at, (label, reviewer) in enumerate(table.rows(("label", REVIEWER))):
+        with suppress(LikewiseError):  # a row with no label may be about rows that are gone
+            if answered.pair(at, "") == pair:
+                found[at] = label, reviewer
+    return found

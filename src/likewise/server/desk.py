@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from likewise import Collection, LikewiseError
+from likewise import LikewiseError
 from likewise.api.base import corpus_or_source
+from likewise.api.collection import given_id_of, hidden_id_of, open_view
 from likewise.api.linking import review_of, sources_of
 from likewise.backends.opening import is_saved
 from likewise.corpus.two_tables import naming_side
@@ -31,14 +32,14 @@ class Desk:
         self._offers, self._lock = offers, threading.Lock()
         self._reviews = WeakKeyDictionary[Served, Review]()
         sources = [*sources_of(collection), *filter(None, [offers.match])]
-        self.file = AnswerFile(offers.decisions.expanduser(), sources) if offers.decisions else None
         with naming_side(1):
             self.other = _other(offers.match, collection, offers.show) if offers.match else None
+        hidden_id = hidden_id_of(collection) or (None if self.other is None else hidden_id_of(self.other))
+        path = offers.decisions and offers.decisions.expanduser()
+        self.file = AnswerFile(path, sources, bool(offers.show), hidden_id) if path else None
         if self.file or self.other is not None:
             review = self.review(collection)
-            if self.file:
-                self.file.check(review)
-            review.question(self.decisions(review))
+            review.question(self.file.check(review) if self.file else self.decisions(review))
 
     def review(self, collection: Served) -> Review:
         """It is made once for each state."""
@@ -56,8 +57,9 @@ class Desk:
         """How to use the answers, or with no file for them, how to start the service with one."""
         other = [Path(self._offers.match).name] if self._offers.match else []
         if not self.file:
-            words = ["serve", self._name, *["--match"] * len(other), *other, "--decisions", "answers.csv"]
-        elif other:
+            start = shlex.join(["likewise", "serve", self._name, *["--match"] * len(other), *other])
+            return " ".join(filter(None, [start, self._offers.options, "--decisions answers.csv"]))
+        if other:
             words = ["match", self._name, *other, "--decisions", self.file.path.name, "-o", "matches.csv"]
         else:
             words = ["duplicates", self._name, "--decisions", self.file.path.name, "--groups", "-o", "groups.csv"]
@@ -77,20 +79,18 @@ def check_items(*tables: Served | None) -> None:
 
 
 def _other(source: str, collection: Served, show: tuple[str, ...]) -> Served:
-    """It is read with the collection's options. `show` hides its columns too."""
-    other: Served
+    """It is read with the collection's options. `show` hides its columns too, and `--id none` its ids."""
+    given_id = given_id_of(collection)
+    options = {"id": given_id} if given_id == "none" else {}
+    table: Any = source
     if is_saved(source):
-        other = Collection(source)
+        columns = corpus_or_source(source).records.frame.columns if show else []
     else:
-        settings = corpus_or_source(collection).settings
-        frame = read_table(source, settings)
-        has_id = (
-            settings.id and not collection.path and (settings.id == "none" or find_column(settings.id, frame.columns))
-        )
-        options: dict[str, Any] = {"id": settings.id} if has_id else {}
-        other = Collection(frame, **options)
-    if not show:
-        return other
-    if not (shown := [name for name in show if find_column(name, other.columns)]):
+        table = read_table(source, corpus_or_source(collection).settings)
+        columns = table.columns
+        if given_id and not collection.path and find_column(given_id, columns):
+            options = {"id": given_id}
+    shown = [name for name in show if find_column(name, columns)]
+    if show and not shown:
         raise LikewiseError("It has none of the columns that `--show` names, so there is nothing to compare.")
-    return other.with_columns(shown)
+    return open_view(table, shown, (), options)

@@ -23,6 +23,7 @@ class Offers:
     decisions: Path | None = None
     match: str | None = None
     pictures: str | None = None
+    options: str = ""  # those of the command line, as the page offers them for a new start
 
 
 class Service:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
 from likewise import LikewiseError
+from likewise.api.base import corpus_or_source
 from likewise.keywords import declared
 from likewise.options import Duplicates, Match
 from likewise.server import messages
@@ -78,6 +79,9 @@ def router(service: Service, desk: Desk) -> APIRouter:
             raise LikewiseError(f"k times the number of items is past the limit of {MOST_ROWS:,}. Lower k.")
         options = options if right else with_answers(collection, options)
         other: Any = right or desk.other
+        fields = corpus_or_source(collection).settings.fields
+        if right and isinstance(right[0], str) and len(fields) == len(collection.roles.texts) == 1:
+            other = {collection.roles.texts[0]: right}  # the one column that the service was told to compare
         return _as_json([collection.match(other, **options)], options)
 
     async def answer(request: Request, job: Any, asked: BaseModel) -> Response:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.background import BackgroundTask
 
-from likewise import ItemNotFoundError
+from likewise import ItemNotFoundError, LikewiseError
 from likewise.api.linking import holds_records
 from likewise.jobs.results.differences import marked_differences
 from likewise.jobs.reviewing import Pair, Question, Review
@@ -38,6 +38,7 @@ class UndoRequest(messages.Request):
     id: messages.Name
     other_id: messages.Name
     answered_by: str = Field(pattern=r"^[A-Za-z][A-Za-z0-9_.-]{0,63}$", description="A name that only you use.")
+    digest: messages.Name | None = Field(None, description="The pair's, as it was shown. Other rows are then refused.")
 
 
 class AnswerRequest(UndoRequest):
@@ -59,6 +60,7 @@ class Asked(BaseModel):
 
     id: str
     other_id: str
+    digest: str = Field(description="A hash of the two rows, to send with the answer.")
     probability: float
     columns: list[Compared]
 
@@ -175,6 +177,8 @@ class _Ahead:
 def _pair(review: Review, asked: UndoRequest) -> Pair:
     if (pair := review.pair(asked.id, asked.other_id)) is None:
         raise ItemNotFoundError(f"{asked.id!r} and {asked.other_id!r} are not the ids of two rows.")
+    if asked.digest not in (None, review.digest(pair)):
+        raise LikewiseError("The table has changed since this pair was shown. Reload the page.")
     return pair
 
 
@@ -186,4 +190,10 @@ def _asked(review: Review, question: Question) -> Asked | None:
         own, other = marked_differences(*(text[:MOST_SHOWN] + "…" * (len(text) > MOST_SHOWN) for text in values))
         columns.append(Compared(name=name, value=own, other_value=other))
     own_id, other_id = review.ids(question.pair)
-    return Asked(id=own_id, other_id=other_id, probability=question.probability, columns=columns)
+    return Asked(
+        id=own_id,
+        other_id=other_id,
+        digest=review.digest(question.pair),
+        probability=question.probability,
+        columns=columns,
+    )

@@ -8,7 +8,7 @@ const KEYS = { y: "yes", n: "no", s: "skip", u: "undo" };
 const LABELS = { yes: "Yes", no: "No", skip: "Skip", undo: "Undo" };
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Who answers in this tab, and their steps so far: [{ label, ids }]. */
+/** Who answers in this tab, and their steps so far: [{ label, ids, digest }]. */
 function remembered(name) {
   const key = `review ${name}`;
   const random = [...crypto.getRandomValues(new Uint32Array(2))].map((number) => number.toString(36)).join("");
@@ -37,7 +37,7 @@ function table({ id, other_id, columns }, job) {
 function advice({ decisions, command }) {
   const [title, text] = decisions
     ? ["Use the answers", `Each answer is saved at once in ${decisions}, so you can stop at any time. Then run this, with the options that the service was given:`]
-    : ["To answer", "This service writes nothing, so you can only look through the pairs. Start it with a file for the answers:"];
+    : ["To answer", "This service writes nothing, so you can only look through the pairs. Stop it, and run this in the folder of its files:"];
   return [make("h2", {}, title), make("p", {}, text), make("code", {}, command)];
 }
 
@@ -89,7 +89,7 @@ export async function show(main, { facts, signal }) {
     bar.hidden = false;
   }
 
-  const about = ([id, other_id]) => ({ id, other_id, answered_by: own.reviewer });
+  const about = ([id, other_id], digest) => ({ id, other_id, digest, answered_by: own.reviewer });
 
   /** Returns what to say, and the pair to show next if that is not the service's choice. */
   async function change(name) {
@@ -99,15 +99,15 @@ export async function show(main, { facts, signal }) {
       return ["The skipped pairs are back."];
     }
     if (name === "undo") {
-      const { label, ids } = own.steps.at(-1);
+      const { label, ids, digest } = own.steps.at(-1);
       // An answer that is gone from the file needs no undoing.
-      if (label !== "skip") await post("review/undo", about(ids)).catch((error) => error.status === 404 || Promise.reject(error));
+      if (label !== "skip") await post("review/undo", about(ids, digest)).catch((error) => error.status === 404 || Promise.reject(error));
       own.steps.pop();
       return [`Took back the ${label} for ${ids.join(" and ")}.`, ids];
     }
-    const ids = [state.pair.id, state.pair.other_id];
-    if (name !== "skip") await post("review/answer", { ...about(ids), label: name });
-    own.steps.push({ label: name, ids });
+    const [ids, digest] = [[state.pair.id, state.pair.other_id], state.pair.digest];
+    if (name !== "skip") await post("review/answer", { ...about(ids, digest), label: name });
+    own.steps.push({ label: name, ids, digest });
     return [`${name === "skip" ? "Skipped" : `Saved ${name} for`} ${ids.join(" and ")}.`];
   }
 
