@@ -38,6 +38,12 @@ def test_every_row_comes_back_as_it_was(run):
     [
         ["Acme B.V.", "ACME BV", "Acme", "B.V. Acme", "Acme B.V., Delft", "The Acme Company"],
         ["John Smith", "Smith, John"],
+        ["Vela S.p.A.", "VELA SPA", "Vela"],
+        ["Vela SpA", "Vela"],
+        ["Embassy of Iceland", "Embasy of Iceland", "Embassy of Icelnad", "Embassy of Ixeland"],
+        ["Orchard Cleaning Services", "Orchard Cleaning Service"],
+        ["Riverside Sports Centre Ltd", "Riverside Sports Center Ltd"],
+        ["Zentra Noble Ltd"] * 20 + ["Zentra Novle Ltd", "Zentra Nobel Ltd"],
         ["Blue Harbour Logistics", "Blue Harbor Logistcs", "BlueHarbour Logistics"],
         ["Royal Orchard Technology Ltd"] * 10 + ["Orchard Technology Ltd", "Royal Orchard Tech Ltd"],
     ],
@@ -61,10 +67,51 @@ def test_spellings_of_one_name_are_one_group(names):
         ("Maria Rodriguez", "Mario Rodriguez"),
         ("Northeastern University", "Northwestern University"),
         ("ABC Holdings Ltd", "ABB Holdings Ltd"),
+        ("Embassy of Iceland", "Embassy of Ireland"),
+        ("Sodium nitrate", "Sodium nitrite"),
+        ("Hillside Dairy Ltd", "Hillside Diary Ltd"),
+        ("Contract Services Inc", "Contact Services Inc"),
+        ("University of Columbia", "University of Colombia"),
+        ("Nitrato de sodio", "Nitrito de sodio"),
+        ("Ambassade d'Islande", "Ambassade d'Irlande"),
+        ("Lotus Ltd", "Lotus Spa"),
+        ("Lotus", "LOTUS SPA"),
+        ("Daily Ltd", "Daily Scoop"),
     ],
 )
 def test_different_names_stay_apart(name, other, copies):
     assert groups([name] * copies + [other])[-1] == 2
+
+
+def test_a_misspelling_does_not_join_two_real_words():
+    assert groups(["Sodium nitrte"] * 2 + ["Sodium nitrate", "Sodium nitrite"]) == [1, 1, 1, 2]
+
+
+def test_of_equally_common_spellings_the_real_word_is_canonical():
+    assert set(Collection(["Northwind Tradng", "Northwind Trading"]).standardize()["canonical"]) == {
+        "Northwind Trading"
+    }
+
+
+def test_the_weakest_merges_are_listed(caplog):
+    groups(["Acme Ltd", "ACME LIMITED", "Acme", "Acme Inc", "Northwind Trading", "Northwind Tradng"])
+    assert caplog.messages[-1].splitlines() == [
+        "Check the weakest merges (2 of 2):",
+        "  'Northwind Tradng' became 'Northwind Trading'",
+        "  'Acme Inc' became 'Acme Ltd'",
+    ]
+
+
+@pytest.mark.parametrize("min_score", [None, 0.9])
+def test_ignored_text_is_not_compared(min_score):
+    shops = Collection({"name": ["Corner Shop 12", "Corner Shop 345", "12", "345"]}, text="name", ignore="[0-9]+")
+    assert shops.standardize(min_score=min_score)["canonical"].to_list() == ["Corner Shop 12"] * 2 + ["12", "345"]
+
+
+def test_spellings_are_trimmed():
+    names = ["  Acme Ltd ", "Acme Ltd\xa0", "ACME", "ACME"]
+    table = Collection({"name": names}, text="name").standardize()
+    assert table["canonical"].to_list() == ["Acme Ltd"] * 4 and table["name"].to_list() == names
 
 
 def test_names_do_not_chain():

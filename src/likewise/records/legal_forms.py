@@ -11,6 +11,7 @@ _SHORT = {"ab", "ag", "as", "bv", "co", "cv", "ev", "kg", "kk", "lp", "nv", "oy"
 # Forms in cleanco's lists that are also words or personal names. They count only when spelled out: "s p a".
 _WORDS = {"amba", "ans", "asa", "coop", "dat", "ent", "etat", "fie", "fop", "gie", "koop", "ong", "private", "sad"}
 _WORDS |= {"sae", "sal", "secs", "sem", "sep", "ses", "sia", "teo", "tov", "unlimited", "vat", "zao", "company"}
+_WORDS |= {"doo", "sab", "sapa", "scoop", "scop", "sha", "ska", "spa"}
 # What cleanco lacks.
 _MORE = ["aktiengesellschaft", "aktiebolag", "kabushiki kaisha", "mbh", "pty", "pvt", "private limited", "cie"]
 _MORE += ["public limited company", "limited liability company", "company limited", "company ltd", "company inc"]

@@ -6,18 +6,20 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import polars as pl
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
 from likewise.records.legal_forms import company_within, without_legal_forms
 from likewise.text.words import bare_runs
 
 _AND = {"and", "und", "&"}
 _INVERTED = re.compile(r"([^,]+),([^,]+)")
+# SpA is an abbreviation, and Spa is a word.
+_ABBREVIATION = re.compile(r"(?<= )[A-Z][a-z][A-Z]\b")
 # What tells the members of a series apart: numbers, signs and Roman numerals.
-_LABELS = re.compile(r"\d+|[^\w ]|\b(?=[ivx]{2})x*(?:ix|iv|v?i*)\b")
+_LABELS = re.compile(r"\d+|[^\w ]|\b(?=[ivx]{2,}\b)x*(?:ix|iv|v?i*)\b")
 # The letters that a name needs for each typing error: alone, with a legal form, and beside a much commoner spelling.
 _LETTERS_PER_ERROR, _IN_A_COMPANY, _BESIDE_A_COMMON_NAME = 10, 7, 6
-_MUCH_COMMONER, _MUCH_COMMONER_WORD = 4, 20
+_MUCH_COMMONER, _OVERWHELMING, _MUCH_COMMONER_WORD = 4, 10, 20
 _SHORTEST_WORD, _SHORTEST_NAME = 4, 8
 
 
@@ -32,11 +34,15 @@ class Name(NamedTuple):
 def keys_of(spellings: pl.Series) -> pl.DataFrame:
     """For each spelling, its `key`: its words without case, accents, punctuation and legal form.
 
-    Spellings that differ only in their spaces have the same `joined`.
+    Spellings that differ only in their spaces have the same `joined`. `form` is a legal form at the end.
     """
     plain = pl.Series([_plain(spelling) for spelling in spellings], dtype=pl.String)
     keys = without_legal_forms(plain)
-    is_company = keys != plain
+    # "Fiat Spa" has a legal form only if the list has "Fiat S.p.A." too.
+    letters, has_form = _joined(plain), keys != plain
+    companies = dict(zip(letters.filter(has_form), keys.filter(has_form), strict=True))
+    keys = keys.zip_with(has_form, letters.replace_strict(companies, default=keys, return_dtype=pl.String))
+    is_company, forms = keys != plain, letters.str.strip_prefix(_joined(keys))
     # "Acme Ltd, Leeds" and "Smith, John" are rewritten only if the result is in the list too.
     within = company_within(plain)
     is_within = _joined(within).is_in(_joined(keys.filter(is_company)).implode()).fill_null(False)
@@ -46,11 +52,12 @@ def keys_of(spellings: pl.Series) -> pl.DataFrame:
         dtype=pl.String,
     )
     keys = inverted.zip_with(inverted.is_in(keys.filter(inverted.is_null()).implode()).fill_null(False), keys)
-    return pl.DataFrame({"key": keys, "joined": _joined(keys), "is_company": is_company | is_within})
+    return pl.DataFrame({"key": keys, "joined": _joined(keys), "is_company": is_company | is_within, "form": forms})
 
 
 def _plain(spelling: str) -> str:
-    runs = " ".join(bare_runs(spelling, punctuation=" ")).split()
+    spelled_out = _ABBREVIATION.sub(lambda found: " ".join(found[0]), spelling)
+    runs = " ".join(bare_runs(spelled_out, punctuation=" ")).split()
     return " ".join(run for run in runs if run not in _AND) or spelling.strip()
 
 
@@ -58,19 +65,47 @@ def _joined(keys: pl.Series) -> pl.Series:
     return keys.str.replace_all(r"(\d) (\d)", "$1-$2").str.replace_all(" ", "", literal=True)
 
 
-def leaders_of(names: Sequence[Name], candidates: Iterable[Iterable[int]]) -> list[int]:
+def are_other_forms(form: str, other: str) -> bool:
+    """Whether neither legal form is short for the other: "ltd" and "inc", but not "ltd" and "limited"."""
+    return LCSseq.similarity(form, other) < min(len(form), len(other))
+
+
+def leaders_of(names: Sequence[Name], candidates: Iterable[Iterable[int]], real: frozenset[str]) -> list[int]:
     """For each name, the earlier name that it misspells or shortens, or else itself. Commoner names must come first.
 
     `candidates` has the similar names of each. A name is compared with their leaders only, so nothing chains.
+    One of the `real` words is no misspelling of another, even if a leader misspells them both.
     """
     uses = Counter(word for name in names for word in set(name.key.split()))
     leaders = list(range(len(names)))
+    best = list(names)  # for each leader, the first name of its group with the most real words
     for at, others in enumerate(candidates):
         earlier = {leaders[other] for other in others if other < at}
         name = names[at]
-        found = [each for each in earlier if _misspells(name, names[each], uses) or _shortens(name, names[each])]
+        found = [each for each in earlier if _misspells(name, names[each], uses)]
+        found = [
+            each
+            for each in found
+            if _is_overwhelming(names[each], name, real) or not _has_other_word(name, best[each], real)
+        ]
+        found += [each for each in earlier if _shortens(name, names[each])]
         leaders[at] = min(found, key=lambda each: (OSA.distance(name.key, names[each].key), each), default=at)
+        best[leaders[at]] = min(best[leaders[at]], name, key=lambda each: len(set(each.key.split()) - real))
     return leaders
+
+
+def _is_overwhelming(leader: Name, name: Name, real: frozenset[str]) -> bool:
+    """Whether even a real word is a slip: `leader` is a far commoner company, and shares two words or a coined one."""
+    shared = set(name.key.split()) & set(leader.key.split())
+    return leader.is_company and leader.rows >= _OVERWHELMING * name.rows and (len(shared) > 1 or not shared <= real)
+
+
+def _has_other_word(name: Name, other: Name, real: frozenset[str]) -> bool:
+    """Whether one real word stands for another, as in Iceland and Ireland. A plural is not another word."""
+    return any(
+        word in real and other_word in real and word.removesuffix("s") != other_word.removesuffix("s")
+        for word, other_word in _differences(name.key.split(), other.key.split())
+    )
 
 
 def _misspells(name: Name, leader: Name, uses: Counter[str]) -> bool:

@@ -17,9 +17,7 @@ _PLAINLY_ENGLISH = 0.25  # with this share of function words, the detector's ten
 
 def detected_language(texts: pl.Series) -> str | None:
     """The language, or 'none' for one that likewise has no rules for. None stands for English, or for a doubt."""
-    sample = texts.gather_every(len(texts) // (5 * _TEXTS) + 1).str.head(_CHARACTERS).drop_nulls()
-    sample = sample.filter(sample.str.contains(r"\p{L}"))
-    sample = sample.gather_every(len(sample) // _TEXTS + 1).str.replace_all(r"<[^>]*>|\s+", " ")
+    sample = _sample(texts)
     words = sample.str.to_lowercase().str.extract_all(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|[\p{L}\p{M}]+")
     words = words.explode().drop_nulls()
     if len(words) < max(_LEAST_WORDS, _LEAST_WORDS_EACH * len(sample)):
@@ -30,6 +28,18 @@ def detected_language(texts: pl.Series) -> str | None:
         return None
     code, total = _votes(sample).most_common(1)[0]
     return CODES.get(code, "none") if code != "en" and total >= _SURE * len(sample) else None
+
+
+def likeliest_language(texts: pl.Series) -> str:
+    """The best guess, however weak. For uses where a wrong one does no harm."""
+    votes = _votes(_sample(texts).str.to_lowercase())
+    return CODES.get(votes.most_common(1)[0][0], "none") if votes else "none"
+
+
+def _sample(texts: pl.Series) -> pl.Series:
+    sample = texts.gather_every(len(texts) // (5 * _TEXTS) + 1).str.head(_CHARACTERS).drop_nulls()
+    sample = sample.filter(sample.str.contains(r"\p{L}"))
+    return sample.gather_every(len(sample) // _TEXTS + 1).str.replace_all(r"<[^>]*>|\s+", " ")
 
 
 def _votes(texts: pl.Series) -> Counter[str]:
