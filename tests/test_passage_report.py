@@ -2,16 +2,19 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from likewise.api.copying import found_in
 from likewise.io.write.passage_report import write_passage_report
 
 HOSTILE = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1> &amp; {data}"
 FERRY = "The ferry leaves the harbour at dawn."
 BREAD = "Good bread needs time and a hot oven."
+ESSAYS = Path(__file__).parent.parent / "examples" / "essays"
 FILLER = "Nothing here is shared.\n" * 200
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}
 
@@ -171,6 +174,17 @@ def test_changed_words_are_told_from_shared_ones(report, text, other_text, chang
     page = report(*two(text, other_text, (text, other_text)))
     found = [[part.strip() for part in marked(page, index, "mark:not(.same)")] for index in (0, 1)]
     assert found == [changed, other_changed]
+
+
+def test_the_marked_text_is_the_share(report):
+    own = "Nobody on board had ever seen whales near this lighthouse before. "
+    before, after = (ESSAYS / "elif.txt").read_text(encoding="utf-8").strip().rsplit(". ", 1)
+    copy = f"{before}. {own}{after}".replace("o", "\u043e")
+    documents, pairs, _ = found_in([[copy, f"{before}. {after}"]], {}).for_drawing()
+    page = report(documents, pairs)
+    assert "".join(marked(page, 0)) == "".join(marked(page, 0, "mark.same")) != copy
+    assert len("".join(marked(page, 0))) == len(copy) - len(own)
+    assert pairs[0]["share"] == pytest.approx(1 - len(own) / len(copy), abs=0.005)
 
 
 def test_overlapping_passages_keep_the_text_whole_and_each_can_be_reached(report):

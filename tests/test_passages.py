@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import likewise
+from likewise.text.look_alikes import without_look_alikes
 from likewise.text.sentences import split_sentences
 
 ESSAYS = Path(__file__).parent.parent / "examples" / "essays"
@@ -104,6 +105,75 @@ def test_a_summary_is_one_passage_and_does_not_claim_all_its_source():
     found = passages(["".join(source[::10]), "".join(source)], summary=True).row(0, named=True)
     assert (found["passages"], round(found["share"], 2)) == (1, 1.0)
     assert found["other_share"] < 0.25
+
+
+@pytest.mark.parametrize("recap", [slice(0, 9, 4), slice(1, 10, 2)])
+def test_a_copy_comes_before_a_summary_of_it(recap):
+    writer = Writer()
+    source = writer.sentences(12)
+    copy = "".join(source) + writer.text(5) + "".join(" ".join(own.split()[:9]) + ". " for own in source[recap])
+    first = passages(["".join(source), copy]).row(0, named=True)
+    assert (first["end"], first["other_end"], first["score"]) == (len("".join(source)) - 1,) * 2 + (1.0,)
+    assert passages(["".join(source), copy], summary=True)["share"].to_list() == [1]
+    assert passages([copy, "".join(source)], summary=True)["other_share"].to_list() == [1]
+
+
+def test_a_text_that_is_copied_twice_counts_twice():
+    writer = Writer()
+    source, own = writer.text(5), writer.text(8)
+    found = passages([source + own + source, source], summary=True).row(0, named=True)
+    assert found["share"] == pytest.approx(2 * len(source) / len(source + own + source), abs=0.01)
+
+
+def test_sentences_put_into_a_copy_are_no_part_of_its_share():
+    writer = Writer()
+    before, own, after = writer.text(3), writer.text(2), writer.text(3)
+    found = passages([before + own + after, before + after], summary=True).row(0, named=True)
+    assert found["share"] == pytest.approx(len(before + after) / len(before + own + after), abs=0.01)
+    assert (found["other_share"], found["passages"]) == (1, 1)
+
+
+def test_a_short_text_is_not_all_found_in_a_long_one_that_has_some_of_its_sentences():
+    writer = Writer()
+    source, own = writer.sentences(40), writer.sentences(2)
+    short = [source[2], own[0], source[15], source[26], own[1], source[38]]
+    found = passages(["".join(short), "".join(source)], summary=True).row(0, named=True)
+    taken = len("".join(short)) - len("".join(own))
+    assert found["share"] == pytest.approx(taken / len("".join(short)), abs=0.01)
+    assert found["other_share"] == pytest.approx(taken / len("".join(source)), abs=0.01)
+
+
+def test_a_whole_copy_has_a_share_of_one():
+    text = f"\n{Writer().text(4)}Done.\n"
+    assert passages([text, text], summary=True)["share", "other_share"].rows() == [(1, 1)]
+
+
+ENGLISH = (ESSAYS / "elif.txt").read_text(encoding="utf-8")
+RUSSIAN = (
+    "Старый паром отходит от северного причала каждое утро ровно в семь часов. Пассажиры обычно покупают горячий "
+    "хлеб в соседней пекарне и пьют крепкий чай на верхней палубе, пока город просыпается."
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "letters", "look_alikes"),
+    [
+        (ENGLISH, "eo", "\u0435\u043e"),
+        (ENGLISH, "aceiopsxyAT", "\u0430\u0441\u0435\u0456\u043e\u0440\u0455\u0445\u0443\u0410\u0422"),
+        (ENGLISH, "ovT", "\u03bf\u03bd\u03a4"),
+        (RUSSIAN, "\u0430\u0435\u043e\u0440\u0441", "aeopc"),
+    ],
+    ids=["two cyrillic", "many cyrillic", "greek", "latin in russian"],
+)
+def test_look_alike_letters_do_not_hide_a_copy(text, letters, look_alikes):
+    copy = text.translate(str.maketrans(letters, look_alikes))
+    found = likewise.passages([text, copy], excerpts=True)
+    assert found["passage", "other_passage", "score"].rows() == [(text.strip(), copy.strip(), 1.0)]
+
+
+def test_words_of_another_script_stay_as_they_are():
+    texts = pl.Series(["The sign said сор and вход.", "Он купил Apple и cap.", "plain"])
+    assert without_look_alikes(texts).equals(texts)
 
 
 def test_line_breaks_and_hyphens_do_not_break_a_passage():

@@ -1,16 +1,17 @@
 """The passages that documents share: as a list, summed up for each pair, and for a report."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
-from likewise.arrays import starts_of
+from likewise.arrays import Array, starts_of
 from likewise.corpus.two_tables import half, shown_columns
 from likewise.engine.exact.candidates import PairRule
 from likewise.io.write.passage_report import write_passage_report
-from likewise.jobs.copying.finding import EXCERPTS, SPAN, find_passages
+from likewise.jobs.copying.finding import EXCERPTS, MATCHED, SPAN, find_passages
 from likewise.jobs.copying.tasks import Tasks
 from likewise.jobs.copying.wording import Wording
 from likewise.jobs.pairs.restrictions import Allowed, Restrictions
@@ -19,10 +20,8 @@ from likewise.records.records import Records
 from likewise.records.roles import Roles
 from likewise.values.frames import as_text, stacked
 
-_PAIR = ("document", "other")
+_PAIR, _SHARES = ("document", "other"), ("share", "other_share")
 _PAIRS_IN_REPORT, _CHARACTERS_IN_REPORT = 1000, 30_000_000
-# The source of a summary is far longer than what was taken from it. It counts this many times the summary at most.
-_LONGER_SIDE = 1.5
 
 
 class Passages:
@@ -60,7 +59,7 @@ class Passages:
     def summary(self, show: Sequence[str]) -> pl.DataFrame:
         """id, other_id, share, other_share, passages, longest and longest_passage, by falling share."""
         pairs = self._pairs()
-        return self._named(pairs, show).hstack(pairs.drop(*_PAIR, "spans"))
+        return self._named(pairs, show).hstack(pairs.drop(*_PAIR, *MATCHED, "spans"))
 
     def _named(self, table: pl.DataFrame, show: Sequence[str]) -> pl.DataFrame:
         first, last, shown = self._sides[0], self._sides[-1], shown_columns(self._sides, show)
@@ -70,28 +69,42 @@ class Passages:
 
     def _pairs(self) -> pl.DataFrame:
         found = self._found.with_columns(length=pl.col("end") - pl.col("start"))
-        shares = {"share": self._shares("document", "", "other_"), "other_share": self._shares("other", "other_", "")}
-        pairs = found.with_columns(**shares).group_by(_PAIR, maintain_order=True).agg(
-            pl.col(*shares).sum().clip(0, 1).round(4),
+        pairs = found.group_by(_PAIR, maintain_order=True).agg(
             passages=pl.len().cast(pl.Int64),
             longest=pl.col("length").max(),
             longest_passage=pl.col("passage").get(pl.col("length").arg_max()),
             spans=pl.struct(*SPAN, "score"),
-        )  # fmt: skip
-        return pairs.sort(pl.max_horizontal(*shares), "longest", descending=True, maintain_order=True)
+        )
+        for owner, column, share in zip(_PAIR, MATCHED, _SHARES, strict=True):
+            pairs = pairs.join(self._shares(owner, column, share), on=_PAIR, maintain_order="left")
+        pairs = pairs.select(*_PAIR, *_SHARES, pl.exclude(*_PAIR, *_SHARES))
+        return pairs.sort(pl.max_horizontal(_SHARES), "longest", descending=True, maintain_order=True)
 
-    def _shares(self, owner: str, own: str, other: str) -> pl.Series:
-        """What each passage adds to the share of one side. Common text counts neither in the part nor in the whole."""
-        sentences, found = self._wording.sentences, self._found
-        places = starts_of(sentences.ends - sentences.starts)
-        counted = starts_of((sentences.ends - sentences.starts) * ~self._wording.is_common)
-        start, end = pl.col(f"{own}start"), pl.col(f"{own}end")
+    def _shares(self, owner: str, column: str, share: str) -> pl.DataFrame:
+        """For each pair, the matched parts of one side and the share of its text that they are."""
+        start, end = pl.col(column).list.first(), pl.col(column).list.last()
         reached = end.cum_max().shift(fill_value=0).over(_PAIR, order_by=start)
-        starts, ends = found.select(pl.max_horizontal(start, reached).clip(None, end), end)
-        first, last = (sentences.firsts[found[owner].to_numpy() + step] for step in (0, 1))
-        before, after = (np.interp(places[first] + at.to_numpy(), places, counted) for at in (starts, ends))
-        most = _LONGER_SIDE * (found[f"{other}end"] - found[f"{other}start"]).to_numpy()
-        return pl.Series(np.minimum(after - before, most) / (counted[last] - counted[first]))
+        parts = self._found.select(*_PAIR, column).explode(column)
+        parts = parts.with_columns(start=pl.max_horizontal(start, reached).clip(None, end), end=end)
+        offsets, places, counted = self._counted
+        first, last = (offsets[parts[owner].to_numpy() + step] for step in (0, 1))
+        bounds = first + parts["start"].to_numpy(), first + parts["end"].to_numpy(), first, last
+        before, after, none, whole = (np.interp(at, places, counted) for at in bounds)
+        parts = parts.with_columns(pl.Series(share, (after - before) / np.maximum(whole - none, 1)))
+        return parts.group_by(_PAIR).agg(pl.col(share).sum().round(4), column)
+
+    @cached_property
+    def _counted(self) -> tuple[Array, Array, Array]:
+        """With all texts end to end: where each starts; some places; and the characters that count up to each place.
+
+        Common text and the space between sentences count neither in the part nor in the whole.
+        """
+        sentences, texts = self._wording.sentences, self._wording.sentences.texts
+        offsets = starts_of(sentences.ends - sentences.starts)
+        lengths = texts.str.strip_chars().str.len_chars().to_numpy()
+        starts = offsets[1:] - texts.str.strip_chars_start().str.len_chars().to_numpy()
+        places = np.append(0, np.column_stack([starts, starts + lengths]))
+        return offsets[sentences.firsts], places, starts_of(lengths * ~self._wording.is_common).repeat(2)[:-1]
 
     def for_drawing(self) -> tuple[list[dict[str, Any]], list[dict[str, Any]], int]:
         """The documents and pairs that `write_passage_report` takes, and how many pairs are past its limits."""
@@ -111,10 +124,12 @@ class Passages:
         side, at = (self._sides[0], position) if position < size else (self._sides[1], position - size)
         first, last = wording.sentences.firsts[position : position + 2]
         common = first + np.flatnonzero(wording.is_common[first:last])
+        text, compared = wording.texts[position], wording.compared(position)
         return {
             "id": side.spelled_ids[at],
             "title": None if side.titles is None else side.titles[at],
-            "text": wording.texts[position],
+            "text": text,
+            "compared": None if compared == text else compared,
             "common": np.column_stack([wording.sentences.starts[common], wording.sentences.ends[common]]).tolist(),
         }
 

@@ -21,16 +21,16 @@ export function percent(share) {
   return `${Math.min(Math.round(share * 100), share < 1 ? 99 : 100)}%`;
 }
 
-// Fill `parent`, which must be on the page. An item is {id, title, text, common: [[start, end], ...]}, and the pair is
-// {share, other_share, passages: [[start, end, other_start, other_end, score], ...]}. Offsets count code points.
+// Fill `parent`, which must be on the page. Items and the pair are as `write_passage_report` describes them. Offsets
+// count code points. Of a passage, only the text that has a counterpart is marked, since a share counts just that.
 export function drawPassages(parent, item, other, pair) {
   const passages = pair.passages.toSorted((a, b) => a[0] - b[0] || a[2] - b[2]);
   const texts = [
-    inUnits(item, passages.map((passage) => passage.slice(0, 2))),
-    inUnits(other, passages.map((passage) => passage.slice(2, 4))),
+    inUnits(item, passages.map((passage) => passage.slice(0, 2)), pair.matched),
+    inUnits(other, passages.map((passage) => passage.slice(2, 4)), pair.other_matched),
   ];
   passages.forEach((_, index) => {
-    const shared = sharedWords(...texts.map(({ text, spans }) => text.slice(...spans[index])));
+    const shared = sharedWords(...texts.map(({ compared, spans }) => compared.slice(...spans[index])));
     texts.forEach(({ spans, same }, side) => {
       for (const range of shared[side]) same.push(range.map((offset) => offset + spans[index][0]));
     });
@@ -94,17 +94,26 @@ function legend(hasCommon) {
   const entries = [
     make("mark", { className: "same" }, "Same words"),
     make("mark", {}, "Different words"),
-    hasCommon && make("span", { className: "common" }, "Not counted: common or template text"),
+    hasCommon && make("span", { className: "common" }, "Not counted: common text, template or references"),
   ];
   return make("ul", { className: "legend", ariaLabel: "Legend" }, entries.filter(Boolean).map((entry) => make("li", {}, entry)));
 }
 
 // JavaScript counts UTF-16 units, and a code point such as an emoji takes two.
-function inUnits({ text, common }, spans) {
+function inUnits({ text, compared, common }, spans, matched = spans) {
   const units = [0];
   for (const character of text) units.push(units.at(-1) + character.length);
   const convert = (ranges) => ranges.map((range) => range.map((offset) => units[offset]));
-  return { text: text.replace(OTHER_BREAKS, "\n"), spans: convert(spans), common: convert(common), same: [] };
+  const ranges = { spans: convert(spans), matched: convert(matched), common: convert(common), same: [] };
+  const shown = text.replace(OTHER_BREAKS, "\n");
+  return { text: shown, compared: onlyWithin(compared ?? shown, ranges.matched), ...ranges };
+}
+
+// The text with spaces for all that lies outside the ranges.
+function onlyWithin(text, ranges) {
+  const units = Array(text.length).fill(" ");
+  for (const [start, end] of ranges) for (let at = start; at < end; at++) units[at] = text[at];
+  return units.join("");
 }
 
 function drawSide(item, marked, share) {
@@ -113,16 +122,17 @@ function drawSide(item, marked, share) {
   // An empty `lang` says that the language is unknown, and need not be that of the page.
   const body = make("div", { className: "document", role: "group", ariaLabel: `Text of ${name}`, tabIndex: 0, lang: "" });
   const numbers = spans.map((_, index) => drawNumber(index + 1));
-  const ticks = spans.map(([start, end]) => drawTick(start / text.length, (end - start) / text.length));
-  const parts = spans.map((_, index) => [numbers[index], ticks[index]]);
+  const ticks = marked.matched.map(([start, end]) => drawTick(start / text.length, (end - start) / text.length));
+  const ticksWithin = ([start, end]) => ticks.filter((_, at) => start <= marked.matched[at][0] && marked.matched[at][1] <= end);
+  const parts = spans.map((span, index) => [numbers[index], ...ticksWithin(span)]);
   const passagesAt = new Map(numbers.map((number, index) => [number, [index]]));
 
-  for (const { start, end, covering, same, common } of pieces(marked)) {
+  for (const { start, end, covering, matched, same, common } of pieces(marked)) {
     body.append(...covering.filter((index) => spans[index][0] === start).map((index) => numbers[index]));
     const content = text.slice(start, end);
     if (common) {
       body.append(make("span", { className: "common" }, content));
-    } else if (covering.length) {
+    } else if (matched) {
       const mark = body.appendChild(make("mark", { className: same ? "same" : "" }, content));
       passagesAt.set(mark, covering);
       for (const index of covering) parts[index].push(mark);
@@ -160,13 +170,14 @@ function drawTick(left, width) {
 }
 
 // Cut the text wherever a range starts or ends. Ranges may overlap, so each piece says which ones cover it.
-function* pieces({ text, spans, same, common }) {
-  const open = { spans: new Set(), same: new Set(), common: new Set() };
-  const edges = Object.entries({ spans, same, common }).flatMap(([kind, ranges]) =>
+function* pieces({ text, spans, matched, same, common }) {
+  const open = { spans: new Set(), matched: new Set(), same: new Set(), common: new Set() };
+  const edges = Object.entries({ spans, matched, same, common }).flatMap(([kind, ranges]) =>
     ranges.flatMap(([start, end], index) => [[start, () => open[kind].add(index)], [end, () => open[kind].delete(index)]]));
   let start = 0;
   for (const [end, cross] of [...edges.sort((a, b) => a[0] - b[0]), [text.length, () => {}]]) {
-    if (end > start) yield { start, end, covering: [...open.spans], same: open.same.size > 0, common: open.common.size > 0 };
+    const within = { matched: open.matched.size > 0, same: open.same.size > 0, common: open.common.size > 0 };
+    if (end > start) yield { start, end, covering: [...open.spans], ...within };
     cross();
     start = end;
   }

@@ -20,7 +20,9 @@ def write_passage_report(
     Args:
         stream: Where to write.
         documents: Each has `id`, `title` (or None), `text`, and `common`: the `[start, end]` of text that was left out.
+            `compared` is the text with its look-alike letters undone, if it has any.
         pairs: Each has `document` and `other` (indexes), `share`, `other_share`, `longest` and `passages`.
+            `matched` and `other_matched` have the `[start, end]` of the text that has a counterpart, which is marked.
         searched: The number of documents that were searched.
         omitted: The number of further pairs that are not in the report.
         notes: Sentences to show at the top.

@@ -52,7 +52,11 @@ def find_chains(wording: Documents, seeds: pl.DataFrame, levels: Levels) -> pl.D
     by_words = (_WORDS >= _FEWEST_WORDS) & (_PAIRS >= _FEWEST_PAIRS) & (evidence >= _EVIDENCE)
     copies = _measured(wording, chains).filter(by_words | (pl.col("paraphrased") >= _PARAPHRASED_WORDS))
     summaries = pl.concat(_summaries(wording, seeds, copies, *sides) for sides in (_SIDES, _SIDES[::-1]))
-    ranked = pl.concat(own.sort(-_WORDS.cast(int), *_SIDES) for own in (summaries, copies))
+    # A copy comes before a summary, unless it is one of the summary's own sentences.
+    within = pl.concat(_overlapping(summaries.filter(short=side), copies, side) for side in _SIDES)
+    is_within = pl.col("chain").is_in(within.filter(pl.col("pairs_of_copy") <= _PAIRS)["chain_of_copy"].implode())
+    ranks = copies.remove(is_within), summaries.drop("short"), copies.filter(is_within)
+    ranked = pl.concat(own.sort(-_WORDS.cast(int), *_SIDES) for own in ranks)
     is_verbatim = pl.min_horizontal("row_words", "other_words") * _MOSTLY <= _PAIRS
     spans = ranked.select("pair", "row", "row_end", "other", "other_end", is_verbatim=is_verbatim)
     return spans.filter(_are_apart(spans))
@@ -73,10 +77,15 @@ def _summaries(wording: Documents, seeds: pl.DataFrame, copies: pl.DataFrame, sh
     own_words = pl.col(f"{short}_words")
     chains = _measured(wording, chains.filter(other >= _CONDENSED * own))
     chains = chains.filter(own_words <= 2 * _WORDS, _evidence(own_words) >= _SUMMARY_EVIDENCE)
-    inside = chains.join(copies.filter(pl.col(f"{short}_seeds") > 1), on="pair", suffix="_of_copy")
-    inside = inside.filter(end > pl.col(f"{short}_of_copy"), pl.col(f"{short}_end_of_copy") > start)
+    inside = _overlapping(chains, copies.filter(pl.col(f"{short}_seeds") > 1), short)
     explained = inside.filter(pl.col("weight_of_copy").sum().over("chain") >= _MOSTLY * pl.col("weight"))
-    return chains.join(explained, on="chain", how="anti")
+    return chains.join(explained, on="chain", how="anti").with_columns(short=pl.lit(short))
+
+
+def _overlapping(chains: pl.DataFrame, copies: pl.DataFrame, side: str) -> pl.DataFrame:
+    """Each chain beside each copy that overlaps it on one side."""
+    both = chains.join(copies, on="pair", suffix="_of_copy")
+    return both.filter(pl.col(f"{side}_end") > pl.col(f"{side}_of_copy"), pl.col(f"{side}_end_of_copy") > pl.col(side))
 
 
 def _chained(seeds: pl.DataFrame, *gaps: int) -> pl.DataFrame:
@@ -111,12 +120,16 @@ def _measured(wording: Documents, chains: pl.DataFrame) -> pl.DataFrame:
 
 
 def _are_apart(spans: pl.DataFrame) -> pl.Series:
-    """Whether each chain lies mostly outside the earlier ones of its pair, on both sides."""
+    """Whether each chain lies mostly outside the earlier ones of its pair, on both sides.
+
+    For a verbatim copy one side is enough, since a text may be copied twice.
+    """
     taken: dict[int, set[int]] = defaultdict(set)
     kept = []
-    for pair, row, row_end, other, other_end, _ in spans.iter_rows():
+    for pair, row, row_end, other, other_end, is_verbatim in spans.iter_rows():
         sides = range(row, row_end), range(other, other_end)
-        kept.append(all(2 * len(taken[pair].intersection(side)) <= len(side) for side in sides))
+        are_free = [2 * len(taken[pair].intersection(side)) <= len(side) for side in sides]
+        kept.append(any(are_free) if is_verbatim else all(are_free))
         if kept[-1]:
             taken[pair].update(*sides)
     return pl.Series(kept, dtype=pl.Boolean)

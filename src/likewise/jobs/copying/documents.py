@@ -24,6 +24,7 @@ from likewise.records.merging import merged
 from likewise.records.records import Records
 from likewise.records.roles import FieldSpec
 from likewise.settings import Settings
+from likewise.text.look_alikes import without_look_alikes
 from likewise.values.frames import as_text
 
 _COMMON_SHARE = 0.7
@@ -86,12 +87,16 @@ def wording_of(sides: Sequence[Records], settings: Settings, templates: Sequence
     settings = settings.with_measure("tfidf") if settings.measure == "context" else settings  # no sentence is that long
     cells = [field.cells(side.frame) for side in sides for field in fields_of(side.roles.fields, settings).values()]
     texts = pl.concat([*cells, pl.Series(templates, dtype=pl.String)]).fill_null("")
-    if (settled := with_language(settings, [texts])).language != settings.language:
+    plain = without_look_alikes(texts)
+    if (settled := with_language(settings, [plain])).language != settings.language:
         log.warning("Using `--language %s`", settled.language)
     sizes = Sides(len(sides[0]), len(sides[1]) if len(sides) > 1 else None)
-    wording = Wording.of(texts, sizes, settled, _COMMON_SHARE if common is None else common)
+    wording = Wording.of(texts, plain, sizes, settled, _COMMON_SHARE if common is None else common)
     sentences = wording.sentences
-    is_left_out = wording.is_common & (sentences.owners < sizes.searched)
+    is_searched = sentences.owners < sizes.searched
+    if citing := len(set(sentences.owners[wording.is_reference & is_searched].tolist())):
+        log.warning("In %s, left out a list of references.", counted(citing, "document"))
+    is_left_out = wording.is_common & ~wording.is_reference & is_searched
     if is_left_out.any():
         cause = "a template or very many documents have" if templates else "very many documents have"
         example = " ".join(sentences.texts.filter(is_left_out).str.strip_chars().mode().sort()[0].split())

@@ -66,7 +66,8 @@ def aligned(first: Edge, second: Edge) -> tuple[int, int]:
         if earlier.size < 2 or max(run.a - earlier.a, run.b - earlier.b) - earlier.size > _CHANGED:
             break
         run = earlier
-    # This close to the sentences' own edges, the words beyond are changed ones, or are equal by chance.
-    if -1 <= run.a - outside == run.b - other_outside <= _CHANGED:
+    # This close to the sentences' own edges, the words beyond are changed ones, or are equal by chance. That is not so
+    # of a whole further sentence.
+    if -1 <= run.a - outside == run.b - other_outside <= _CHANGED and not (run.a == run.b == 0 < outside):
         return first.trimmed, second.trimmed
     return first.beside(tokens[run.a]), second.beside(other_tokens[run.b])

@@ -1,6 +1,7 @@
 """From the wording of documents to their shared passages."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.engine.exact.candidates import PairRule
 from likewise.jobs.copying.chains import BY_WORDS, LEVELS, Levels, find_chains
+from likewise.jobs.copying.counterparts import with_gaps
 from likewise.jobs.copying.edges import Edge, aligned
 from likewise.jobs.copying.seeds import Anchors, Blocks, find_anchors
 from likewise.jobs.copying.tasks import Tasks
@@ -16,13 +18,16 @@ from likewise.notices import progress
 
 SPAN = ("start", "end", "other_start", "other_end")
 EXCERPTS = ("passage", "other_passage")
-_SCHEMA = dict.fromkeys(("document", "other", *SPAN), pl.Int64) | dict.fromkeys(EXCERPTS, pl.String)
+# The parts of each side that have a counterpart, each as its start and end.
+MATCHED = ("matched", "other_matched")
+_SCHEMA: dict[str, Any] = dict.fromkeys(("document", "other", *SPAN), pl.Int64) | dict.fromkeys(EXCERPTS, pl.String)
+_SCHEMA |= dict.fromkeys(MATCHED, pl.List(pl.List(pl.Int64)))
 
 
 def find_passages(
     wording: Wording, chosen: Array | None = None, rule: PairRule | None = None, tasks: Tasks | None = None
 ) -> pl.DataFrame:
-    """document, other, SPAN, EXCERPTS and score, in the order of those columns. For the arguments: `find_anchors`."""
+    """document, other, SPAN, EXCERPTS, MATCHED and score, in order. For the arguments, see `find_anchors`."""
     levels = LEVELS.get(wording.settings.measure_name, BY_WORDS)
     batches = find_anchors(wording, chosen, rule, levels.paraphrase, tasks)
     found = _aligned_on(tasks, wording, batches, levels) if tasks else _aligned_here(wording, batches, levels)
@@ -54,20 +59,30 @@ def _align(documents: Documents, numbers: Array, anchors: Anchors, levels: Level
 
 
 def _passages(wording: Documents, seeds: pl.DataFrame, levels: Levels) -> pl.DataFrame:
-    last, text, other_text, found = -1, "", "", []
-    chains = find_chains(wording, seeds, levels).sort("pair", "row", "other")
-    for pair, row, row_end, other, other_end, is_verbatim in chains.iter_rows():
+    given, compared, found = lru_cache(2)(wording.texts.item), lru_cache(2)(wording.compared), []
+    chains = with_gaps(wording, find_chains(wording, seeds, levels), seeds, levels.paraphrase).sort(
+        "pair", "row", "other"
+    )
+    for pair, row, row_end, other, other_end, is_verbatim, gaps, other_gaps in chains.iter_rows():
         documents = divmod(pair, 1 << 32)
-        if pair != last:
-            last, (text, other_text) = pair, (wording.texts[at] for at in documents)
+        text, other_text = map(compared, documents)
         firsts = _edge(wording, text, row, -1), _edge(wording, other_text, other, -1)
         lasts = _edge(wording, text, row_end - 1, 1), _edge(wording, other_text, other_end - 1, 1)
         (start, other_start), (end, other_end) = (
             aligned(*edges) if is_verbatim else [edge.trimmed for edge in edges] for edges in (firsts, lasts)
         )
-        excerpts = text[start:end], other_text[other_start:other_end]
-        found += [(*documents, start, end, other_start, other_end, *excerpts)] * all(excerpts)
+        excerpts = given(documents[0])[start:end], given(documents[1])[other_start:other_end]
+        matched = _outside(wording, gaps, start, end), _outside(wording, other_gaps, other_start, other_end)
+        if all(matched):
+            found.append((*documents, start, end, other_start, other_end, *excerpts, *matched))
     return pl.DataFrame(found, _SCHEMA, orient="row")
+
+
+def _outside(wording: Documents, gaps: list[int], start: int, end: int) -> list[list[int]]:
+    """The parts of a span that lie outside some sentences, which are in order."""
+    starts, ends = [start, *wording.sentences.ends[gaps].tolist()], [*wording.sentences.starts[gaps].tolist(), end]
+    parts = ([max(first, start), min(last, end)] for first, last in zip(starts, ends, strict=True))
+    return [part for part in parts if part[0] < part[1]]
 
 
 def _edge(wording: Documents, text: str, sentence: int, outward: int) -> Edge:

@@ -15,12 +15,14 @@ from likewise.engine.rows import Rows
 from likewise.fields import fields_of
 from likewise.fields.features import Features
 from likewise.jobs.copying.common import Sides, common_words, distinct_holdings, hashed
+from likewise.jobs.copying.references import are_references
 from likewise.parallel import in_order
 from likewise.records.roles import FieldSpec
 from likewise.settings import Settings
 from likewise.text.counter import TermCounter
 from likewise.text.counts import numbered
 from likewise.text.languages import function_words, language_of, stems
+from likewise.text.look_alikes import without_look_alikes
 from likewise.text.sentences import Sentences, split_sentences
 from likewise.text.sequences import Sequences, count_ngrams
 
@@ -29,13 +31,18 @@ from likewise.text.sequences import Sequences, count_ngrams
 class Documents:
     """All matrices have a row for each sentence. Function words and common text are in none of them."""
 
-    texts: pl.Series
+    texts: pl.Series  # as given. The sentences have their look-alike letters undone
     sentences: Sentences
-    is_common: Array
+    is_common: Array  # also true of references
     words: Sparse  # the count of each stem
     word_pairs: Sparse  # 1 for each two stems side by side, in either order, that some other sentence has too
     weights: Array  # of the word pairs: 1 / √(the number of other sentences with it)
     rows: Rows
+
+    def compared(self, document: int) -> str:
+        """A document's text as it is compared. It has the offsets of the text as given."""
+        first, last = self.sentences.firsts[document : document + 2]
+        return "".join(self.sentences.texts[int(first) : int(last)].to_list())
 
     def take(self, chosen: Array) -> Documents:
         """The chosen documents, numbered from 0."""
@@ -55,23 +62,25 @@ class Documents:
 class Wording(Documents):
     """All the documents of a job, with what weighs further texts."""
 
+    is_reference: Array
     sides: Sides
     space: Space
     features: Features
     settings: Settings
 
     @classmethod
-    def of(cls, texts: pl.Series, sides: Sides, settings: Settings, common_share: float) -> Wording:
-        """`texts` has the documents in the order of `Sides`."""
+    def of(cls, texts: pl.Series, plain: pl.Series, sides: Sides, settings: Settings, common_share: float) -> Wording:
+        """`texts` has the documents in the order of `Sides`, and `plain` has them without look-alike letters."""
         language = language_of(settings)
         settings = replace(settings, stop_words=settings.stop_words or function_words(language) or None)
-        sentences = split_sentences(texts)
+        sentences = split_sentences(plain)
         size, unbroken = len(sentences.owners), _unbroken(sentences.texts)
         terms, (numbers, starts) = _sequences(unbroken, settings)
         keys, stem_of = numbered(stems(terms, language))
         places = np.repeat(np.arange(size, dtype=np.int32), np.diff(starts))
         common = common_words(stem_of[numbers], sentences.owners[places], sides, common_share)
-        is_common = 2 * np.bincount(places[common], minlength=size) > np.diff(starts)
+        is_reference = are_references(plain, sentences)
+        is_common = is_reference | (2 * np.bincount(places[common], minlength=size) > np.diff(starts))
         kept = ~(common | is_common[places])
         numbers, places = numbers[kept], places[kept]
         starts = starts_of(np.bincount(places, minlength=size))
@@ -85,11 +94,24 @@ class Wording(Documents):
         space, vectors = Space.fit(fields, {"text": features})
         words = count_ngrams(keys, Sequences(stem_of[numbers], starts), range(1, 2)).matrix
         pairs, weights = _word_pairs(stem_of[numbers], places, size)
-        return cls(texts, sentences, is_common, words, pairs, weights, vectors.rows, sides, space, features, settings)
+        return cls(
+            texts,
+            sentences,
+            is_common,
+            words,
+            pairs,
+            weights,
+            vectors.rows,
+            is_reference,
+            sides,
+            space,
+            features,
+            settings,
+        )
 
     def scores(self, first: pl.Series, second: pl.Series) -> Array:
         """The measure's score of each text of `first` with the one beside it, weighed by these sentences."""
-        texts, places = _unbroken(pl.concat([first, second])), np.arange(len(first))
+        texts, places = _unbroken(without_look_alikes(pl.concat([first, second]))), np.arange(len(first))
         rows = self.space.encode_queries(texts, {"text": self.features}, ["text"], against_items=False).rows
         return score_pairs(rows, rows, places, places + len(first), self.settings.threads)
 
