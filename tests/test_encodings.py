@@ -15,6 +15,14 @@ NAMES = {
     "cp1253": ["Αθήνα πρωτεύουσα", "Γιώργος Παπαδόπουλος", "Ηλεκτρικός βραστήρας"],
     "cp1255": ["ספריית תל אביב", "ירושלים עיר גדולה", "ההזמנה הגיעה"],
     "cp1256": ["مكتبة القاهرة", "الرياض مدينة كبيرة", "وصل الطلب اليوم"],
+    "cp874": ["กรุงเทพมหานครเป็นเมืองหลวง", "ห้องสมุดเปิดทุกวัน", "ได้รับสินค้าแล้ว"],
+    "cp1257": ["Užsakymas jau išsiųstas", "Knygų lentyna yra tuščia", "Prašome įrašyti savo pavardę"],
+    "euc_jp": ["東京都立図書館です", "大阪市の公園です", "コーヒーメーカーの注文"],
+    "iso2022_jp": ["東京都立図書館です", "大阪市の公園です", "コーヒーメーカーの注文"],
+    "koi8_r": ["Москва столица России", "Иванов Пётр Сергеевич", "Чайник электрический белый"],
+    "cp866": ["Москва столица России", "Иванов Пётр Сергеевич", "Чайник электрический белый"],
+    "iso8859_2": ["Zamówienie zostało wysłane", "Książka jest już dostępna", "Proszę podać swoje imię"],
+    "mac_roman": ["Crème brûlée à la vanille", "Théâtre de la cité", "Société générale des forêts"],
     "cp1250": ["Zamówienie zostało wysłane", "Książka jest już dostępna", "Proszę podać swoje imię"],
 }
 
@@ -38,7 +46,22 @@ def test_code_pages_are_read(write, tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    "word", ["Café", "España", "£5", "€5", "it’s", "naïve", "Straße", "25°C", "µm", "caffè è pronto"]
+    "word",
+    [
+        "Café",
+        "España",
+        "£5",
+        "€5",
+        "it’s",
+        "naïve",
+        "Straße",
+        "25°C",
+        "µm",
+        "caffè è pronto",
+        "België",
+        "© 2020",
+        "a\xa0b",
+    ],
 )
 @pytest.mark.parametrize("rows", [1, 200])
 def test_western_text_stays_western(write, word, rows):

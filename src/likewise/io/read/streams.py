@@ -1,13 +1,14 @@
 """Open a file, plain or compressed, as bytes or as lines of text."""
 
+import codecs
 import io
 import re
-import string
 import sys
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
@@ -22,15 +23,10 @@ from likewise.values import limits
 
 HIDDEN = (".", "__MACOSX")  # how the names of files and folders to ignore begin
 _HEAD_BYTES, _SMALL_READ_BYTES = 32 << 20, 64 << 10
-# chardet takes some Western text for these, but then with little confidence, or with no word in that alphabet.
-_OTHER_LATIN, _OTHER_ALPHABETS = ("cp1250", "cp1254"), ("cp1251", "cp1253", "cp1255", "cp1256")
-_LEAST_CONFIDENCE = 0.075
-# Without this list, chardet reads some Western European files as DOS or Baltic code pages.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp932", "gb18030", "cp949", "big5"),
-    *_OTHER_LATIN,
-    *_OTHER_ALPHABETS,
-)
+_SAMPLE_LINES, _SAMPLE_BYTES = 2000, 200_000
+# chardet alone takes much Western text for a Baltic or Central European code page. So another encoding must lead by
+# the first score, plus the second divided by the number of different bytes past ASCII.
+_COMMONEST, _LEAST_LEAD, _LEAD_FOR_ONE_BYTE = "cp1252", 0.035, 0.04
 READ_ERRORS: Any = (OSError, EOFError, zlib.error, igzip_lib.IsalError, zipfile.BadZipFile)
 
 
@@ -150,20 +146,22 @@ def only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
 
 def encoding_of(head: bytes) -> str:
     """The encoding of a text that begins with these bytes."""
-    # chardet judges by the first kilobytes, so it starts just before the first byte that is not plain ASCII.
-    sample = head[max(len(head) - len(head.lstrip(string.printable.encode())) - 200, 0) :]
-    found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=_ENCODINGS, compat_names=False)
-    name = found["encoding"] or "ascii"
-    if name.startswith("utf"):
-        return name
-    if name == "ascii" or _is_damaged_utf8(sample):
-        return "utf-8"
-    if name in _OTHER_LATIN and found["confidence"] < _LEAST_CONFIDENCE:
-        return "cp1252"
-    return "cp1252" if name in _OTHER_ALPHABETS and not re.search(rb"[\xc0-\xff]{3}", sample) else name
+    sample = head[:_SAMPLE_BYTES]
+    if not re.search(rb"\0|\x1b\$", sample):  # UTF-16, UTF-32 and ISO 2022 cannot be cut at a separator
+        # chardet judges by a few kilobytes, so it gets only the first line and the cells that are not plain ASCII.
+        lines = b"".join(islice((line for line in io.BytesIO(head) if not line.isascii()), _SAMPLE_LINES))
+        if _is_mainly_utf8(lines):
+            return "utf-8-sig" if head.startswith(codecs.BOM_UTF8) else "utf-8"
+        cells = (cell for cell in re.split(rb"[,;\t\r\n]", lines) if not cell.isascii())
+        start = re.split(rb"[\r\n\x80-\xff]", head[:200])[0]
+        sample = b"\n".join(dict.fromkeys([start, *cells]))
+    found = chardet.detect_all(sample, ignore_threshold=True, prefer_superset=True, compat_names=False)
+    lead = _LEAST_LEAD + _LEAD_FOR_ONE_BYTE / max(len(set(sample) - set(range(128))), 1)
+    best = max(found, key=lambda each: each["confidence"] + lead * (each["encoding"] == _COMMONEST))
+    return best["encoding"] or "utf-8"
 
 
-def _is_damaged_utf8(content: bytes) -> bool:
+def _is_mainly_utf8(content: bytes) -> bool:
     """chardet rules out UTF-8 for one stray byte, and any other encoding would garble the rest of the text."""
     text = content.decode(errors="ignore")
     return len(text) - len(text.encode("ascii", "ignore")) >= len(content) - len(text.encode())
