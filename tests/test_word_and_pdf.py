@@ -1,6 +1,7 @@
 """Word and PDF files as sources. The files are made here, and their texts are model-written."""
 
 import gzip
+import re
 import zipfile
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +17,9 @@ from likewise.values import limits
 SCAN = "q 600 0 0 780 0 0 cm /Scan Do Q "
 NAMESPACES = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:v="urn:schemas-microsoft-com:vml"'
+    ' xmlns:m="urn:math" xmlns:mc="urn:compatibility" xmlns:r="urn:relationships"'
 )
+ENCRYPTION = f"/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'ab' * 32}> >>"
 
 
 def at(y, *lines, size=10, x=72, step=12):
@@ -24,14 +27,15 @@ def at(y, *lines, size=10, x=72, step=12):
     return "".join(f"BT /F {size} Tf {x} {y - step * n} Td ({line}) Tj ET " for n, line in enumerate(lines))
 
 
-def pdf(path, *pages, trailer=""):
+def pdf(path, *pages, trailer="", catalog="", annotations="", times=1):
     def stream(content, keys=""):
-        packed = zlib.compress(content.encode("latin-1")).decode("latin-1")
-        return f"<< {keys} /Filter /FlateDecode /Length {len(packed)} >>\nstream\n{packed}\nendstream"
+        for _ in range(times):
+            content = zlib.compress(content.encode("latin-1")).decode("latin-1")
+        return f"<< {keys} /Filter [{'/FlateDecode ' * times}] /Length {len(content)} >>\nstream\n{content}\nendstream"
 
     kids = " ".join(f"{6 + 2 * n} 0 R" for n in range(len(pages)))
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>",
+        f"<< /Type /Catalog /Pages 2 0 R {catalog} >>",
         f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 612 792] >>",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Courier /ToUnicode 4 0 R "
         "/Encoding << /Differences [1 /A /B /C] >> >>",
@@ -39,7 +43,7 @@ def pdf(path, *pages, trailer=""):
         stream("\0", "/Subtype /Image /Width 1 /Height 1 /BitsPerComponent 8 /ColorSpace /DeviceGray"),
     ]
     for page in pages:
-        resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 5 0 R >> >>"
+        resources = f"<< /Font << /F 3 0 R >> /XObject << /Scan 5 0 R >> >> /Annots [{annotations}]"
         objects += [f"<< /Type /Page /Parent 2 0 R /Resources {resources} /Contents {len(objects) + 2} 0 R >>"]
         objects += [stream(page)]
     body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
@@ -152,9 +156,7 @@ def test_a_pdf_that_is_damaged_inside_is_named(tmp_path, caplog):
 
 
 def test_each_unreadable_file_is_named_and_is_no_item(tmp_path, caplog):
-    key = "<" + "ab" * 32 + ">"
-    encryption = f"/ID [<01> <01>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O {key} /U {key} >>"
-    pdf(tmp_path / "locked.pdf", at(700, "Secret."), trailer=encryption)
+    pdf(tmp_path / "locked.pdf", at(700, "Secret."), trailer=ENCRYPTION)
     pdf(tmp_path / "scan.pdf", SCAN + at(20, "By a scanner"))
     (tmp_path / "cut.pdf").write_bytes((tmp_path / "scan.pdf").read_bytes()[:200])
     (tmp_path / "cut.docx").write_bytes(docx(tmp_path / "blank.docx", "<w:p/>").read_bytes()[:90])
@@ -242,3 +244,175 @@ def test_threads_may_read_pdfs_at_once(tmp_path):
     files = [pdf(tmp_path / f"{n}.pdf", at(700, f"Boat {n} sank.")) for n in range(40)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(read_text, files, [None] * 40)) == [f"Boat {n} sank." for n in range(40)]
+
+
+def hidden(text, format="<w:vanish/>"):
+    return f"<w:r><w:rPr>{format}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+@pytest.mark.parametrize(
+    ("inner", "text"),
+    [
+        (f'<w:fldSimple w:instr="MERGEFIELD Name">{run("Anna")}</w:fldSimple>', "Dear Anna!"),
+        (f"<w:r><w:ruby><w:rt>{run('とうきょう')}</w:rt><w:rubyBase>{run('東京')}</w:rubyBase></w:ruby></w:r>",
+         "Dear 東京!"),
+        (f"<w:dir>{run('An')}<w:bdo>{run('na')}</w:bdo></w:dir>", "Dear Anna!"),
+        (f"<w:notYetInvented>{run('Anna')}</w:notYetInvented>", "Dear Anna!"),
+        (f"{run('Anna')}<w:r><w:cr/></w:r>{run('Berg')}<w:r><w:ptab/></w:r>{run('Oslo')}", "Dear Anna\nBerg\tOslo!"),
+        (f"<w:r><w:instrText>REF a</w:instrText></w:r><w:moveFrom>{run('Bo')}</w:moveFrom>{run('Anna')}", "Dear Anna!"),
+        ('<w:r><w:sym w:font="Symbol" w:char="F062"/></w:r>', "Dear β!"),
+        ("<m:oMath><m:f><m:num><m:t>x</m:t></m:num><m:den><m:t>y</m:t></m:den></m:f></m:oMath>", "Dear x y !"),
+        ('<w:r><w:fldChar><w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="Sir"/>'
+         '<w:listEntry w:val="Madam"/></w:ddList></w:ffData></w:fldChar></w:r>', "Dear Madam!"),
+        (f"<w:r><mc:AlternateContent><mc:Choice><w:txbxContent>{paragraph('Box')}</w:txbxContent></mc:Choice>"
+         f"<mc:Fallback><w:txbxContent>{paragraph('Box')}</w:txbxContent></mc:Fallback></mc:AlternateContent></w:r>",
+         "Dear !\nBox"),
+        (hidden("secret") + hidden("Anna", '<w:vanish w:val="0"/>'), "Dear Anna!"),
+        (hidden("secret", '<w:rStyle w:val="Heir"/>') + hidden("Anna", '<w:rStyle w:val="Shown"/>'), "Dear Anna!"),
+    ],
+)  # fmt: skip
+def test_word_text_in_any_element(tmp_path, caplog, inner, text):
+    styles = (
+        '<w:style w:styleId="Heir"><w:basedOn w:val="Key"/></w:style>'
+        '<w:style w:styleId="Key"><w:rPr><w:vanish/></w:rPr></w:style>'
+        '<w:style w:styleId="Shown"><w:basedOn w:val="Key"/><w:rPr><w:vanish w:val="false"/></w:rPr></w:style>'
+    )
+    answer = f'<w:p><w:pPr><w:pStyle w:val="Key"/></w:pPr>{run("The answer")}</w:p>'
+    file = docx(tmp_path / "a.docx", f"<w:p>{run('Dear ')}{inner}{run('!')}</w:p>{answer}", styles=styles)
+    assert re.sub(" +", " ", read_text(file, None)) == text
+    assert not caplog.text
+
+
+def with_inserted(path, name, content, times=1):
+    docx(path, paragraph("Before") + '<w:altChunk r:id="a"/>' * times + paragraph("After"))
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+        link = f'<Relationships><Relationship Id="a" Type="aFChunk" Target="../{name}"/></Relationships>'
+        archive.writestr("word/_rels/document.xml.rels", link)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.html", "<html><style>p {}</style><p>Caf&eacute;\n<b>tides</b></p></html>"),
+        ("a.txt", "Café tides"),
+        ("a.mht", "Content-Type: text/html; charset=utf-8\nContent-Transfer-Encoding: quoted-printable\n\n"
+         "<p>Caf=C3=A9 tides</p>"),
+        ("a.docx", None),
+    ],
+)  # fmt: skip
+def test_a_file_inserted_in_a_word_file_is_read(tmp_path, name, content):
+    content = content or docx(tmp_path / "inner.docx", paragraph("Café tides")).read_bytes()
+    assert read_text(with_inserted(tmp_path / "a.docx", name, content), None) == "Before\nCafé tides\nAfter"
+
+
+def test_a_diagram_is_read(tmp_path):
+    file = docx(
+        tmp_path / "a.docx", '<w:p><w:r><v:relIds r:dm="a"/></w:r></w:p>', data=f"<v:t>{paragraph('Plan')}</v:t>"
+    )
+    with zipfile.ZipFile(file, "a") as archive:
+        link = '<Relationships><Relationship Id="a" Type="diagramData" Target="data.xml"/></Relationships>'
+        archive.writestr("word/_rels/document.xml.rels", link)
+    assert read_text(file, None) == "Plan"
+
+
+def test_word_content_that_is_not_read_is_named(tmp_path, caplog):
+    assert read_text(with_inserted(tmp_path / "a.docx", "a.rtf", r"{\rtf1 Tides}"), None) == "Before\nAfter"
+    assert "a.docx has text that is not read, in 1 inserted file." in caplog.text
+    read_text(docx(tmp_path / "b.docx", f"<w:p>{run('Tides')}<w:r><v:chart/><v:OLEObject/></w:r></w:p>"), None)
+    assert "b.docx has text that is not read, in 1 chart, 1 embedded object." in caplog.text
+
+
+def test_word_content_counts_each_time_that_it_is_used(tmp_path):
+    references = "<w:p>" + '<w:r><w:footnoteReference w:id="1"/></w:r>' * 8000 + "</w:p>"
+    notes = f'<w:footnote w:id="1">{paragraph("tide " * 20_000)}</w:footnote>'
+    for file in (
+        docx(tmp_path / "a.docx", references, footnotes=notes),
+        with_inserted(tmp_path / "b.docx", "a.txt", "tide " * 200_000, times=8000),
+    ):
+        with pytest.raises(LikewiseError, match="past the limit on decompressed size"):
+            read_text(file, None)
+
+
+def test_xml_entities_are_not_expanded(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.docx", "w") as archive:
+        xml = f"<w:document {NAMESPACES}><w:body>{paragraph('&b;')}</w:body></w:document>"
+        archive.writestr("word/document.xml", '<!DOCTYPE a [<!ENTITY b "tide">]>' + xml)
+    with pytest.raises(LikewiseError, match="is damaged"):
+        read_text(tmp_path / "a.docx", None)
+
+
+GOODS = ["Rope", "Tar", "Sails", "Oars", "Nets", "Flags"]
+
+
+@pytest.mark.parametrize("y", [750, 712])
+@pytest.mark.parametrize(
+    ("tops", "body"),
+    [
+        ([f"Invoice {1001 + n}" for n in range(6)], "{} for the boat."),
+        ([f"Invoice {1001 + n}" for n in range(6)], "delivery of {}"),
+        ([f"Question {1 + n}" for n in range(6)], "What is the price of {}?"),
+        (["Acme Ltd", "Acme Ltd", "Bolt", "Cask", "Dory", "Eel"], "{} for the boat."),
+    ],
+)
+def test_the_first_line_of_each_page_is_content(tmp_path, y, tops, body):
+    lines = [(top, body.format(good)) for top, good in zip(tops, GOODS, strict=True)]
+    pages = [at(y, top) + at(700, line) + at(40, f"Page {n}") for n, (top, line) in enumerate(lines, 1)]
+    assert read_text(pdf(tmp_path / "a.pdf", *pages), None).split() == " ".join(map(" ".join, lines)).split()
+
+
+@pytest.mark.parametrize("step", [12, 20, 36])
+def test_the_first_row_of_a_table_is_content(tmp_path, step):
+    tables = [["Item Price", *(f"{good}{n} {n}0" for n in range(8))] for good in GOODS]
+    pages = [at(770, "Harbour stores") + at(710, *rows, step=step) for rows in tables]
+    assert read_text(pdf(tmp_path / "a.pdf", *pages), None).split() == " ".join(map(" ".join, tables)).split()
+
+
+def test_a_number_that_is_not_the_page_number_stays(tmp_path):
+    assert read_text(pdf(tmp_path / "a.pdf", at(700, "The total is:") + at(90, "450")), None).endswith("450")
+
+
+def test_what_is_filled_into_a_pdf_follows_its_label(tmp_path):
+    def field(y, keys):
+        return f"<< /Type /Annot /Subtype /Widget /T (f{y}) /Rect [150 {y - 4} 300 {y + 12}] {keys} >>"
+
+    annotations = [
+        field(670, "/FT /Ch /Ff 131072 /V (no) /Opt [[(se) (Sweden)] [(no) (Norway)]]"),
+        field(700, "/FT /Tx /V (Anna Berg)"),
+        field(640, "/FT /Btn /V /Yes /AS /Yes /AP << /N << /Yes 4 0 R >> >>"),
+        field(610, "/FT /Tx /V (hidden) /F 2"),
+        field(600, "/FT /Tx /V (password) /Ff 8192"),
+        "<< /Type /Annot /Subtype /FreeText /Rect [150 576 300 592] /Contents (Call first) >>",
+    ]
+    labels = at(700, "Name:", "Country:", "Member:", "Code:", "Remarks:", step=30)
+    file = pdf(tmp_path / "a.pdf", labels, catalog="/AcroForm << /Fields [] >>", annotations=" ".join(annotations))
+    expected = "Name: Anna Berg Country: Norway Member: Yes Code: Remarks: Call first"
+    assert read_text(file, None).split() == expected.split()
+
+
+def test_words_in_a_font_that_cannot_be_read_are_named(tmp_path, caplog):
+    read_text(pdf(tmp_path / "a.pdf", at(700, "The ferry left the harbour.", r"\005\006\007\005" * 3)), None)
+    assert "a.pdf has words in a font that cannot be read on 1 page: 1." in caplog.text
+
+
+def test_a_pdf_with_no_pages_is_not_blamed_on_the_file_before(tmp_path):
+    with pytest.raises(LikewiseError, match="encrypted"):
+        read_text(pdf(tmp_path / "a.pdf", at(700, "Secret."), trailer=ENCRYPTION), None)
+    with pytest.raises(LikewiseError, match="is a PDF with no pages"):
+        read_text(pdf(tmp_path / "b.pdf"), None)
+
+
+def test_a_pdf_that_is_compressed_twice_is_refused_and_the_next_is_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "PDF_BYTES", 10_000_000)
+    pdf(tmp_path / "a.pdf", " " * 100_000_000, times=2)
+    pdf(tmp_path / "b.pdf", at(700, "Tides."), times=2)
+    with pytest.raises(LikewiseError, match="takes more than 10 MB of memory"):
+        read_text(tmp_path / "a.pdf", None)
+    assert read_text(tmp_path / "b.pdf", None) == "Tides."
+
+
+def test_a_pdf_that_takes_too_long_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "pdf_allowance", lambda size: (10**9, 0))
+    with pytest.raises(LikewiseError, match="takes more than 0 seconds"):
+        read_text(pdf(tmp_path / "a.pdf", *[at(700, "Tides.") * 200] * 100), None)

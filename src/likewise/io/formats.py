@@ -23,6 +23,7 @@ class Format(NamedTuple):
     lists_columns: bool = True  # all of them, even the empty ones
     max_rows: int | None = None  # with the header
     extractor: str = ""  # (bytes, name) -> text. For a document that is not a text file.
+    opening: str = ""  # a pattern for the start of its text, which identifies it in a pipe or a .txt file
 
     def check_rows(self, count: int) -> None:
         """Refuse a result with more rows than the format holds."""
@@ -35,6 +36,20 @@ def call(function: str, *arguments: Any) -> Any:
     return resolve_name(f"likewise.io.{function}")(*arguments)
 
 
+# A record of these spans many lines. They are refused, since each line would else be taken for an item.
+_RECORD_FORMATS = (
+    ("RIS", (".ris",), r"TY  - "),
+    ("BibTeX", (".bib", ".bibtex"), r"@[A-Za-z]+\{"),
+    ("PubMed", (".nbib",), r"PMID- "),
+    ("EndNote", (".enw",), r"%0 [A-Z]"),
+    ("vCard", (".vcf", ".vcard"), r"(?i)BEGIN:VCARD\b"),
+    ("iCalendar", (".ics",), r"(?i)BEGIN:VCALENDAR\b"),
+    ("LDIF", (".ldif",), ""),
+    ("e-mail", (".eml", ".mbox"), ""),
+    ("XML", (".xml", ".rdf", ".rss", ".atom", ".kml", ".gpx"), r"<\?xml\s"),
+    ("YAML", (".yaml", ".yml"), ""),
+    ("TOML", (".toml",), ""),
+)
 # The first entry that fits a file is its format.
 FORMATS = (
     Format("database", (), "read.detection:refuse_database", magic=b"SQLite format 3\0"),
@@ -68,10 +83,14 @@ FORMATS = (
     HTML := Format("html", (".html", ".htm"), role="document"),
     Format("rst", (".rst",), role="document"),
     Format("text", (".text", ""), role="text"),
-    Format("docx", (".docx", ".docm"), PDF.reader, role="document", is_zip=True, extractor="read.docx:extract"),
+    Format("docx", (".docx", ".docm"), PDF.reader, role="document", is_zip=True, extractor="read.word.reading:extract"),
     Format(
         "word processor", (".doc", ".odt", ".rtf", ".pages"), PDF.reader, role="text", is_zip=True,
         extractor="read.extraction:refuse",
+    ),
+    *(
+        Format(name, suffixes, "read.detection:refuse_records", is_text=True, opening=opening)
+        for name, suffixes, opening in _RECORD_FORMATS
     ),
     Format("unsupported", (".numbers",), "read.detection:refuse", is_zip=True),
     Format("unsupported", (".bz2", ".xz", ".zst", ".7z", ".tar"), "read.detection:refuse"),

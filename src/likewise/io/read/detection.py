@@ -1,7 +1,9 @@
 """Work out the format of an open file."""
 
+import re
+
 from likewise.errors import LikewiseError
-from likewise.io.formats import CSV, JSON, JSON_LINES, LINES, MOVIELENS, format_of
+from likewise.io.formats import CSV, FORMATS, JSON, JSON_LINES, LINES, MOVIELENS, format_of
 from likewise.io.read import movielens
 from likewise.io.read.delimited import Layout, find_layout, sample_of
 from likewise.io.read.headers import expected_names
@@ -22,6 +24,9 @@ def identify(opened: Opened, settings: Settings) -> Content:
     opening = "".join(line[:200] for line in sample[:20]).lstrip()
     if not opening and len(sample) < 20:
         raise LikewiseError(f"{opened.name} is empty.")
+    for each in () if is_delimited or settings.delimiter else FORMATS:
+        if each.opening and re.match(each.opening, opening):
+            return Content(each, opened, settings)
     may_be_json = not (is_delimited or is_txt)
     if named is JSON_LINES and holds_one_array(sample):
         return Content(JSON, opened, settings, lines)
@@ -50,6 +55,14 @@ def refuse(content: Content) -> None:
     """The reader of formats that are not supported."""
     name, suffix = content.opened.name, content.opened.suffix
     raise LikewiseError(f"{name} is a {suffix} file. Unpack it, or save it as xlsx, CSV or text.")
+
+
+def refuse_records(content: Content) -> None:
+    """The reader of formats whose records span many lines."""
+    raise LikewiseError(
+        f"{content.opened.name} is in the {content.format.name} format, which is not read. Export its records as CSV "
+        "or xlsx from the program that made it, or convert them to JSON Lines."
+    )
 
 
 def refuse_database(content: Content) -> None:

@@ -16,8 +16,12 @@ _LIGATURES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")  # with Ar
 _TEX_LIGATURE = re.compile(r"(?<=[A-Za-z])[\x1b-\x1f]|[\x1b-\x1f](?=[a-z])")  # ff to ffl in TeX's bitmap fonts
 _ALEF_LAM = re.compile("[\u0622\u0623\u0625\u0627]\u0644")  # PDFium reverses the letters of the ligature lam-alef
 _NO_CHARACTER = regex.compile(r"[\p{Cc}\p{Co}\ufffd-\uffff]")  # glyphs whose font does not say what they stand for
+_NO_WORDS = regex.compile(r"(?V1)(?:[[\p{Cc}\p{Co}\ufffd-\uffff]--\s] ?){8}")  # fewer are bullets or signs in a formula
 _LOOSE_ACCENT = re.compile(r"([¨´ˆ˜ˇ˘˚˝¸]|(?<=\w)`) ?([A-Za-zı])")  # TeX draws an accent, and then its letter
 _COMBINING = dict(zip("¨´ˆ˜ˇ˘˚˝¸`", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0300", strict=True))
+_OUTER_SHARE = 0.2
+
+Box = tuple[float, float, float, float]  # left, bottom, right, top
 
 
 class Line(NamedTuple):
@@ -29,26 +33,31 @@ class Line(NamedTuple):
     end: float
     y: float
     size: float
+    is_outer: bool = False  # whether it is near the top or the bottom of the page, where a header or footer may be
 
 
-def lines_of(text_page: Any, page: int) -> list[Line]:
-    """The lines in the order in which they were drawn. There are none if most characters cannot be decoded."""
+def lines_of(text_page: Any, page: int, box: Box) -> tuple[list[Line], bool]:
+    """The lines in the order in which they were drawn, and whether words could not be decoded.
+
+    There are no lines if most characters cannot be decoded. `box` is the page's.
+    """
     codes = map(pdfium.FPDFText_GetUnicode, repeat(text_page), range(pdfium.FPDFText_CountChars(text_page)))
     text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
     text = _TEX_LIGATURE.sub(lambda found: chr(ord(found[0]) - 0x1B + 0xFB00), text)
     text = _ALEF_LAM.sub(lambda found: found[0][::-1] if _is_one_glyph(text_page, found.start()) else found[0], text)
     if 2 * len(_NO_CHARACTER.findall(visible := "".join(text.split()))) > len(visible):
-        return []
+        return [], False
     lines: list[Line] = []
     for piece in _PIECE.finditer(text):
-        line = _placed(text_page, piece, page)
+        line = _placed(text_page, piece, page, box)
         if lines and _is_same_line(last := lines[-1], line):  # PDFium also breaks at a superscript
             longer = max(last, line, key=lambda each: len(each.text))
             space = " " * (line.start - last.end > 0.2 * longer.size)
             lines[-1] = longer._replace(text=last.text + space + line.text, start=last.start, end=line.end)
         else:
             lines.append(line)
-    return [line._replace(text=text) for line in lines if (text := _readable(line.text))]
+    has_lost_words = bool(_NO_WORDS.search(text))
+    return [line._replace(text=text) for line in lines if (text := _readable(line.text))], has_lost_words
 
 
 def _is_one_glyph(text_page: Any, index: int) -> bool:
@@ -59,7 +68,7 @@ def _is_one_glyph(text_page: Any, index: int) -> bool:
     return bytes(first) == bytes(second)
 
 
-def _placed(text_page: Any, piece: re.Match[str], page: int) -> Line:
+def _placed(text_page: Any, piece: re.Match[str], page: int, page_box: Box) -> Line:
     middle = piece.start() + len(piece[0][: len(piece[0]) // 2 + 1].rstrip()) - 1
     matrix, box = pdfium.FS_MATRIX(), pdfium.FS_RECTF()
     pdfium.FPDFText_GetMatrix(text_page, middle, matrix)
@@ -74,7 +83,10 @@ def _placed(text_page: Any, piece: re.Match[str], page: int) -> Line:
         edges += [box.left * cos + box.bottom * sin, box.right * cos + box.top * sin]
     if edges[0] > edges[2]:  # written from right to left
         edges = [-edge for edge in edges]
-    return Line(piece[0], page, min(edges), max(edges), y.value * cos - x.value * sin, round(size, 1) or 1.0)
+    height = y.value * cos - x.value * sin
+    corners = [up * cos - across * sin for across in page_box[::2] for up in page_box[1::2]]
+    is_outer = min(height - min(corners), max(corners) - height) < _OUTER_SHARE * (max(corners) - min(corners))
+    return Line(piece[0], page, min(edges), max(edges), height, round(size, 1) or 1.0, is_outer)
 
 
 def _is_same_line(last: Line, line: Line) -> bool:

@@ -35,6 +35,11 @@ def text_of(lines: list[Line]) -> str:
     return "\n".join("".join([*(spelling.ended(*pair) for pair in pairwise(each)), each[-1]]) for each in paragraphs)
 
 
+def runs_on(above: Line, line: Line) -> bool:
+    """Whether a sentence seems to go on from one line to another."""
+    return not _SENTENCE_END.search(above.text) and line.text[0].isalpha() and not line.text[0].isupper()
+
+
 def _paragraphs(lines: list[Line]) -> list[list[str]]:
     """Footnotes and captions in small type come after the paragraph that they interrupt."""
     body, leading = body_size(lines), _leadings(lines)
