@@ -15,6 +15,8 @@ from likewise.options import Comparing, Fields
 LONGEST_NGRAM = 8
 ROLES = tuple(declared(Fields))
 _OPTIONS = declared(Comparing)
+_READING = ("encoding", "delimiter", "sheet")
+PER_TABLE = (*_READING, "id", "title", "merge_by")  # the options of one value that two tables take as LEFT=RIGHT
 
 
 class Rules(NamedTuple):
@@ -79,6 +81,12 @@ class Settings:
         roles = {role: tuple(spec for own, spec in self.fields if own == role) for role in ROLES}
         values = {name: roles[name] if name in roles else getattr(self, name) for name in _OPTIONS}
         return {name: value for name, value in values.items() if value is not None and value != ()}
+
+    def for_reading(self, place: int) -> Settings:
+        """The settings that read the left (0) or the right (1) of two files, where a value may be LEFT=RIGHT."""
+        halves = {name: (getattr(self, name) or "").split("=") for name in _READING}
+        own: dict[str, Any] = {name: both[place] for name, both in halves.items() if len(both) == 2 and all(both)}
+        return replace(self, **own)
 
     def check_measure(self) -> None:
         """Refuse options that the measure would ignore."""

@@ -59,7 +59,10 @@ def open_two(
         from likewise.backends.cluster.backend import Cluster, Workers
 
         return Cluster.read_two(Workers(scale.cluster, scale.scratch, settings.threads), files, settings, also, show)
-    sides = [side.records if isinstance(side, Corpus) else read_table(side, settings) for side in (left, right)]
+    sides = [
+        side.records if isinstance(side, Corpus) else read_table(side, settings.for_reading(place))
+        for place, side in enumerate((left, right))
+    ]
     tables = TwoTables.of(sides[0], sides[1], settings, also)
     return tables, Memory(tables.counted())
 

@@ -4,11 +4,10 @@ import re
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 import likewise
 from likewise import options as o
-from likewise.cli.options import Source, given, takes
+from likewise.cli.options import Source, StrictCommand, given, takes
 from likewise.cli.output import Output
 from likewise.parallel import thread_count
 from likewise.warming import warming
@@ -34,7 +33,7 @@ def similar(source: Source, to: o.To = None, **options: Any) -> None:
     Output(options, [source]).write(load(source, options, o.Similar).similar(to, **given(options, o.Similar)))
 
 
-class SearchCommand(TyperCommand):
+class SearchCommand(StrictCommand):
     """Takes an argument such as "-old ship" for the query, and not for -o with a value."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

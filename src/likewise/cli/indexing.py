@@ -8,7 +8,7 @@ import typer
 
 import likewise
 from likewise import options as o
-from likewise.cli.options import Source, given, takes
+from likewise.cli.options import Source, StrictCommand, given, takes
 from likewise.cli.output import Output, check_target
 from likewise.cli.terminal import say
 from likewise.notices import counted
@@ -17,7 +17,7 @@ File = Annotated[str, typer.Argument(metavar="FILE", help="A saved index.")]
 app = typer.Typer(no_args_is_help=True, help="Keep a collection in one file, which every command takes as its SOURCE.")
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @takes(o.Comparing)
 def create(
     source: Source,
@@ -35,7 +35,7 @@ def create(
     say(f"Saved {counted(len(collection), 'item')} to {path}.")
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @takes(o.Comparing)
 def add(
     file: File,
@@ -47,13 +47,13 @@ def add(
     likewise.open(file, lazy=True, **given(options, o.Comparing)).add(source, replace=replace)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def remove(file: File, ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The items' ids.")]) -> None:
     """Remove items."""
     likewise.open(file, lazy=True).remove(ids)
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @takes(o.Rated)
 def learn(
     file: File,
@@ -64,7 +64,7 @@ def learn(
     likewise.open(file).learn(ratings, **given(options, o.Rated))
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 @takes(o.Writing)
 def info(file: File, **options: Any) -> None:
     """Show an index's size and settings."""
@@ -79,7 +79,7 @@ def info(file: File, **options: Any) -> None:
         output.write(pl.DataFrame({"property": list(facts), "value": values}))
 
 
-@app.command()
+@app.command(cls=StrictCommand)
 def check(file: File) -> None:
     """Verify all of an index. A damaged one gets status 2."""
     print(f"OK: {counted(likewise.open(file, lazy=True).check(), 'item')}.")

@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from likewise.cli import asking, copying, evaluating, grouping, indexing, inspecting, linking, serving, standardizing
+from likewise.cli.options import StrictCommand
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError, for_command
 
@@ -39,7 +40,7 @@ for command in (
     inspecting.words,
     inspecting.matrix,
 ):
-    app.command(cls=asking.SearchCommand if command is asking.search else None)(command)
+    app.command(cls=asking.SearchCommand if command is asking.search else StrictCommand)(command)
 app.add_typer(indexing.app, name="index")
 
 

@@ -1,14 +1,17 @@
 """Give commands the options that `likewise.options` declares."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
-from likewise.errors import flag, for_command
+from likewise.errors import LikewiseError, flag, for_command
 from likewise.keywords import Option, declared, option_in
+from likewise.settings import PER_TABLE
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Source = Annotated[
@@ -17,6 +20,20 @@ Source = Annotated[
         metavar="SOURCE", help="A table, a .txt, a folder, a pattern, a saved index, or - for standard input."
     ),
 ]
+
+
+class StrictCommand(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would keep the last and say nothing."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        met = self.make_parser(ctx).parse_args(list(args))[2]
+        for option, count in Counter(met).items():
+            if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                advice = "Give it once."
+                if ctx.info_name in ("match", "passages") and option.name in PER_TABLE:
+                    advice = f"For a different value in each table, write `{option.opts[0]} LEFT=RIGHT`."
+                raise LikewiseError(f"`{option.opts[0]}` takes one value, but is given {count} times. {advice}")
+        return super().parse_args(ctx, args)
 
 
 def takes(*groups: type) -> Callable[[Command], Command]:

@@ -60,16 +60,15 @@ class Cluster(Backend):
         cls, workers: Workers, files: list[list[str]], settings: Settings, also: Sequence[str], show: Sequence[str]
     ) -> tuple[TwoTables, Cluster]:
         """Each side's first rows settle the roles and the measure."""
-        first, second = (next(read_batches(own[0], settings)) for own in files)
+        first, second = (next(read_batches(own[0], settings.for_reading(place))) for place, own in enumerate(files))
         sample = TwoTables.of(first, second, settings, also)
         sides, shards = [], []
         for place, side in enumerate(sample.sides):
             asked = [half(name, place, side.frame) for name in also] + shown_columns(sample.sides, show)[place]
             asked += [names[place] for names in shared_columns(*sample.sides)]
+            reading = sample.settings.for_reading(place)
             with naming_side(place):
-                own, frame = _count(
-                    workers, files[place], side.frame.columns, side.roles, sample.roles, asked, sample.settings
-                )
+                own, frame = _count(workers, files[place], side.frame.columns, side.roles, sample.roles, asked, reading)
                 sides.append(Records.of(frame, side.roles))
             shards += own
         tables = replace(sample, sides=(sides[0], sides[1]))

@@ -119,17 +119,18 @@ def single_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
     return next(named, candidates[0] if candidates else None)
 
 
+def is_sentence(cell: str) -> bool:
+    """Whether a cell is prose, and not a column's name. A question is a name, as in a survey."""
+    return (len(cell.split()) > _LONGEST_NAME or cell.endswith((".", "!", "。"))) and not cell.rstrip().endswith("?")
+
+
 def frames_under(header: Row, rows: Iterable[Row], where: str, nulls: Sequence[str] = ("",)) -> Iterator[pl.DataFrame]:
     """The rows below the header, as text. Empty rows, and empty columns with no name, are left out."""
     header_line, given = header
     if not filled(given):
         log.warning("%s has no header: line %d is read as data.", where, header_line + 1)
         given = ["text"] if len(given) == 1 else given
-    elif (
-        len(given) == 1
-        and (len(given[0].split()) > _LONGEST_NAME or given[0].endswith((".", "!")))
-        and not given[0].rstrip().endswith("?")
-    ):
+    elif len(given) == 1 and is_sentence(given[0]):
         log.warning("Line %d of %s is a sentence, so it is taken for an item and not for a header.", header_line, where)
         header_line, given = header_line - 1, ["text"]
     names = distinct_names(given)

@@ -29,12 +29,13 @@ class Page(NamedTuple):
 
 def read_page(source: str, is_markdown: bool) -> Page:
     """The parts of a page that has no front matter. Menus are left out."""
-    heading, code = "", []
+    headings: dict[str, str] = {}
+    code: list[str] = []
     if "{{" in source or "{%" in source:
         whole = pl.Series([source]).str  # Polars takes linear time where a shortcode is never closed
         code, source = whole.extract_all(_SHORTCODES).item().to_list(), whole.replace_all(_SHORTCODES, " ").item()
     if is_markdown:
-        heading, source, more = _from_markdown(source)
+        headings, source, more = _from_markdown(source)
         code += more
     titles, source = _cut("title", source)
     _, source = _cut("nav", source)
@@ -42,8 +43,12 @@ def read_page(source: str, is_markdown: bool) -> Page:
     scripts, source = _cut("script", source)
     styles, source = _cut("style", source)
     blocks, source = _cut("pre", source)
-    title = next(filter(None, [*titles, heading, *_cut("h1", source)[0]]), "")
-    title, text, *blocks = _apply(without_html, [title, source, *(f"<pre>{block}</pre>" for block in blocks)])
+    title = next(filter(None, [*titles, headings.get("h1"), *_cut("h1", source)[0]]), "")
+    lower = "" if title else next(iter(headings.values()), "") or "".join(_cut("h[2-6]", source)[0][:1])
+    parts = [title, lower, source, *(f"<pre>{block}</pre>" for block in blocks)]
+    title, lower, text, *blocks = _apply(without_html, parts)
+    if lower and text.lstrip().startswith(lower.strip()):  # further down, it names only its section
+        title = lower
     code += [*blocks, *scripts, *styles, *_URL.findall(text)]
     return Page(*_apply(protected, [" ".join(part.split()) for part in (title, _URL.sub("", text), " ".join(code))]))
 
@@ -59,14 +64,19 @@ def _cut(name: str, source: str) -> tuple[list[str], str]:
     return parts[1::2], " ".join(parts[::2])
 
 
-def _from_markdown(source: str) -> tuple[str, str, list[str]]:
-    """The first heading and the prose, as HTML with only the author's own tags; then the code and links."""
-    heading, start = "", 0
+def _from_markdown(source: str) -> tuple[dict[str, str], str, list[str]]:
+    """Each level's first heading and the prose, as HTML with only the author's own tags; then the code and links."""
+    start = 0
+    headings: dict[str, str] = {}
+    listed: set[str] = set()
     prose: list[str] = []
     code: list[str] = []
     for block in _MARKDOWN_PARSER.parse(source):
         for token in block.children or [block]:
-            code += [str(token.attrs[name]) for name in ("href", "src") if name in token.attrs]
+            # A long address may be defined once and used thousands of times, so each is listed once.
+            for address in (str(token.attrs[name]) for name in ("href", "src") if name in token.attrs):
+                code += [address] * (address not in listed)
+                listed.add(address)
             if token.type in ("fence", "code_block", "image"):
                 code += [token.info, token.content]
             elif token.type in ("html_block", "html_inline"):
@@ -75,7 +85,7 @@ def _from_markdown(source: str) -> tuple[str, str, list[str]]:
                 prose.append("\n" if token.type.endswith("break") else html.escape(token.content, quote=False))
         if block.type == "heading_open":
             start = len(prose)
-        elif block.tag == "h1" and not heading:
-            heading = "".join(prose[start:]).strip()
+        elif block.type == "heading_close" and not headings.get(block.tag):
+            headings[block.tag] = "".join(prose[start:]).strip()
         prose.append("\n")
-    return heading, "".join(prose), code
+    return headings, "".join(prose), code

@@ -1,13 +1,13 @@
 """List the cells of an xlsx sheet with their places and number formats, which fastexcel does not give."""
 
-import posixpath
 import string
 import zipfile
 from collections.abc import Iterator
 from functools import reduce
-from xml.etree import ElementTree
 
 import polars as pl
+
+from likewise.io.read.packages import parsed, related
 
 # The formats for times that a workbook uses by number, without listing them.
 _BUILT_IN = dict.fromkeys(("18", "19", "20", "21", "45", "47"), "h:mm:ss") | {"46": "[h]:mm:ss"}
@@ -18,11 +18,14 @@ _CHUNK_BYTES = 8 << 20
 
 
 def sheet_cells(archive: zipfile.ZipFile, sheet: str) -> pl.DataFrame:
-    """The cells that hold something: `row` and `column`, from 0; `number`, if it is one; and its `format`."""
-    book = _related(archive, "", "officeDocument").popitem()[1]
-    entry = next(each for each in _parsed(archive, book).iterfind(".//{*}sheet") if each.get("name") == sheet)
+    """The cells that hold something: `row` and `column`, from 0; `number`, if it is one; and its `format`.
+
+    `shared` is the place of a cell's text among the workbook's shared strings.
+    """
+    book = related(archive, "", "officeDocument").popitem()[1]
+    entry = next(each for each in parsed(archive.read(book)).iterfind(".//{*}sheet") if each.get("name") == sheet)
     key = next(value for name, value in entry.items() if name.endswith("}id"))
-    tags = pl.concat(map(_tags, _chunks(archive, _related(archive, book, "sheet")[key])))
+    tags = pl.concat(map(_tags, _chunks(archive, related(archive, book, "sheet")[key])))
     letters = {name: reduce(lambda n, c: n * 26 + int(c, 36) - 9, name, 0) for name in tags["letters"].unique() if name}
     # A row or a cell that does not say where it is comes after the one before it.
     column = pl.when("is_row").then(0).otherwise(pl.col("letters").replace_strict(letters, default=None))
@@ -34,9 +37,18 @@ def sheet_cells(archive: zipfile.ZipFile, sheet: str) -> pl.DataFrame:
             "row",
             "column",
             "number",
+            "shared",
             format=pl.col("style").replace_strict(_formats(archive, book), default=None, return_dtype=pl.String),
         )
     )
+
+
+def shared_bytes(archive: zipfile.ZipFile, places: pl.Series) -> int:
+    """The size of the XML of some shared strings, with each counted as often as it is used."""
+    parts = [part for part in archive.namelist() if part.lower().endswith("sharedstrings.xml")]
+    xml = pl.Series([b"".join(map(archive.read, parts)).decode(errors="replace")])
+    sizes = xml.str.extract_all(rf"(?s)<{_PREFIX}si[ \t\r\n/>].*?(?:</{_PREFIX}si\s*>|$)").explode().str.len_bytes()
+    return int(sizes.cast(pl.Int64).gather(places.filter(places < len(sizes))).sum())
 
 
 def _counted_on(stated: pl.Expr, count: pl.Expr) -> pl.Expr:
@@ -57,11 +69,13 @@ def _tags(xml: str) -> pl.DataFrame:
     tag = pl.col("tag").str
     place = tag.extract(r"""[ \t\r\n]r=["']([a-zA-Z]{0,9}[0-9]+)""").str
     is_number = ~tag.contains(r"""^[^>]*[ \t\r\n]t=["'][^n]""")
+    is_shared = tag.contains(r"""^[^>]*[ \t\r\n]t=["']s["']""")
     return (
         pl.LazyFrame({"tag": [xml]})
         .select(tag.extract_all(_TAG).explode())
         .drop_nulls()
         .select(
+            shared=pl.when(is_shared).then(tag.extract(r"[<:]v>([0-9]+)").cast(pl.Int64, strict=False)),
             is_row=tag.contains(rf"^<{_PREFIX}row"),
             is_filled=tag.contains(rf"<{_PREFIX}(?:v|is)[ >/]"),
             letters=place.strip_chars_end("0123456789"),
@@ -76,27 +90,11 @@ def _tags(xml: str) -> pl.DataFrame:
 def _formats(archive: zipfile.ZipFile, book: str) -> dict[str, str]:
     """The format code of each style."""
     formats = {}
-    for part in _related(archive, book, "styles").values():
-        styles = _parsed(archive, part)
+    for part in related(archive, book, "styles").values():
+        styles = parsed(archive.read(part))
         codes = _BUILT_IN | {
             each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")
         }
         for number, style in enumerate(styles.iterfind("{*}cellXfs/*")):
             formats[str(number)] = codes.get(style.get("numFmtId", ""), "")
     return formats
-
-
-def _related(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
-    """The parts of one kind that a part refers to, by their ids."""
-    folder, name = posixpath.split(part)
-    members = {member.lower(): member for member in archive.namelist()}
-    return {
-        link.attrib["Id"]: members[path]
-        for link in _parsed(archive, posixpath.join(folder, "_rels", f"{name}.rels"))
-        if link.attrib["Type"].endswith(kind)
-        and (path := posixpath.join(folder, link.attrib["Target"]).lstrip("/").lower()) in members
-    }
-
-
-def _parsed(archive: zipfile.ZipFile, part: str) -> ElementTree.Element:
-    return ElementTree.fromstring(archive.read(part))

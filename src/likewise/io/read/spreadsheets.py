@@ -13,15 +13,18 @@ import polars as pl
 from likewise.errors import LikewiseError, unknown
 from likewise.io.formats import XLSX
 from likewise.io.read.asides import without_asides
-from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, single_header
+from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, is_sentence, single_header
 from likewise.io.read.number_formats import spelled
-from likewise.io.read.sheet_cells import sheet_cells
+from likewise.io.read.ods_size import check_ods
+from likewise.io.read.packages import check_sizes
+from likewise.io.read.sheet_cells import shared_bytes, sheet_cells
 from likewise.io.read.streams import Content
 from likewise.notices import log
 from likewise.values import limits
 from likewise.values.columns import find_column
 
 _FAULTS = (fastexcel.FastExcelError, ParseError, KeyError, StopIteration, pl.exceptions.PolarsError)
+_NOTE_ROWS = 12
 _READ_ME = re.compile(r"(?i)\W*(read[ _-]?me|instructions?|about|cover|contents|info|introduction|metadata)\W*")
 
 
@@ -53,24 +56,30 @@ def load_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
 
 
 def _chosen_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
-    """The sheet that --sheet names or numbers from 1. Or else the first with a table, hidden ones coming last."""
+    """The sheet that --sheet names or numbers from 1. Or else the first that is a table, and is not hidden."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
         if archive:
             limits.check_unpacked(where, sum(member.file_size for member in archive.infolist()), len(content))
+            check_sizes(archive)
+            if "content.xml" in archive.namelist():
+                check_ods(archive, where, len(content))
         book = fastexcel.read_excel(content)
         passed_over = []
         for name in _candidates(book.sheet_names, asked):
             if archive and "content.xml" not in archive.namelist():
-                rows = _rows(book, name, sheet_cells(archive, name), where)
+                cells = sheet_cells(archive, name)
+                limits.check_repeated(where, shared_bytes(archive, cells["shared"]), len(content))
+                rows = _rows(book, name, cells, where)
             else:
                 rows = _rows_without_formats(book, name)
             if not rows:
                 continue
             is_hidden = book.load_sheet(name, n_rows=0).visible != "visible" if len(book.sheet_names) > 1 else False
-            if not (is_hidden or _is_read_me(name, rows)):
+            faults = is_hidden, _is_read_me(name, rows), _is_note(rows)
+            if not any(faults):
                 return Sheet(name, rows, book.sheet_names)
-            passed_over.append((is_hidden, Sheet(name, rows, book.sheet_names)))
+            passed_over.append(((*faults, -len(rows)), Sheet(name, rows, book.sheet_names)))
     except _FAULTS as error:
         kind = "xlsx" if not where.lower().endswith((".xls", ".ods")) else where[-3:].lower()
         raise LikewiseError(f"{where} is not a sound {kind} file: {str(error).partition(chr(10))[0]}") from None
@@ -82,6 +91,15 @@ def _chosen_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
 def _is_read_me(name: str, rows: list[Row]) -> bool:
     is_prose = all(filled(cells) == 1 for _, cells in rows)
     return bool(_READ_ME.fullmatch(name) or (is_prose and _READ_ME.fullmatch("".join(rows[0][1]))))
+
+
+def _is_note(rows: list[Row]) -> bool:
+    """Whether a sheet is a few lines of prose. A list of texts has a column's name right above its first item."""
+    if len(rows) > _NOTE_ROWS or any(filled(cells) > 1 for _, cells in rows):
+        return False
+    lines = ["".join(cells).strip() for _, cells in rows]
+    has_header = len(rows) > 1 and rows[1][0] == rows[0][0] + 1 and len(lines[0].split()) <= 2
+    return len(rows) == 1 or (any(map(is_sentence, lines)) and (is_sentence(lines[0]) or not has_header))
 
 
 def _rows_without_formats(book: fastexcel.ExcelReader, name: str) -> list[Row]:
