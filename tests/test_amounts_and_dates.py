@@ -96,6 +96,6 @@ def test_the_time_between_dates(earlier, later, hours):
 def test_a_filter_does_not_compare_across_an_unknown_zone(zone, asked):
     events = Collection({"text": ["start", "stop"], "at": [f"2024-03-15 {hour}:00 {zone}" for hour in (10, 14)]})
     for own in ("", zone):
-        assert events.find(where=f"at > '2024-03-15 12:00 {own}'")["id"].to_list() == [1]
+        assert events.search("start stop", where=f"at > '2024-03-15 12:00 {own}'")["id"].to_list() == [1]
     with pytest.raises(LikewiseError, match="time zone"):
-        events.find(where=f"at > '2024-03-15 12:00 {asked}'")
+        events.search("stop", where=f"at > '2024-03-15 12:00 {asked}'")

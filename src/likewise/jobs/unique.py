@@ -135,8 +135,8 @@ def _announce_kept(cells: Cells, firsts: Array, kept: Array, is_new: Array | Non
     if unsure := int((~found.any(axis=0)).sum()):
         causes.append(f"\n  {unsure:,} where the match is not sure")
     log.warning(
-        "Kept %s:%s\n`--groups=True` lists them. To drop them too, answer yes in a file from `--review`, and give it as "
-        "`--decisions`. If a column only numbers the rows, give it as `--id`.",
+        "Kept %s:%s\n`--groups=True` lists them. To drop them too, answer yes in a file from `--review`, and give it "
+        "as `--decisions`. If a column only numbers the rows, give it as `--id`.",
         counted(len(rows), "likely duplicate"),
         "".join(causes),
     )

@@ -38,7 +38,7 @@ def _only_locates(column: pl.Series, records: Records) -> bool:
 
 def is_folder_of_ids(column: pl.Series, records: Records) -> bool:
     """Whether a column only repeats a part of the id, as the folder of a document does."""
-    return column.name == "folder" and bool(records.spelled_ids.str.starts_with(as_text(column)).all())
+    return column.name == "folder" and bool(records.spelled_ids.str.starts_with(pl.lit(as_text(column))).all())
 
 
 def as_read(column: pl.Series) -> pl.Series:
