@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from likewise import options as o
-from likewise.api.base import Items, Table
+from likewise.api.base import Items, Table, with_index
 from likewise.api.comparing import compare
 from likewise.api.fitted import LastFit
 from likewise.api.signatures import public
@@ -116,7 +116,7 @@ class Asking(Items[Table]):
         )
         frame, renamed = backend.records.frame, renamed_columns(backend.records.frame.columns)
         if self._rows is None:
-            return self._table(frame.rename(renamed).hstack(added))
+            return with_index(self._table(frame.rename(renamed).hstack(added)), self._pandas_index)  # type: ignore[no-any-return]
         rows = self._rows if self._rows.ndim == 2 else self._rows.to_frame(frame.columns[-1])
         return rows.rename(columns=renamed).assign(**{own.name: own.to_numpy() for own in added})  # type: ignore[no-any-return]
 

@@ -9,10 +9,11 @@ from likewise.backends.base import Backend
 from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.backends.saved import Saved
 from likewise.corpus.corpus import Corpus
-from likewise.io.read.objects import is_pandas, original_ids, to_pandas
+from likewise.io.read.objects import frame_from_object, is_pandas, original_ids, to_pandas
 from likewise.keywords import picked
 from likewise.parallel import check_not_forked
 from likewise.settings import Settings
+from likewise.values.frames import as_text
 
 if TYPE_CHECKING:
     import pandas
@@ -37,6 +38,7 @@ class Items(Generic[Table]):
     _is_view = False
     _originals: dict[str, Any]  # a pandas source's own ids, where they had to become text
     _rows: Any  # a pandas source's own rows, until the items change
+    _pandas_index: Any = None  # the index of those rows, which is held even if `keep` leaves columns out
 
     @property
     def _backend(self) -> Backend:
@@ -67,7 +69,34 @@ def as_callers(frame: pl.DataFrame, source: Any, ids: Mapping[str, Any]) -> Any:
         for name, own in ids.items()
         if name in frame.columns
     }
-    return to_pandas(frame, originals)
+    table, index = to_pandas(frame, originals), index_of(source)
+    is_aligned = index is None or len(index) != len(table) or index.equals(table.index)
+    return table if is_aligned or not _lists_each_item(frame, source) else with_index(table, index)
+
+
+def _lists_each_item(frame: pl.DataFrame, source: Any) -> bool:
+    """Whether a result's first column has the source's ids, in their order. A ranking starts with another column."""
+    if frame.columns[:1] != ["id"]:
+        return False
+    if isinstance(source, Items):
+        candidates = [source._backend.records.ids]
+    else:
+        candidates = [pl.int_range(len(source), eager=True), *frame_from_object(source)]
+    ids = as_text(frame["id"])
+    return any(not own.dtype.is_nested() and as_text(own).equals(ids) for own in candidates)
+
+
+def index_of(source: Any) -> Any:
+    """The index of a pandas table, or of the one that a `Collection` holds unchanged. Else None."""
+    return source._pandas_index if isinstance(source, Items) else source.index if is_pandas(source) else None
+
+
+def with_index(table: Any, index: Any) -> Any:
+    """A pandas result with one row for each item gets the source's index, so that `assign` aligns the two."""
+    if index is None or not is_pandas(table) or len(table) != len(index):
+        return table
+    # pandas cannot merge or group by a name that both a column and the index have.
+    return table.set_axis(index.set_names([None if name in table.columns else name for name in index.names]))
 
 
 def corpus_or_source(source: Any, whole: bool = True) -> Any:

@@ -10,7 +10,7 @@ import polars as pl
 
 from likewise import options as o
 from likewise.api.asking import Asking
-from likewise.api.base import PandasLike, PandasTable, Table, rows_of
+from likewise.api.base import PandasLike, PandasTable, Table, index_of, rows_of
 from likewise.api.copying import Copying
 from likewise.api.grouping import Grouping
 from likewise.api.linking import Linking
@@ -67,6 +67,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         is_lazy = options.get("lazy") and isinstance(self._opened, Saved)
         self._originals = {} if is_lazy else original_ids(source, self._opened.records.ids)
         self._rows = source.copy(deep=False) if self._pandas and columns is None else None  # type: ignore[union-attr]
+        self._pandas_index = index_of(source) if self._pandas else None
 
     def __len__(self) -> int:
         return len(self._backend.records)
@@ -125,6 +126,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         )
         new = self._viewing(view, self._given, backend.sources, learned)
         new._scale, new._pandas, new._originals = self._scale, self._pandas, {} if view.hidden_id else self._originals
+        new._pandas_index = None if view.hidden_id else self._pandas_index
         if (saved := self._saved) and saved.loaded:  # it keeps the revision, and lets go of the hidden columns
             new._viewed = Saved(saved.index, None, saved.loaded._replace(corpus=view.corpus))
         return new
@@ -189,7 +191,8 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         more = read_more(backend.template(), rows_of(source), id == "none" or self._renumbers)
         with backend.editing() as runs:
             new, replaced = changes.add(runs, more, replace)
-        backend.sources, self._rows = backend.sources + (source,) * is_path(source), None
+        backend.sources += (source,) * is_path(source)
+        self._rows = self._pandas_index = None
         self._originals |= original_ids(source, more.records.ids) if self._pandas else {}
         log.info("Added %s, and replaced %s.", counted(new, "item"), f"{replaced:,}")
 
@@ -198,7 +201,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         with self._changeable.editing() as runs:
             spelled = as_text(column_of("id", [each for given in ids for each in as_tuple(given)])).unique()
             changes.remove(runs, spelled)
-        self._rows = None
+        self._rows = self._pandas_index = None
         log.info("Removed %s.", counted(len(spelled), "item"))
 
     @public

@@ -5,7 +5,7 @@ from typing import Any, Unpack, overload
 import polars as pl
 
 from likewise import options as o
-from likewise.api.base import Items, PandasLike, PandasTable, as_callers, corpus_or_source
+from likewise.api.base import Items, PandasLike, PandasTable, as_callers, corpus_or_source, index_of, with_index
 from likewise.api.signatures import public
 from likewise.backends.opening import Scale, open_source
 from likewise.corpus.reading import read_settings
@@ -66,4 +66,4 @@ def compare_pairs(pairs: o.Source | PandasLike, **options: Unpack[o.ComparePairs
     scores = job.compare(first, second, corpus, settings, options.get("why", False))
     if name := find_column("id", frame.columns):
         scores = scores.insert_column(0, frame[name].alias("id"))
-    return as_callers(scores, pairs, {"id": pairs})
+    return with_index(as_callers(scores, pairs, {"id": pairs}), index_of(pairs))

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 import polars as pl
 
 from likewise import options as o
-from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, corpus_or_source, rows_of
+from likewise.api.base import (
+    Items,
+    PandasLike,
+    PandasTable,
+    Table,
+    as_callers,
+    corpus_or_source,
+    index_of,
+    rows_of,
+    with_index,
+)
 from likewise.api.signatures import public
 from likewise.arrays import Array
 from likewise.backends.base import Backend
@@ -166,9 +176,10 @@ class Linking(Items[Table]):
             tables = job.decided(answering)
         else:
             tables = job.without_copies() if form.unique and min_score is None else job.by_score()
-        if not filters_rows:
+        if not filters_rows and form.unique != "mask":
             return self._tables(tables, stream)
-        kept = self._kept(rows, next(tables)["keep"])
+        mask = next(tables)
+        kept = self._kept(rows, mask["keep"]) if filters_rows else with_index(self._table(mask), index_of(rows))
         return iter([kept]) if stream else kept
 
     def _with_new(self, backend: Backend, form: "Form", replaces: bool) -> tuple[Backend, Array | None, Any]:
