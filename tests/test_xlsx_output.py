@@ -48,6 +48,88 @@ def test_numbers_keep_their_value(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("name", "cells", "numbers", "first_format"),
+    [
+        ("paid", ["12.5", "900", "-3", "0", None], [12.5, 900, -3, 0, None], "General"),
+        ("Betrag", ["12.50", " 7.25 ", "n/a"], [12.5, 7.25, "n/a"], "0.00"),
+        ("Betrag", ["1.234,50 €", "7,25 €"], [1234.5, 7.25], '#,##0.00" €"'),
+        ("paid", ["$1,200.00", "-$5.10", "($7.00)"], [1200, -5.1, -7], '"$"#,##0.00'),
+        ("paid", ["1,200", "950"], [1200, 950], "#,##0"),
+        ("share", ["0.30000000000000004", "1e-7", ".5"], [0.3, 1e-7, 0.5], "General"),
+        ("paid", ["12.5", "7.1", "about 9"], [12.5, 7.1, "about 9"], "General"),
+        ("year", ["1999", "2004"], [1999, 2004], "General"),
+        ("Gehalt", ["45000", "52500"], [45000, 52500], "General"),
+        ("account balance", ["45123", "52111"], [45123, 52111], "General"),
+        ("Number of rooms", ["3", "12"], [3, 12], "General"),
+        ("revenue", ["278796508712", "9123456"], [278796508712, 9123456], "0"),
+    ],
+)
+def test_amounts_become_numbers(name, cells, numbers, first_format, tmp_path):
+    column = pl.DataFrame({name: cells, "other": "a"})
+    sheet = written(tmp_path / "a.xlsx", column[:1], column[1:])
+    assert [cell.value for cell in sheet["A"][1:]] == numbers
+    assert sheet["A2"].number_format == first_format
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("a", ["12", "00501"]),
+        ("a", ["12", "A12"]),
+        ("a", ["10115", "80331"]),
+        ("a", ["2125550101", "4930123456789"]),
+        ("a", ["+4532123456", "5"]),
+        ("a", ["212 555 010", "212 555 011"]),
+        ("a", ["4111111111111111", "5"]),
+        ("a", ["192.168.100.200"]),
+        ("a", ["1.2.3", "1.2.4", "1.2"]),
+        ("date_of_birth", ["19560409", "19151111"]),
+        ("a", ["12E3", "5"]),
+        ("a", ["2024-02-01", "01.02.2024"]),
+        ("a", ["$5", "€5"]),
+        ("a", ["1,5", "1.5"]),
+        ("a", ["Alien", "Jaws", "1917"]),
+        ("other_PostCode", ["8001", "3000"]),
+        ("Invoice #", ["999", "1000"]),
+        ("customerId", ["1", "20"]),
+        ("title", ["1917"]),
+    ],
+)
+def test_codes_stay_text(name, cells, tmp_path):
+    column = pl.DataFrame({name: cells})
+    assert [cell.value for cell in written(tmp_path / "a.xlsx", column[:1], column[1:])["A"][1:]] == cells
+
+
+def test_a_review_keeps_the_spellings_that_its_answers_are_checked_by(tmp_path):
+    review = pl.DataFrame({"id": ["1"], "other_id": ["2"], "label": [""], "paid": ["$1,200.00"]})
+    assert written(tmp_path / "a.xlsx", review)["D2"].value == "$1,200.00"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    "asked",
+    [
+        ["standardize", "--text", "payee"],
+        ["match", "SOURCE", "--text", "payee", "--show", "paid", "--show", "zip"],
+        ["neighbors", "--text", "payee", "--show", "paid", "--show", "zip"],
+    ],
+    ids=lambda asked: asked[0],
+)
+def test_source_columns_keep_their_kind(asked, suffix, run, write, tmp_path):
+    source = write("a.csv", "payee,paid,zip\nAcme Tools,12.5,00501\nAcme Tools Ltd,900,10001\n")
+    if suffix == "xlsx":
+        table, source = pl.read_csv(source, schema_overrides={"zip": pl.String}), tmp_path / "a.xlsx"
+        written(source, table)
+    options = [source if each == "SOURCE" else each for each in asked[1:]]
+    assert run(asked[0], source, *options, "-o", tmp_path / "b.xlsx").status == 0
+    columns = {
+        name: set(cells)
+        for name, *cells in zip(*openpyxl.load_workbook(tmp_path / "b.xlsx").active.values, strict=True)
+    }
+    assert (columns["paid"], columns["zip"]) == ({12.5, 900}, {"00501", "10001"})
+
+
+@pytest.mark.parametrize(
     ("make", "limit"),
     [
         (lambda: [pl.DataFrame({"n": pl.int_range(524_288, eager=True)})] * 2, "1,048,576 rows"),

@@ -3,6 +3,7 @@
 import math
 import tempfile
 from collections.abc import Iterable
+from functools import cache
 from typing import IO, Any
 
 import polars as pl
@@ -11,8 +12,9 @@ from xlsxwriter.exceptions import FileCreateError
 
 from likewise.errors import LikewiseError
 from likewise.io.formats import XLSX
+from likewise.io.write.amounts import amounts
 from likewise.io.write.writing import ID_COLUMNS, textual
-from likewise.values.frames import as_text
+from likewise.values.frames import as_text, stacked
 
 _COLUMNS, _CELL_CHARACTERS = 16_384, 32_767
 _EXACT_BELOW = 10**15  # Excel keeps 15 digits of a number
@@ -28,22 +30,37 @@ def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool) -> Non
             raise LikewiseError(f"An xlsx file holds at most {_COLUMNS:,} columns. Write .csv or .parquet.")
         _check_lengths(pl.Series("header", frame.columns, pl.String))
         batches.append(pl.DataFrame([_cells(column) for column in textual(frame, flat=True)]))
+    table = stacked(batches) if batches else pl.DataFrame()
     with tempfile.TemporaryDirectory(prefix="likewise-", ignore_cleanup_errors=True) as folder:
         book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
         sheet.freeze_panes(1, 0)
         sheet.set_row(0, None, bold)
-        for place, column in enumerate(batches[0] if batches else ()):
+        for place, column in enumerate(table):
             longest = max(map(len, [column.name, *as_text(column.head(1000)).drop_nulls()]))
             sheet.set_column(place, place, min(max(longest + 2, _WIDTHS[0]), _WIDTHS[1]))
             _write_cell(sheet, 0, place, column.name)
-        for row, values in enumerate((values for batch in batches for values in batch.iter_rows()), 1):
-            for place, value in enumerate(values):
-                _write_cell(sheet, row, place, value)
+        _write_rows(book, sheet, table)
         try:
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def _write_rows(book: Any, sheet: Any, table: pl.DataFrame) -> None:
+    """Amounts become numbers, except in a review, whose cells must match the source's when it is read back."""
+    is_review = {"other_id", "label"} <= set(table.columns)
+    texts = [place for place, own in enumerate(table) if own.dtype == pl.String and own.name not in ID_COLUMNS]
+    style = cache(lambda code: code and book.add_format({"num_format": code}))
+    found = {} if is_review else {place: amounts(table.to_series(place)) for place in texts}
+    numbers = {place: own.iter_rows() for place, own in found.items() if own is not None}
+    for row, values in enumerate(table.iter_rows(), 1):
+        for place, value in enumerate(values):
+            number, code = next(numbers[place]) if place in numbers else (None, None)
+            if number is None:
+                _write_cell(sheet, row, place, value)
+            else:
+                sheet.write_number(row, place, number, style(code))
 
 
 def _cells(column: pl.Series) -> pl.Series:
