@@ -16,7 +16,7 @@ from likewise.io.write.row_shift import BROKEN, RowShift
 
 def remove_rows(book: Any, shift: RowShift) -> list[str]:
     """Returns the formulas, names and links that referred only to removed rows."""
-    broken = []
+    broken: list[str] = []
 
     def move(owner: Any, name: str, host: str | None, origin: tuple[int, int] | None = None) -> None:
         """Move the references in one attribute, which is a formula or a list of them."""
