@@ -65,6 +65,7 @@ def test_prose_outweighs_shared_code(write, run, tmp_path):
         '\n{"Draft": "true"}\nWords',
         "\n\n" + page("draft: true"),
         "\ufeff\r\n+++\r\ndraft = true\r\n+++\r\nWords",
+        page("draft: true").replace("\n", "\r"),
         page("published: false"),
         page(f"publishDate: {FUTURE}T10:00:00+02:00"),
         page(f"expiryDate: '{PAST}'"),

@@ -23,6 +23,7 @@ _FENCED = re.compile(
 
 def split_front_matter(text: str, path: Path) -> tuple[Fields, str]:
     """The fields, and the rest of the text."""
+    text = re.sub(r"\r(?!\n)", "\n", text)
     if fenced := _FENCED.match(text):
         fields = parsed(fenced[2], fenced[1] == "+++", f"The front matter of {path}")
         if isinstance(fields, dict) and fenced[1] == "---":
