@@ -166,6 +166,11 @@ def test_jekyll_by_front_matter(listed):
     assert listed({"_config.yaml": "title: A"} | published | hidden, ".") == set(published)
 
 
+def test_a_file_that_the_site_ignores_is_not_opened(listed):
+    files = {"_config.yml": "title: A", "a.md": page(), "node_modules/b/README.md": page("name: {{ broken")}
+    assert listed(files, ".") == {"a.md"}
+
+
 def test_a_named_folder_that_no_site_uses_is_a_plain_one(listed):
     assert listed({"site/_config.yml": "title: A", "site/_private/a.md": page()}, "site/_private") == {"a.md"}
     assert listed({"app/_posts/undated.md": page()}, "app/_posts") == {"undated.md"}

@@ -17,7 +17,7 @@ from likewise.arrays import Array
 from likewise.linkage.evidence import Pairs
 from likewise.linkage.kinds import STREET_WORDS
 from likewise.records.legal_forms import without_legal_forms
-from likewise.text.dictionary import known_words
+from likewise.text.dictionaries import words_in_use
 from likewise.text.words import unaccented
 from likewise.values.canonical import EITHER, LOCATOR, canonical, folded, without_punctuation
 
@@ -98,7 +98,7 @@ class Cells:
             is_open &= ~(found[place] & only_first)
             doubtful += [(place, differ[at], slips) for at, slips in agreeing.items() if slips]
         doubtful = [each for each in doubtful if is_open[each[1]]]
-        known = known_words(word for _, _, slips in doubtful for slip in slips for word in slip)
+        known = words_in_use(word for _, _, slips in doubtful for slip in slips for word in slip)
         for place, at, slips in doubtful:
             counts = self.columns[place].word_counts
             # A word that the column has twice is real too. If neither word is real, they may be two rare names.

@@ -86,7 +86,7 @@ def _other(source: str, collection: Served, show: tuple[str, ...]) -> Served:
     if is_saved(source):
         columns = corpus_or_source(source).records.frame.columns if show else []
     else:
-        table = read_table(source, corpus_or_source(collection).settings)
+        table = read_table(source, corpus_or_source(collection).settings.for_reading(1))
         columns = table.columns
         if given_id and not collection.path and find_column(given_id, columns):
             options = {"id": given_id}

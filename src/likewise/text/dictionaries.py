@@ -1,5 +1,10 @@
-"""Tell real words from typing errors, with the word lists of pyspellchecker."""
+"""Tell real words from typing errors.
 
+pyspellchecker's dictionaries have no misspellings, but few names. wordfreq's lists have names from everywhere, and
+common misspellings too, so they suit a check that must rather keep a row than lose one.
+"""
+
+from collections.abc import Iterable
 from functools import cache
 
 import polars as pl
@@ -14,6 +19,21 @@ def real_words(words: pl.Series, language: str) -> frozenset[str]:
     """Those of the words that are in English or in the language. They must be in lower case, without accents."""
     lists = [_dictionary(_LISTED[name]) for name in {"english", language} & _LISTED.keys()]
     return frozenset(words.filter(words.is_in(pl.concat(lists).implode())))
+
+
+def words_in_use(words: Iterable[str]) -> set[str]:
+    """Those of these words, in lower case, that are in use in any of about 40 languages.
+
+    A call takes a third of a second.
+    """
+    wanted, known = set(words), set[str]()
+    if wanted:
+        from wordfreq import available_languages, read_cBpack
+
+        for path in (available_languages("small") | {"en": available_languages("large")["en"]}).values():
+            for band in read_cBpack(path):
+                known |= wanted.intersection(band)
+    return known
 
 
 @cache

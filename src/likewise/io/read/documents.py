@@ -43,6 +43,9 @@ def read_documents(folder: Path, paths: list[Path], encoding: str | None) -> Ite
                 if needs_extraction(path) and has_pages and sites.is_in_site(name):
                     downloads.append(name)
                     continue
+                if is_document(path) and not sites.reads(name):
+                    drafts.append(name)
+                    continue
                 if needs_extraction(path) or (is_document(path) and _is_pdf(path)):
                     try:
                         with open_bytes(path) as opened:

@@ -66,7 +66,7 @@ def _documents(source: Any, settings: Settings, place: int) -> Records:
             roles = settle_roles(source.frame, own_settings(settings, place, source.frame))
             records, is_given = replace(source, roles=replace(source.roles, fields=roles.fields)), True
     else:
-        frame, is_given = read_table(source, settings), bool(settings.fields)
+        frame, is_given = read_table(source, settings.for_reading(place)), bool(settings.fields)
         if not frame.width:
             raise LikewiseError("There are no items.")
         roles = settle_roles(frame, own_settings(settings, place, frame))

@@ -37,6 +37,7 @@ class Document(BaseModel):
     ref: str
     title: str | None
     text: str
+    compared: str | None = Field(description="The text with its look-alike letters undone, if it has any.")
     common: list[tuple[int, int]] = Field(description="The start and end of text that very many items have.")
 
 
@@ -48,6 +49,8 @@ class Pair(BaseModel):
     other_share: float
     longest: int
     passages: list[tuple[int, int, int, int, float]] = Field(description="start, end, other_start, other_end, score.")
+    matched: list[tuple[int, int]] = Field(description="The start and end of the item's text that has a counterpart.")
+    other_matched: list[tuple[int, int]]
 
 
 class Shared(BaseModel):
