@@ -8,7 +8,6 @@ import time
 from functools import cache
 from pathlib import Path
 
-import polars as pl
 import psutil
 
 THREADS = 2
@@ -33,7 +32,16 @@ def run_cases(description, *cases):
 @cache
 def reviews(data):
     """Shuffled, since reviews of one film are adjacent."""
+    import polars as pl  # gpu.py also runs without it
+
     return pl.read_ndjson(data / REVIEWS)["text"].shuffle(0).to_list()
+
+
+def review_sentences(data):
+    """The sentences that made-up reviews are drawn from."""
+    import polars as pl
+
+    return pl.Series(reviews(data)).str.extract_all(r"[^.!?]*\w[^.!?]*[.!?]*").explode().drop_nulls()
 
 
 def seconds(work, repeats=3):

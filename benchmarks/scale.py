@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import LIKEWISE, THREADS, process, reviews, run_cases
+from common import LIKEWISE, THREADS, process, review_sentences, run_cases
 from matplotlib.figure import Figure
 
 import likewise
@@ -14,7 +14,7 @@ SIZES = {"exact": (50_000, 100_000, 200_000), "--approximate": (50_000, 100_000,
 
 
 def write_reviews(data, path, size, sentences_each):
-    sentences = pl.Series(reviews(data)).str.extract_all(r"[^.!?]*\w[^.!?]*[.!?]*").explode().drop_nulls()
+    sentences = review_sentences(data)
     rng = np.random.default_rng(0)
     with path.open("wb") as file:
         for _ in range(size // 50_000):

@@ -1,7 +1,13 @@
-"""Plain float64 brute force, which every fast path is held against."""
+"""Plain float64 brute force, which every fast path is held against, and rows to try them on."""
+
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
+
+from likewise.arrays import scale_rows, sparse_rows
+from likewise.engine.gpu.choice import card
+from likewise.engine.rows import Rows
 
 
 def dense(matrix):
@@ -42,3 +48,33 @@ def zipf_rows(rng, size, width=300, terms=12, signed=False, ties=False):
     if size > 3:  # some repeats
         matrix[rng.integers(0, size, size // 4)] = matrix[rng.integers(0, size, size // 4)]
     return sparse.csr_array(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-300))
+
+
+def as_rows(matrix):
+    return Rows.of(sparse_rows(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1]))
+
+
+def random_rows(rng, size, kind):
+    rows = as_rows(zipf_rows(rng, size, signed=kind == "signed", ties=kind == "ties"))
+    if kind == "masses":
+        mass = rng.choice([0.2, 0.5, 1.0], size)
+        return replace(rows, sparse=scale_rows(rows.sparse, np.sqrt(mass)), mass=mass)
+    if kind == "lengths":
+        return replace(rows, sparse=scale_rows(rows.sparse, 10 ** rng.uniform(-3, 1, size)), ceiling=np.inf)
+    if kind == "clipped":
+        return replace(rows, sparse=rows.sparse * 1.3)
+    return rows
+
+
+def triples(hits):
+    return zip(hits.rows.tolist(), hits.others.tolist(), hits.scores, strict=True)
+
+
+def _has_gpu():
+    try:
+        return bool(card())
+    except (ImportError, RuntimeError):
+        return False
+
+
+HAS_GPU = _has_gpu()

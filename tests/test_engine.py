@@ -6,52 +6,34 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reference import assert_same, best, dense, scores_of, zipf_rows
+from reference import HAS_GPU, assert_same, best, dense, random_rows, scores_of, triples, zipf_rows
 from scipy import sparse
 
 import likewise
-from likewise.arrays import scale_rows, sparse_rows
 from likewise.corpus.queries import Queries
 from likewise.engine.exact import columns, join, lanes, plain, selection
 from likewise.engine.exact import dense as dense_products
 from likewise.engine.exact.postings import PostingsWalk, cheapest_cut
 from likewise.engine.rescoring import score_pairs
-from likewise.engine.rows import Hits, Rows, all_scores
+from likewise.engine.rows import Hits, all_scores
 
-PLANS = ["chosen", "byte lanes", "float32 lanes", "postings", "pruned postings"]
+PLANS = ["chosen", "byte lanes", "float32 lanes", "postings", "pruned postings", *["gpu"] * HAS_GPU]
 
 
 def force(plan, patch):
     patch.setattr(columns, "COMMON", 24)  # so that small inputs have rare columns too
     if plan == "float32 lanes":
         patch.setattr(lanes, "_BYTE_TERMS", -1)
-    if "lanes" in plan:
+    if plan == "gpu":
+        patch.setattr(join, "wants_gpu", lambda search, _: search.left.max_norm and search.right.max_norm)
+        patch.setattr(join, "choose_plan", None)
+    elif "lanes" in plan:
         patch.setattr(join, "choose_plan", lanes.Lanes)
     elif "postings" in plan:
         is_pruned = "pruned" in plan
         patch.setattr("likewise.engine.exact.postings._SAMPLED_LEFT", 4)
         patch.setattr("likewise.engine.exact.postings._SAMPLED_RIGHT", 16)
         patch.setattr(join, "choose_plan", lambda search, _: PostingsWalk(search, cheapest_cut(search)[1] * is_pruned))
-
-
-def as_rows(matrix):
-    return Rows.of(sparse_rows(matrix.data, matrix.indices, matrix.indptr, matrix.shape[1]))
-
-
-def random_rows(rng, size, kind):
-    rows = as_rows(zipf_rows(rng, size, signed=kind == "signed", ties=kind == "ties"))
-    if kind == "masses":
-        mass = rng.choice([0.2, 0.5, 1.0], size)
-        return replace(rows, sparse=scale_rows(rows.sparse, np.sqrt(mass)), mass=mass)
-    if kind == "lengths":
-        return replace(rows, sparse=scale_rows(rows.sparse, 10 ** rng.uniform(-3, 1, size)), ceiling=np.inf)
-    if kind == "clipped":
-        return replace(rows, sparse=rows.sparse * 1.3)
-    return rows
-
-
-def triples(hits):
-    return zip(hits.rows.tolist(), hits.others.tolist(), hits.scores, strict=True)
 
 
 @pytest.mark.parametrize("plan", PLANS)

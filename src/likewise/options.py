@@ -102,7 +102,18 @@ class Comparing(Fields, Words, total=False):
     word_neighbors: Annotated[int | None, _soft("N", "The most near words that a word has. Default: 30.", int)]
     encoding: Annotated[str | None, _reading("NAME", "The file's encoding. Default: detected.")]
     delimiter: Annotated[str | None, _reading("CHAR", "The separator: a character, tab or none. Default: detected.")]
-    sheet: Annotated[str | int | None, _reading("NAME", "The sheet, by name or by number from 1. Default: the first.")]
+    sheet: Annotated[
+        str | int | None,
+        _reading(
+            "NAME", "The sheet, by name or by number from 1. For two tables, LEFT=RIGHT. Default: the first table."
+        ),
+    ]
+    device: Annotated[
+        str | None,
+        _scale(
+            "NAME", "Where to search. Default: a large job takes the GPU, with the extra gpu.", choices=("cpu", "cuda")
+        ),
+    ]
 
 
 class Cluster(TypedDict, total=False):
@@ -245,7 +256,8 @@ class Duplicates(Linking, total=False):
     groups: Annotated[bool, own(None, "List groups of duplicates, each with one item to keep.", bool, False)]
     unique: Annotated[bool | Literal["mask"], own(None, "Give the source without duplicates.", bool, False, ("mask",))]
     keep: Annotated[
-        str | None, own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first, or fullest.")
+        str | None,
+        own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first, or fullest."),
     ]
     new: Annotated[
         Source | None, own("FILE", "Further rows: list only their pairs, or with `--unique`, those not in the source.")

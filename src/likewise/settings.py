@@ -68,6 +68,7 @@ class Settings:
     delimiter: str | None = None
     sheet: str | None = None
     threads: int | None = None
+    device: str | None = None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Settings:

@@ -12,6 +12,7 @@ import polars as pl
 
 from likewise.corpus.corpus import Corpus, stacked_features
 from likewise.corpus.vector_files import COLUMN, batches_with_vectors, beside
+from likewise.engine.gpu.choice import check_device
 from likewise.errors import LikewiseError, unknown
 from likewise.fields import fields_of
 from likewise.fields.features import Cells, Features
@@ -41,6 +42,7 @@ from likewise.values.frames import stacked
 def read_settings(options: Mapping[str, Any]) -> Settings:
     """The settings among some options, with the words of a stop-word file in place of its name."""
     settings = Settings.of({name: value for name, value in options.items() if name in declared(Comparing)})
+    check_device(settings.device)
     name = settings.stop_words
     if not isinstance(name, str) or not (Path(name).suffix or Path(name).is_file() or len(Path(name).parts) > 1):
         return settings

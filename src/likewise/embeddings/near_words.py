@@ -101,6 +101,7 @@ class NearWords:
         """Batches of words, with their rows of `top_k`."""
         threshold, _, count = self._settings.word_rule
         options: dict[str, Any] = {"k": count + 1, "min_score": threshold, "threads": self._settings.threads}
+        options["device"] = self._settings.device
         words, place_of = np.array(found.words, object), {word: place for place, word in enumerate(found.anchors)}
         places = np.array([place_of.get(word, -1) for word in found.words], np.int64)
         # If most anchors are asked about themselves, a self-join answers for them with half the work.

@@ -9,10 +9,11 @@ from scipy import sparse
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of
 from likewise.engine.exact.candidates import search_of
+from likewise.engine.gpu.choice import check_device
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.keywords import checked, declared
-from likewise.options import Approximate, Cut, Words
+from likewise.options import Approximate, Comparing, Cut
 from likewise.parallel import thread_count
 
 Matrix: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
@@ -30,6 +31,7 @@ def top_k(
     threads: int | None = None,
     approximate: bool = False,
     recall: float | None = None,
+    device: str | None = None,
 ) -> Sparse:
     """Each row of X's k largest positive dot products with the rows of Y, as a canonical CSR array.
 
@@ -38,17 +40,19 @@ def top_k(
     rounded to nine decimals (more where all are under 0.1); ties go to the earlier row of Y.
 
     With `approximate`, the search stops at a measured `recall` (0.95) of the true results. Scores stay exact.
-    `threads` defaults to one for each core.
+    `threads` defaults to one for each core. `device` is "cpu" or "cuda"; by default a large search takes the GPU, if
+    the extra `gpu` is installed.
     """
     from likewise.engine.approximate.search import approximately_best
     from likewise.engine.exact.join import k_best
 
     given = {"k": k, "min_score": min_score, "threads": threads, "approximate": approximate, "recall": recall}
-    threads = thread_count(checked(given, declared(Cut, Words, Approximate)).get("threads"))
+    threads = thread_count(checked(given | {"device": device}, declared(Cut, Comparing, Approximate)).get("threads"))
+    check_device(device)
     matrices = [checked_matrix(X, "X")] if Y is None else [checked_matrix(X, "X"), checked_matrix(Y, "Y")]
     if matrices[0].shape[1] != matrices[-1].shape[1]:
         raise LikewiseError(f"X has {matrices[0].shape[1]} columns and Y has {matrices[-1].shape[1]}; they must agree.")
-    sides = _as_rows(matrices)
+    sides = _as_rows(matrices, device)
     search, goal = (
         search_of(sides[0], None if Y is None else sides[1], min_score, None),
         recall_goal(approximate, recall),
@@ -150,13 +154,13 @@ def _canonical(matrix: Any, name: str) -> Sparse:
     return rows
 
 
-def _as_rows(matrices: list[Any]) -> list[Rows]:
+def _as_rows(matrices: list[Any], device: str | None) -> list[Rows]:
     if any(sparse.issparse(matrix) for matrix in matrices):
         used = _without_unused_columns([sparse.csr_array(matrix, dtype=float) for matrix in matrices])
         sides = [Rows.of(matrix) for matrix in used]
     else:
         sides = [Rows(sparse.csr_array((len(matrix), 0)), matrix, np.ones(len(matrix))) for matrix in matrices]
-    sides = [replace(side, ceiling=np.inf) for side in sides]
+    sides = [replace(side, ceiling=np.inf, device=device) for side in sides]
     with np.errstate(over="ignore"):
         longest = [float(side.lengths.max(initial=0)) for side in sides]
     for name, length in zip("XY", longest, strict=False):

@@ -27,11 +27,13 @@ class Rows:
     decimals: int = 9
     # Takes the sparse part's place on the left of a product. It must be xS for a symmetric S.
     left_sparse: Sparse | None = None
+    # Where a search with these rows on the left runs: cpu, cuda, or None for wherever is quicker.
+    device: str | None = "cpu"
 
     @classmethod
-    def of(cls, sparse: Sparse) -> Rows:
+    def of(cls, sparse: Sparse, device: str | None = "cpu") -> Rows:
         """Sparse rows of mass 1."""
-        return cls(sparse, nothing_dense(sparse.shape[0]), np.ones(sparse.shape[0]))
+        return cls(sparse, nothing_dense(sparse.shape[0]), np.ones(sparse.shape[0]), device=device)
 
     def __len__(self) -> int:
         return len(self.mass)
@@ -39,8 +41,12 @@ class Rows:
     def take(self, positions: Array | slice) -> Rows:
         """The rows at the given positions."""
         left = None if self.left_sparse is None else self.left_sparse[positions]
-        return Rows(
-            self.sparse[positions], self.dense[positions], self.mass[positions], self.ceiling, self.decimals, left
+        return replace(
+            self,
+            sparse=self.sparse[positions],
+            dense=self.dense[positions],
+            mass=self.mass[positions],
+            left_sparse=left,
         )
 
     def row(self, position: int) -> tuple[Array, Array, float]:

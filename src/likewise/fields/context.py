@@ -71,7 +71,7 @@ class ContextField(TextField):
         from likewise.engine.exact.join import nearest
 
         count, threads = min(_LENDERS, max(1, lenders.shape[0] // _ITEMS_PER_LENDER)), self.settings.threads
-        sides = [Rows.of(own) for own in (texts, lenders) if own is not None]
+        sides = [Rows.of(own, self.settings.device) for own in (texts, lenders) if own is not None]
         hits = nearest(*sides, k=count + (texts is not None), threads=threads)
         hits = hits.where(hits.scores < 1)
         hits = hits.where(np.arange(len(hits.rows)) - np.searchsorted(hits.rows, hits.rows) < count)

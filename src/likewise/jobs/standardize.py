@@ -137,7 +137,11 @@ def _leaders(
     names: pl.DataFrame, real: frozenset[str], settings: Settings, min_score: float | None, joining: Joining
 ) -> Array:
     is_chosen = min_score is not None and (settings.measure or settings.preset)
-    settings = replace(settings, ignore=()) if is_chosen else Settings(measure="chars", threads=settings.threads)
+    settings = (
+        replace(settings, ignore=())
+        if is_chosen
+        else Settings(measure="chars", threads=settings.threads, device=settings.device)
+    )
     corpus = corpus_of([names.select("key")], Roles(None, None, (FieldSpec("text", ("key",)),)), settings)
     joiner = joining(corpus, Restrictions())
     if min_score is not None:

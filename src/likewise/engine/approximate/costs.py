@@ -6,11 +6,12 @@ The figures are fixed, not timed, so that one input always gives one result.
 from likewise.engine.approximate.cells import ITERATIONS, SKETCHED_COLUMNS, TRAINING_ROWS, cell_count
 from likewise.engine.approximate.following import budgets
 from likewise.engine.exact.candidates import Search
-from likewise.engine.exact.join import can_prune
+from likewise.engine.exact.dense import DENSE_CYCLES
+from likewise.engine.exact.join import can_prune, unpruned_cycles
 from likewise.engine.exact.lanes import lanes_cost
-from likewise.engine.exact.postings import cheapest_cut, unpruned_cost
+from likewise.engine.exact.postings import cheapest_cut
 
-_ROUNDED_PRODUCT, _BLAS_PRODUCT = 0.022, 0.07  # for each dense column of a pair
+_BLAS_PRODUCT = 0.07  # for each dense column of a pair
 
 
 class Costs:
@@ -19,10 +20,8 @@ class Costs:
     def __init__(self, search: Search, k: int) -> None:
         self._search, self._k, self._width = search, k, search.left.dense.shape[1]
         self._lanes = lanes_cost(search) * (1 + search.self_join)
-        self._lanes += len(search.left) * len(search.right) * self._width * _ROUNDED_PRODUCT
-        self.exact = self._lanes / (1 + search.self_join)
-        if not self._width:
-            self.exact = min(self.exact, unpruned_cost(search))
+        self._lanes += len(search.left) * len(search.right) * self._width * DENSE_CYCLES
+        self.exact = unpruned_cycles(search)
 
     def pruned(self) -> float:
         """An exact search, pruned if the minimum score allows."""

@@ -17,7 +17,7 @@ from likewise.engine.approximate.heavy_postings import HeavyPostings
 from likewise.engine.approximate.probing import merged, probed
 from likewise.engine.approximate.screening import Screen
 from likewise.engine.exact.candidates import Search
-from likewise.engine.exact.join import k_best
+from likewise.engine.exact.join import k_best, wants_gpu
 from likewise.engine.rows import Hits
 from likewise.errors import missing_extra
 from likewise.notices import counted, log
@@ -34,7 +34,8 @@ _FEW_PROBES, _SMALL_SHARE = 1, 0.02  # cells are tried only if a search this nar
 def approximately_best(search: Search, k: int | None, recall: float, threads: int | None) -> Hits:
     """As `k_best`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
     rows, planner = counted(len(search.left), "row"), None
-    if k and recall < 1 and len(search.left) > 4 * _SAMPLE and search.left.max_norm and search.right.max_norm:
+    is_large = len(search.left) > 4 * _SAMPLE and search.left.max_norm and search.right.max_norm
+    if k and recall < 1 and is_large and not wants_gpu(search, threads):
         planner, goal = _Planner(search, k, threads), recall
         while planner.truth and goal < 1 and (plan := planner.cheapest(goal)):
             hits = planner.run(plan)

@@ -27,6 +27,7 @@ USES_BLAS = _SHAPE is None
 _BLOCK_LANES = _SUMS * _REGISTERS
 _LENGTH = 32767  # of a rounded row, so that a sum fits 32 bits
 _ROWS_AT_ONCE = 4096
+DENSE_CYCLES = 0.022  # of the processor, for each dense column of a pair
 
 
 class DenseProducts:

@@ -1,6 +1,6 @@
 """The exact searches: each row's top k, and all pairs above a score."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import chain
@@ -11,14 +11,15 @@ from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array
 from likewise.engine.exact.candidates import Candidates, PairRule, Plan, Prices, Search, search_of
-from likewise.engine.exact.dense import USES_BLAS
+from likewise.engine.exact.dense import DENSE_CYCLES, USES_BLAS
 from likewise.engine.exact.lanes import Lanes, lanes_cost
 from likewise.engine.exact.postings import BUILDING_CYCLES, PostingsWalk, cheapest_cut, unpruned_cost
 from likewise.engine.exact.selection import Selection, rescored
+from likewise.engine.gpu.choice import gpu_seconds, is_installed, or_on_cpu
 from likewise.engine.rescoring import by_row
 from likewise.engine.rows import Hits, Rows
 from likewise.notices import Forecast, counted, log, progress
-from likewise.parallel import Result, in_order
+from likewise.parallel import Result, in_order, thread_count
 
 # Pruning does not pay if min_score is under this share of the largest possible score.
 _PRUNE_FROM = 0.25
@@ -29,6 +30,8 @@ _FLOOR_FROM, _FLOOR_FROM_K, _FLOOR_ROWS, _UNDER_FLOOR = 16_000, 4, 256, 0.012
 _SIFTED_AT_ONCE = 1 << 14
 # Against few right rows, a task takes several runs of left rows, so that its overhead is spread.
 _PAIRS_PER_TASK, _FEWEST_TASKS = 1 << 22, 16
+# With fewer pairs than this, the GPU is not even considered. With more, the CPU's cost is estimated from so many rows.
+_GPU_FROM, _COSTED_ROWS, _CYCLES_A_SECOND = 2e8, 4096, 3e9
 
 Report = Callable[[float], None]  # takes the share of the work that is done
 
@@ -70,13 +73,17 @@ def nearest_both_ways(
         left, sparse=matrix, dense=np.vstack([left.dense, right.dense]), mass=np.concatenate([left.mass, right.mass])
     )
     search = search_of(both, None, min_score, rule and (lambda rows, others: rule(rows, others - size)))
+    search = replace(search, boundary=size)
     with _progress() as report:
-        rows, others, scores = _select(replace(search, boundary=size), k, threads, report, minimums)
+        found = _select_on_gpu(search, k, threads, minimums) or _select(search, k, threads, report, minimums)
+    rows, others, scores = found
     return Hits(rows, others - size, scores).where(rows < size), Hits(rows - size, others, scores).where(rows >= size)
 
 
 def k_best(search: Search, k: int | None, threads: int | None, could_approximate: bool = True) -> Hits:
     """As `nearest`. In a large search, thresholds start from estimates. Rows whose estimate was too high are redone."""
+    if hits := _select_on_gpu(search, k, threads):
+        return hits
     is_large = min(len(search.left), len(search.right)) >= _FLOOR_FROM
     quicker = could_approximate and k
     with _progress(" `--approximate=True` is quicker, and measures what it misses." if quicker else "") as report:
@@ -113,9 +120,7 @@ def _estimated_minimums(search: Search, k: int, threads: int | None, report: Rep
 
 def _select(search: Search, k: int | None, threads: int | None, report: Report, minimums: Array | None = None) -> Hits:
     """Each row's top k. Pairs under their row's minimum may be missed."""
-    selection = Selection(search, min(k or len(search.right), len(search.right)) or 1, threads)
-    if minimums is not None:
-        np.maximum(selection.thresholds, search.threshold(minimums), out=selection.thresholds)
+    selection = _selection(search, k, threads, minimums)
 
     def offer(batches: Iterator[Candidates]) -> None:
         for candidates in batches:
@@ -125,21 +130,53 @@ def _select(search: Search, k: int | None, threads: int | None, report: Report, 
     return selection.result()
 
 
+def _select_on_gpu(search: Search, k: int | None, threads: int | None, minimums: Array | None = None) -> Hits | None:
+    """As `_select`. None if the search is left to the CPU."""
+    if wants_gpu(search, threads):
+        with or_on_cpu(search.left.device), _progress() as report:
+            from likewise.engine.gpu.plan import gpu_plan
+
+            selection = _selection(search, k, threads, minimums)
+            with gpu_plan(search, k or len(search.right), selection.thresholds, report) as plan:
+                for band in plan.bands:
+                    plan.search(band, selection.offer)
+            return selection.result()
+    return None
+
+
+def _selection(search: Search, k: int | None, threads: int | None, minimums: Array | None) -> Selection:
+    selection = Selection(search, min(k or len(search.right), len(search.right)) or 1, threads)
+    if minimums is not None:
+        np.maximum(selection.thresholds, search.threshold(minimums), out=selection.thresholds)
+    return selection
+
+
 def pairs_above(
     left: Rows, right: Rows | None = None, *, min_score: float, rule: PairRule | None = None, threads: int | None = None
 ) -> Iterator[Hits]:
     """Every pair that reaches `min_score`, in batches ordered by row and other. Without `right`, each pair once."""
     search = search_of(left, right, min_score, rule)
 
-    def score(batches: Iterator[Candidates]) -> Hits:
+    def score(batches: Iterable[Candidates], threads: int | None = 1) -> Hits:
         pairs = Hits.joined([Hits(found.rows.copy(), found.others.copy(), found.high.copy()) for found in batches])
         if not len(pairs.rows):
             return pairs
-        hits = rescored(search, pairs.rows, pairs.others)
+        hits = rescored(search, pairs.rows, pairs.others, threads)
         return hits.where(np.argsort(hits.keys()))
 
     with _progress() as report:
-        batches = _run(search, search.initial_thresholds(), score, threads, report)
+        done = 0  # left rows
+        if wants_gpu(search, threads):
+            with or_on_cpu(search.left.device):
+                from likewise.engine.gpu.plan import gpu_plan
+
+                with gpu_plan(search, None, search.initial_thresholds(), report) as plan:
+                    for band in plan.bands:
+                        plan.search(band, (found := list[Candidates]()).append)
+                        hits, done = score(found, threads), band.stop
+                        if len(hits.rows):
+                            yield hits
+        batches = _run(search, search.initial_thresholds(), score, threads, report, first_row=done)
         yield from (hits for hits in batches if len(hits.rows))
 
 
@@ -186,6 +223,31 @@ def choose_plan(search: Search, threads: int | None) -> Plan:
     return Lanes(search, threads)
 
 
+def wants_gpu(search: Search, threads: int | None) -> bool:
+    """Whether the GPU is asked for, or should be quicker. The choice never changes a result."""
+    device, sides = search.left.device, (search.left, search.right)
+    if device == "cpu" or not all(side.max_norm for side in sides):
+        return False
+    pairs = len(search.left) * len(search.right) / (1 + search.self_join)
+    if device == "cuda" or pairs < _GPU_FROM or not is_installed():
+        return device == "cuda"
+    on_gpu = gpu_seconds(pairs, sum(side.sparse.nnz + side.dense.size for side in sides))
+    cycles = on_gpu * _CYCLES_A_SECOND * thread_count(threads)
+    samples = [side.take(slice(0, None, len(side) // _COSTED_ROWS + 1)) for side in sides]
+    sample = Search(samples[0], samples[1].take(slice(1, None)) if search.self_join else samples[1], False)
+    if unpruned_cycles(sample) * pairs / (len(sample.left) * len(sample.right)) < cycles:
+        return False
+    return bool(search.left.dense.shape[1]) or not can_prune(search) or cheapest_cut(search)[0] > cycles
+
+
+def unpruned_cycles(search: Search) -> float:
+    """About how many processor cycles the quickest plan takes, if it prunes nothing."""
+    if width := search.left.dense.shape[1]:
+        pairs = len(search.left) * len(search.right) / (1 + search.self_join)
+        return float(lanes_cost(search) + pairs * width * DENSE_CYCLES)
+    return min(lanes_cost(search), unpruned_cost(search))
+
+
 def _run(
     search: Search,
     thresholds: Array,
@@ -193,9 +255,10 @@ def _run(
     threads: int | None,
     report: Report,
     both_rows: bool = False,
+    first_row: int = 0,
 ) -> Iterator[Result]:
     """Yield `take(candidates)` for each range of left rows. With `both_rows`, right rows have thresholds too."""
-    if not (search.left.max_norm and search.right.max_norm):
+    if first_row == len(search.left) or not (search.left.max_norm and search.right.max_norm):
         return
     plan = choose_plan(search, threads)
     right_thresholds = thresholds if both_rows else np.full(len(search.right), np.inf, np.float32)
@@ -208,8 +271,8 @@ def _run(
         return take(found.where(rule(found.rows, found.others)) if rule else found for found in batches)
 
     with threadpool_limits(1, "blas") if search.left.dense.shape[1] and USES_BLAS else nullcontext():
-        for task, result in enumerate(in_order(work, range(0, size, step), threads), 1):
-            to_do = max(0.0, 1 - task * step / size)
+        for task, result in enumerate(in_order(work, range(first_row, size, step), threads), 1):
+            to_do = max(0.0, 1 - (first_row + task * step) / size)
             report(1 - to_do**2 if search.self_join and not search.boundary else 1 - to_do)
             yield result
 

@@ -15,6 +15,8 @@ _PAIRS_AT_ONCE = 20_000
 
 def is_quicker(search: Search) -> bool:
     """Whether to search this way."""
+    if search.left.device == "cuda":
+        return False
     right = search.right
     steps = right.sparse.nnz + right.sparse.shape[1] + len(right) * (60 + right.dense.shape[1] // 8)
     return "likewise.engine.exact.join" not in sys.modules and len(search.left) * steps <= _MOST_STEPS

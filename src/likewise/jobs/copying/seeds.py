@@ -44,7 +44,9 @@ def find_anchors(
         return hits.renumbered(left, left if right is None else right)
 
     blocks = Blocks(wording)
-    hits = joined(replace(Rows.of(blocks.rare_pairs()), ceiling=np.inf), blocks.owners, None, _ANCHOR)
+    hits = joined(
+        replace(Rows.of(blocks.rare_pairs(), wording.settings.device), ceiling=np.inf), blocks.owners, None, _ANCHOR
+    )
     if anchoring is not None:
         rows, others, scores = joined(wording.rows, wording.sentences.owners, _NEAREST_BY_MEANING, anchoring)
         more = Hits(blocks.of_sentence[rows], blocks.of_sentence[others], scores + _ANCHOR)

@@ -18,6 +18,8 @@ from likewise.linkage.attributes import attributes_of
 from likewise.linkage.evidence import PRIOR, Evidence, Pairs
 from likewise.linkage.linker import Linker, SearchAmong
 from likewise.notices import counted, log
+from likewise.records.answered_cells import comparable
+from likewise.records.answered_rows import may_renumber
 from likewise.records.decisions import read_decisions
 from likewise.records.records import Records
 from likewise.records.roles import FieldSpec, Roles
@@ -46,13 +48,13 @@ def link(
 
 def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Joiner"]) -> SearchAmong:
     """What finds candidates by their texts. With two tables, the first `left` rows are the left table's."""
-    threads = corpus.settings.threads
+    threads, device = corpus.settings.threads, corpus.settings.device
 
     def search(positions: Array, texts: pl.Series, measure: str, k: int) -> Pairs:
         filled = np.flatnonzero(texts.str.contains(r"\w").fill_null(False))
         own, roles = corpus.records.take(positions[filled]), Roles(None, None, (FieldSpec("text", (_TEXT,)),))
         frame = own.frame.with_columns(texts[filled].alias(_TEXT))
-        joiner = joiner_of(corpus_of([frame], roles, Settings(measure=measure, threads=threads)))
+        joiner = joiner_of(corpus_of([frame], roles, Settings(measure=measure, threads=threads, device=device)))
         halves = np.split(np.arange(len(filled)), [np.searchsorted(positions[filled], left or 0)])
         if left is None:
             hits = Hits.joined(list(joiner.nearest(None, None, k, None)))
@@ -103,6 +105,8 @@ def review_table(linker: Linker, sides: Sequence[Records], pairs: Pairs, show: S
     columns = {"id": sides[0].ids.gather(positions[0]), "other_id": sides[-1].ids.gather(positions[1])}
     columns["label"] = pl.Series([], dtype=pl.String).clear(len(pairs.rows))
     groups = [(attribute.columns[0], attribute.columns[-1]) for attribute in linker.attributes]
+    # Where ids can shift, an answer's rows are found again by all their cells.
+    show = [[*own, *comparable(side)] if may_renumber(side) else own for own, side in zip(show, sides, strict=True)]
     for group in [*groups, (show[0], show[-1])]:
         for prefix, side, names, own in zip(("", "other_"), (sides[0], sides[-1]), group, positions, strict=True):
             for column in map(side.column, names):

@@ -24,7 +24,7 @@ class Audience:
     @cached_property
     def taste(self) -> SharedTaste | None:
         """Which items are liked together. One person's ratings cannot tell."""
-        return SharedTaste(self.likings, self.corpus.settings.threads) if len(self.ratings.users) > 1 else self._others
+        return SharedTaste(self.likings, self.corpus.settings) if len(self.ratings.users) > 1 else self._others
 
     def holds(self, ratings: Ratings) -> bool:
         """Whether these are the same ratings."""

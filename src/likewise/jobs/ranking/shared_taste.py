@@ -9,6 +9,7 @@ from scipy import linalg, sparse
 from likewise.arrays import Array, Sparse, unit_rows
 from likewise.corpus.learned import Learned
 from likewise.engine.rows import Rows
+from likewise.settings import Settings
 
 # EASE needs a dense square matrix, so it covers only this many of the most liked items: 128 MB.
 DENSE_ITEMS = 4000
@@ -22,12 +23,12 @@ _LINK_WEIGHT = 0.01
 class SharedTaste:
     """Weights from item to item: EASE (Steck, 2019) among the most liked, and sparse links for the rest."""
 
-    def __init__(self, likings: Sparse, threads: int | None) -> None:
+    def __init__(self, likings: Sparse, settings: Settings) -> None:
         likes = likings.maximum(0).tocsr()
         likes.eliminate_zeros()
         fans = np.bincount(likes.indices, minlength=likes.shape[1])
         liked = np.argsort(-fans, kind="stable")[: np.count_nonzero(fans)]
-        self._hold(liked, _ease(likes[:, liked[:DENSE_ITEMS]]), _links(likes, liked[DENSE_ITEMS:], threads))
+        self._hold(liked, _ease(likes[:, liked[:DENSE_ITEMS]]), _links(likes, liked[DENSE_ITEMS:], settings))
 
     def _hold(self, liked: Array, dense: Array, links: Sparse) -> None:
         """`liked` has the positions of the items that have fans. `dense` is among the first of them."""
@@ -81,13 +82,13 @@ def _ease(likes: Sparse) -> Array:
     return np.ascontiguousarray(weights)
 
 
-def _links(likes: Sparse, tail: Array, threads: int | None) -> Sparse:
+def _links(likes: Sparse, tail: Array, settings: Settings) -> Sparse:
     size = likes.shape[1]
     if not len(tail):
         return sparse.csr_array((size, size))
     from likewise.engine.exact.join import nearest_of_some
 
-    items = Rows.of(unit_rows(likes.T.tocsr()))
-    hits = nearest_of_some(items, tail, _LINKS, threads)
+    items = Rows.of(unit_rows(likes.T.tocsr()), settings.device)
+    hits = nearest_of_some(items, tail, _LINKS, settings.threads)
     links = sparse.csr_array((hits.scores * _LINK_WEIGHT, (tail[hits.rows], hits.others)), shape=(size, size))
     return links.maximum(links.T)

@@ -91,7 +91,7 @@ class Bm25:
 
         lexicon = replace(self.lexicon, df=df, size=self.size)
         vectors = lexicon.weigh(Counts(lexicon.labels, self.counts.T.tocsr()), unit=True)
-        hits = nearest(Rows.of(vectors), k=LENDERS, threads=lexicon.settings.threads)
+        hits = nearest(Rows.of(vectors, lexicon.settings.device), k=LENDERS, threads=lexicon.settings.threads)
         shares = BORROWED_SHARE * hits.scores / np.bincount(hits.rows, hits.scores)[hits.rows]
         return sparse.csr_array((shares, (hits.others, hits.rows)), shape=(self.size, self.size))
 
