@@ -6,8 +6,8 @@ import pytest
 from scipy.optimize import linear_sum_assignment
 
 import likewise
-from likewise.jobs.pairs.joiner import Joiner
-from likewise.jobs.pairs.local_joiner import LocalJoiner
+from likewise.pairs.joiner import Joiner
+from likewise.pairs.local_joiner import LocalJoiner
 
 
 def similar_names(rng, size):
@@ -20,7 +20,7 @@ def similar_names(rng, size):
 @pytest.mark.parametrize("sizes", [(300, 300), (90, 260), (260, 90)])
 @pytest.mark.parametrize(("min_score", "rule"), [(0, None), (0.4, None), (0, "same"), (0.2, "different")])
 def test_the_total_is_the_best(seed, sizes, min_score, rule, monkeypatch):
-    monkeypatch.setattr("likewise.jobs.match._CANDIDATES", [20, 2][seed % 2])
+    monkeypatch.setattr("likewise.linkage.match.by_score._CANDIDATES", [20, 2][seed % 2])
     monkeypatch.setattr("likewise.engine.exact.join._SIFTED_AT_ONCE", 100)
     rng = np.random.default_rng(seed)
     left, right = (similar_names(rng, size) for size in sizes)
@@ -42,7 +42,7 @@ def test_the_search_that_a_cluster_uses_gives_the_same_pairs(monkeypatch):
     sides = [similar_names(rng, 300)["name"].to_list() for _ in range(2)]
     expected = likewise.match(*sides, one_to_one=True, min_score=0)
     monkeypatch.setattr(LocalJoiner, "pairs_above_prices", Joiner.pairs_above_prices)
-    monkeypatch.setattr("likewise.jobs.pairs.joiner._PAIRS_AT_ONCE", 5000)
+    monkeypatch.setattr("likewise.pairs.joiner._PAIRS_AT_ONCE", 5000)
     assert likewise.match(*sides, one_to_one=True, min_score=0).equals(expected)
 
 

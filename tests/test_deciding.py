@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 import likewise
 from likewise import Collection, LikewiseError
-from likewise.linkage.blocking import within_blocks
-from likewise.linkage.evidence import Pairs
-from likewise.linkage.grouping import grouped
-from likewise.linkage.kinds import kind_of, normalized
-from likewise.linkage.rivals import rivalry
+from likewise.linkage.model.blocking import within_blocks
+from likewise.linkage.model.clustering import grouped
+from likewise.linkage.model.evidence import Pairs
+from likewise.linkage.model.rivals import rivalry
+from likewise.schema.old_kinds import kind_of, normalized
 
 CUSTOMERS = Path(__file__).parents[1] / "examples" / "customers.csv"
 TRUE = [("C01", "C03"), ("C01", "C12"), ("C03", "C12"), ("C05", "C06"), ("C09", "C10")]

@@ -11,8 +11,8 @@ from reference import best
 
 import likewise
 from likewise import Collection
-from likewise.jobs.pairs import joiner
-from likewise.jobs.pairs.local_joiner import LocalJoiner
+from likewise.pairs import joiner
+from likewise.pairs.local_joiner import LocalJoiner
 from likewise.values import limits
 
 ROWS = st.lists(

@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 from likewise.errors import ItemNotFoundError, LikewiseError
-from likewise.records.ratings import read_ratings
+from likewise.recommend.ratings import read_ratings
 from likewise.records.records import Records
-from likewise.records.roles import Roles
+from likewise.schema.roles import Roles
 from likewise.values.tags import tag_lists
 
 BOOKS = {

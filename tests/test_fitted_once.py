@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from likewise import Collection
-from likewise.jobs.ranking import shared_taste
+from likewise.recommend import item_weights as shared_taste
 
 ITEMS = {"id": list("abcd"), "text": ["red fox", "blue whale", "green frog", "red whale"]}
 RATINGS = {"user": list("uuvvw"), "item": list("ababa"), "rating": [5, 5, 5, 4, 5]}

@@ -12,7 +12,7 @@ import pytest
 
 import likewise
 from likewise.io.read.sources import read_files
-from likewise.jobs.results import tables as results
+from likewise.results import tables as results
 from likewise.settings import Settings
 from likewise.values import frames
 

@@ -9,8 +9,8 @@ import pytest
 
 import likewise
 from likewise import Collection, LikewiseError
-from likewise.jobs.ranking import shared_taste
-from likewise.store import taste
+from likewise.recommend import item_weights as shared_taste
+from likewise.store import item_weights as taste
 from likewise.store.container import transaction
 
 ITEMS = {"id": [f"film{n}" for n in range(12)], "text": [f"word{n} theme{n % 3}" for n in range(12)]}

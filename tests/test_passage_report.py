@@ -8,8 +8,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from likewise.alignment.report import write_passage_report
 from likewise.api.copying import found_in
-from likewise.io.write.passage_report import write_passage_report
 
 HOSTILE = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1> &amp; {data}"
 FERRY = "The ferry leaves the harbour at dawn."

@@ -11,7 +11,7 @@ from scipy import sparse
 
 import likewise
 from likewise import Collection
-from likewise.jobs.ranking import shared_taste
+from likewise.recommend import item_weights as shared_taste
 from likewise.settings import Settings
 
 
@@ -187,5 +187,5 @@ def test_reasons_for_many_ratings_take_little_memory(monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 30e6
     finally:
         tracemalloc.stop()
-    monkeypatch.setattr("likewise.jobs.recommend._PAIRS_AT_ONCE", 20_000)
+    monkeypatch.setattr("likewise.recommend.recommender._PAIRS_AT_ONCE", 20_000)
     assert items.recommend(ratings, scale="1-5", k=120, why=True).equals(table) and len(table) == 120

@@ -18,7 +18,7 @@ from fastapi.testclient import TestClient
 import likewise
 from likewise.io.formats import WRITABLE, call
 from likewise.io.read.sources import read_table
-from likewise.jobs.results.differences import marked_differences
+from likewise.linkage.review.differences import marked_differences
 from likewise.server.app import create_app
 from likewise.server.guard import Access
 from likewise.server.service import Offers

@@ -8,7 +8,7 @@ import pytest
 
 import likewise
 from likewise import Collection, compare
-from likewise.jobs import matrix
+from likewise.similarity import matrix
 
 MEASURES = pytest.mark.parametrize("measure", ["tfidf", "chars"])
 

@@ -12,7 +12,7 @@ from fastapi.testclient import TestClient
 import likewise
 from likewise import Collection, LikewiseError
 from likewise.cli.main import main
-from likewise.jobs import search
+from likewise.search import searcher as search
 from likewise.server.app import create_app
 from likewise.server.guard import Access
 

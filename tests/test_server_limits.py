@@ -53,7 +53,7 @@ def test_reasons_quote_only_the_start_of_a_long_query(monkeypatch):
     collection, queries = Collection(TEXTS, text="text"), ["sea wave " * 2000, "storm"]
     table = collection.similar(query=queries, why=True)
     assert {part["because"] for why in table["why"] for part in why} == {queries[0][:79] + "…", "storm"}
-    monkeypatch.setattr("likewise.jobs.similar._ENTRIES_AT_ONCE", 6)
+    monkeypatch.setattr("likewise.similarity.similar._ENTRIES_AT_ONCE", 6)
     assert collection.similar(query=queries, why=True).equals(table)
 
 

@@ -44,8 +44,8 @@ def test_neighbors_of_form_letters(seed, k, apart):
     teams = np.array(rng.choices([0, 1], k=300))
     collection = likewise.Collection({"text": with_letters(rng), "team": teams}, text="text")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("likewise.jobs.pairs.local_joiner._FREQUENT", 30)
-        patch.setattr("likewise.jobs.pairs.joiner._TIES_PER_ITEM", 2)
+        patch.setattr("likewise.pairs.local_joiner._FREQUENT", 30)
+        patch.setattr("likewise.pairs.joiner._TIES_PER_ITEM", 2)
         found = collection.neighbors(k, different="team" if apart else None)
     assert found["id", "other_id", "score"].rows() == nearest(collection, k, teams[:, None] != teams if apart else True)
 
@@ -57,7 +57,7 @@ def test_neighbors_within_a_narrow_span(seed, span):
     prices = np.array([rng.randrange(600) / 10 if rng.random() < 0.9 else np.nan for _ in range(300)])
     collection = likewise.Collection(pl.DataFrame({"text": texts(rng, 300), "price": prices}), text="text")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("likewise.jobs.pairs.local_joiner._SMALLEST_WINDOW", 16)
+        patch.setattr("likewise.pairs.local_joiner._SMALLEST_WINDOW", 16)
         found = collection.neighbors(3, within=f"price:{span}")
     assert found["id", "other_id", "score"].rows() == nearest(
         collection, 3, abs(prices[:, None] - prices) <= span + 1e-9
@@ -70,8 +70,8 @@ def test_crowded_groups_are_the_same_by_halves(seed, min_score, keep):
     collection = likewise.Collection(with_letters(random.Random(seed)))
     expected = collection.duplicates(min_score, groups=True, keep=keep)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("likewise.jobs.pairs.groups._FEW_ITEMS", 8)
-        patch.setattr("likewise.jobs.pairs.groups._PAIRS_PER_ITEM", 0.1)
+        patch.setattr("likewise.linkage.duplicates.groups._FEW_ITEMS", 8)
+        patch.setattr("likewise.linkage.duplicates.groups._PAIRS_PER_ITEM", 0.1)
         assert collection.duplicates(min_score, groups=True, keep=keep).equals(expected)
 
 
@@ -135,7 +135,7 @@ finally: assert "numba" not in sys.modules"""
 @pytest.mark.parametrize("plain_up_to", [0, 10**9])
 def test_phrases_are_found_far_down_the_ranking_by_either_counter(plain_up_to, monkeypatch):
     monkeypatch.setattr("likewise.text.counter._PLAIN_UP_TO", plain_up_to)
-    monkeypatch.setattr("likewise.jobs.searching.phrases._MOST_ITEMS", 60)
+    monkeypatch.setattr("likewise.search.phrases._MOST_ITEMS", 60)
     rows = texts(random.Random(0), 800, 30)
     found = likewise.Collection(rows).search('"w0 w1" -"w2 w0"', k=None)["id"]
     assert sorted(found) == [

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from likewise import Collection
-from likewise.records.legal_forms import without_legal_forms
+from likewise.schema.legal_forms import without_legal_forms
 
 PAYMENTS = Path(__file__).parent.parent / "examples" / "payments.csv"
 GROUPS = ["1", "2", "1", "3", "1", "2", "4", "1"]

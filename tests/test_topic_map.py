@@ -18,9 +18,9 @@ from scipy.spatial import KDTree
 
 from likewise.errors import LikewiseError
 from likewise.io.write import report
-from likewise.io.write.map_picture import _fonts, draw_map
-from likewise.io.write.topic_map import map_data, write_topic_map
-from likewise.jobs.grouping.layout import layout
+from likewise.topics.layout import layout
+from likewise.topics.map_picture import _fonts, draw_map
+from likewise.topics.map_report import map_data, write_topic_map
 
 HOSTILE = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1> &amp; {data}"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}

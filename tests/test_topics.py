@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import likewise
 from likewise.engine.rows import Rows
-from likewise.jobs.grouping.centres import Centres
+from likewise.topics.centroids import Centres
 
 
 def articles(topics, each, seed=0):
@@ -109,7 +109,7 @@ def test_the_command(run, tmp_path):
 
 def test_a_heat_map_by_topic_has_its_rows_in_blocks(run, tmp_path, monkeypatch):
     drawn = []
-    monkeypatch.setattr("likewise.io.write.heat_map.draw_heat_map", lambda *arguments: drawn.extend(arguments))
+    monkeypatch.setattr("likewise.similarity.heat_map.draw_heat_map", lambda *arguments: drawn.extend(arguments))
     texts = ["calm sea", "desert road", "sea storm", "long road", "deep sea"]
     pl.DataFrame({"text": texts}).write_csv(tmp_path / "notes.csv")
     assert run("matrix", tmp_path / "notes.csv", "--by-topic", "-o", tmp_path / "map.png").status == 0

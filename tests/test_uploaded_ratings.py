@@ -10,7 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 import likewise
-from likewise.records import rated_titles
+from likewise.recommend import title_join as rated_titles
 from likewise.server.app import create_app
 from likewise.server.guard import Access
 

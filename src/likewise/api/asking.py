@@ -15,16 +15,16 @@ from likewise.api.signatures import public
 from likewise.backends.memory import Memory
 from likewise.backends.opening import joiner_of
 from likewise.errors import LikewiseError
-from likewise.jobs.matrix import matrix, matrix_pieces
-from likewise.jobs.ranking.ranker import Steering
-from likewise.jobs.results.tables import Wanted
-from likewise.jobs.similar import similar
-from likewise.jobs.weights import weights
-from likewise.jobs.words import words
 from likewise.keywords import as_tuple, picked
-from likewise.records.judgements import read_judgements, read_queries
-from likewise.records.known_pairs import read_pairs
-from likewise.records.ratings import Ratings, read_ratings
+from likewise.pairs.known_pairs import read_pairs
+from likewise.ranking.ranker import Steering
+from likewise.recommend.ratings import Ratings, read_ratings
+from likewise.results.tables import Wanted
+from likewise.search.judgements import read_judgements, read_queries
+from likewise.similarity.matrix import matrix, matrix_pieces
+from likewise.similarity.similar import similar
+from likewise.similarity.weights import weights
+from likewise.similarity.words import words
 
 Scores = NDArray[np.float64]
 
@@ -53,8 +53,8 @@ class Asking(Items[Table]):
         >>> films.search('"great white" shark -robot', k=1)["title"].to_list()
         ['Jaws']
         """
-        from likewise.jobs.search import Searcher, search
-        from likewise.jobs.searching.syntax import parse
+        from likewise.search.searcher import Searcher, search
+        from likewise.search.syntax import parse
 
         if (query is None) == (options.get("queries") is None):
             raise LikewiseError("Say what to look for: either one query, or many with `--queries FILE`.")
@@ -75,7 +75,7 @@ class Asking(Items[Table]):
         >>> films.recommend({"Alien": 5, "Toy Story": 1}, scale=(1, 5), k=1)["title"].to_list()
         ['Aliens']
         """
-        from likewise.jobs.recommend import recommend
+        from likewise.recommend.recommender import recommend
 
         audience = self._last_fit.audience(self._backend, ratings, options.get("on"), options.get("scale"))
         read = audience.ratings
@@ -85,7 +85,7 @@ class Asking(Items[Table]):
     @public
     def also_liked(self, to: o.To = (), *, k: o.K = 10, where: o.Where = None, show: o.Show = ()) -> Table:
         """Find what the people who liked some items also liked: rank, id, score. It needs `learn` first."""
-        from likewise.jobs.also_liked import also_liked
+        from likewise.recommend.also_liked import also_liked
 
         corpus = self._backend.corpus
         if (taste := self._last_fit.taste(self._backend, corpus)) is None:
@@ -103,7 +103,7 @@ class Asking(Items[Table]):
         >>> Collection(["ACME Limited", "Acme Ltd", "Bolt", "Acme Ltd"]).standardize()["canonical"].to_list()
         ['Acme Ltd', 'Acme Ltd', 'Bolt', 'Acme Ltd']
         """
-        from likewise.jobs.standardize import renamed_columns, standardize
+        from likewise.linkage.standardize.standardizer import renamed_columns, standardize
 
         backend, canonical = self._backend.holding(None), options.get("canonical") or "commonest"
         scale = self._scale_for(options)
@@ -127,7 +127,7 @@ class Asking(Items[Table]):
         >>> films.evaluate(label="director", measure="tfidf").columns
         ['setting', 'precision', 'ndcg']
         """
-        from likewise.jobs import evaluate
+        from likewise.evaluation import evaluate
 
         if (k := options.get("k", 10)) is None:
             raise LikewiseError("evaluate judges the first k results of each list, so k must be a whole number.")

@@ -28,12 +28,12 @@ from likewise.io.read.folders import is_documents
 from likewise.io.read.objects import is_pandas, original_ids
 from likewise.io.read.sources import is_path
 from likewise.io.read.streams import existing
-from likewise.jobs.marks import mark
 from likewise.keywords import as_tuple, picked
 from likewise.notices import counted, log
 from likewise.parallel import check_not_forked
-from likewise.records.roles import Roles
+from likewise.schema.roles import Roles
 from likewise.settings import Settings
+from likewise.similarity.marks import mark
 from likewise.store.index import Index, save
 from likewise.values.frames import as_text, column_of
 from likewise.values.tags import tag_lists

@@ -46,7 +46,7 @@ def compare_pairs(pairs: o.Source | PandasLike, **options: Unpack[o.ComparePairs
     Args:
         pairs: A list of (text, text), or a source. Two names in `text` choose a source's columns.
     """
-    from likewise.jobs import compare as job
+    from likewise.similarity import compare as job
 
     if isinstance(pairs, list) and all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs):
         frame = pl.DataFrame([column_of(name, [pair[side] for pair in pairs]) for side, name in enumerate("ab")])

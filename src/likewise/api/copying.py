@@ -14,16 +14,16 @@ from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
 from likewise.io.read.sources import is_path, read_text
 from likewise.io.write.writing import replacing
-from likewise.jobs.pairs.restrictions import Restrictions
-from likewise.jobs.results.tables import Wanted
 from likewise.keywords import picked
 from likewise.notices import recorded
+from likewise.pairs.restrictions import Restrictions
 from likewise.records.records import Records
+from likewise.results.tables import Wanted
 from likewise.settings import ROLES
 
 if TYPE_CHECKING:
-    from likewise.jobs.copying.wording import Wording
-    from likewise.jobs.passages import Passages
+    from likewise.alignment.passages import Passages
+    from likewise.alignment.wording import Wording
 
 
 class Copying(Items[Table]):
@@ -65,7 +65,7 @@ def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) 
 
 def found_in(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
     """The passages of one source or two."""
-    from likewise.jobs.passages import Passages
+    from likewise.alignment.passages import Passages
 
     restrictions, least = picked(Restrictions, options), picked(Wanted, options).min_score or 0
     scale = sources[0]._scale_for(options) if isinstance(sources[0], Items) else picked(Scale, options)
@@ -75,7 +75,7 @@ def found_in(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
 
 def prepared(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[list[Records], "Wording"]:
     """The documents and their wording, which is the same whichever item's passages are wanted."""
-    from likewise.jobs.copying.documents import read_documents, wording_of
+    from likewise.alignment.documents import read_documents, wording_of
 
     given = [each._backend.local() if isinstance(each, Items) else corpus_or_source(each) for each in sources]
     inherited = next((each.settings.given() for each in given if isinstance(each, Corpus)), {})

@@ -12,9 +12,9 @@ from likewise.corpus.corpus import Corpus
 from likewise.corpus.learned import Learned
 from likewise.io.read.objects import frame_from_object, is_pandas
 from likewise.io.read.sources import is_path
-from likewise.jobs.ranking.audience import Audience
-from likewise.jobs.ranking.shared_taste import SharedTaste
-from likewise.records.ratings import read_ratings
+from likewise.recommend.item_weights import SharedTaste
+from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.ratings import read_ratings
 
 
 class LastFit:

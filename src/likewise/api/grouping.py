@@ -2,6 +2,7 @@
 
 import pathlib
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Unpack
 
 from likewise import options as o
@@ -9,14 +10,13 @@ from likewise.api.base import Items, Table
 from likewise.api.signatures import public
 from likewise.backends.opening import joiner_of
 from likewise.errors import LikewiseError
-from likewise.io.formats import call
 from likewise.io.write.writing import replacing
-from likewise.jobs.pairs.restrictions import Restrictions
+from likewise.pairs.restrictions import Restrictions
 
 if TYPE_CHECKING:
-    from likewise.jobs.topics import Topics
+    from likewise.topics.tables import Topics
 
-_MAP_WRITERS = {".html": "write.topic_map:write_topic_map", ".png": "write.map_picture:draw_map"}
+_MAP_WRITERS = {".html": "likewise.topics.map_report:write_topic_map", ".png": "likewise.topics.map_picture:draw_map"}
 
 
 class Grouping(Items[Table]):
@@ -37,14 +37,14 @@ class Grouping(Items[Table]):
             sources = [str(source) for source in self._backend.sources]
             name = pathlib.Path(sources[0]).name if sources else "the collection"
             with replacing(path, sources) as draft, draft.open("wb") as stream:
-                call(_MAP_WRITERS[path.suffix.lower()], stream, name, found.points(), found.summary())
+                resolve_name(_MAP_WRITERS[path.suffix.lower()])(stream, name, found.points(), found.summary())
         show: Any = options.get("show", ())
         return self._table(found.summary() if options.get("summary") else found.listed(show))
 
 
 def topics_of(items: Items[Any], options: Mapping[str, Any]) -> "Topics":
     """The topics of a collection, from which its tables and its map are made."""
-    from likewise.jobs.topics import Topics, count_asked
+    from likewise.topics.tables import Topics, count_asked
 
     asked, backend = count_asked(options.get("topics")), items._backend
     return Topics(backend.local(), joiner_of(backend, Restrictions(), items._scale_for(options)), asked)

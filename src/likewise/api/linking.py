@@ -29,19 +29,19 @@ from likewise.corpus.reading import read_settings
 from likewise.errors import LikewiseError
 from likewise.io.read.objects import is_pandas
 from likewise.io.read.sources import read_table
-from likewise.jobs.pairs.answering import Answering
-from likewise.jobs.pairs.evidence import must_agree
-from likewise.jobs.pairs.restrictions import Restrictions
-from likewise.jobs.results.tables import Wanted
 from likewise.keywords import picked
-from likewise.linkage.attributes import is_named_as_prose, is_prose
+from likewise.linkage.duplicates.agreement import must_agree
+from likewise.linkage.model.attributes import is_named_as_prose, is_prose
+from likewise.linkage.review.options import Answering
 from likewise.notices import log
+from likewise.pairs.restrictions import Restrictions
+from likewise.results.tables import Wanted
 from likewise.settings import ROLES, Settings
 
 if TYPE_CHECKING:
-    from likewise.jobs.duplicates import Form
-    from likewise.jobs.pairs.joiner import Joiner
-    from likewise.jobs.reviewing import Review
+    from likewise.linkage.duplicates.by_score import Form
+    from likewise.linkage.review.questions import Review
+    from likewise.pairs.joiner import Joiner
 
 
 def columns_read(options: Mapping[str, Any]) -> list[str] | None:
@@ -86,8 +86,8 @@ class _Duplicates:
     is_new: Array | None
 
     def decided(self, answering: Answering) -> Iterator[pl.DataFrame]:
-        from likewise.jobs.decided_duplicates import decided_duplicates
-        from likewise.jobs.pairs.deciding import link
+        from likewise.linkage.decision import link
+        from likewise.linkage.duplicates.by_model import decided_duplicates
 
         corpus = _comparable(self.backend.local())
         linker = link([corpus.records], corpus, self.restrictions, answering, _joining(self.restrictions, self.scale))
@@ -96,12 +96,12 @@ class _Duplicates:
         )
 
     def without_copies(self) -> Iterator[pl.DataFrame]:
-        from likewise.jobs.unique import unique_rows
+        from likewise.linkage.duplicates.unique import unique_rows
 
         return iter([unique_rows(self.backend.local(), None, self.form, self.restrictions, self.is_new)])
 
     def by_score(self) -> Iterator[pl.DataFrame]:
-        from likewise.jobs.duplicates import duplicates
+        from likewise.linkage.duplicates.by_score import duplicates
 
         backend, restrictions = self.backend, self.restrictions
         min_score = self.wanted.min_score or 0
@@ -127,7 +127,7 @@ class Linking(Items[Table]):
         >>> Collection(["storm at sea", "desert road", "calm sea"]).neighbors(k=1)["id", "other_id"].rows()
         [(0, 2), (2, 0)]
         """
-        from likewise.jobs.neighbors import neighbors
+        from likewise.similarity.neighbors import neighbors
 
         wanted, where = picked(Wanted, options, k=k), options.get("where")
         backend = self._backend.holding(columns_read(options), where)
@@ -154,7 +154,7 @@ class Linking(Items[Table]):
         >>> Collection(["storm at sea", "desert road", "Storm at sea!"]).duplicates().rows()
         [(0, 2, 1.0)]
         """
-        from likewise.jobs.duplicates import Form
+        from likewise.linkage.duplicates.by_score import Form
 
         form, answering = picked(Form, options), picked(Answering, options)
         form.check(self._backend.settings, answering.review)
@@ -184,7 +184,7 @@ class Linking(Items[Table]):
 
     def _with_new(self, backend: Backend, form: "Form", replaces: bool) -> tuple[Backend, Array | None, Any]:
         """The items with those of `new`; which are new; and the caller's own rows, if `unique` is to filter those."""
-        from likewise.jobs.duplicates import with_new_rows
+        from likewise.linkage.duplicates.by_score import with_new_rows
 
         if form.new is None:
             return backend, None, self._rows
@@ -245,13 +245,13 @@ def match_tables(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator[
         *sides, settings, scale, restrictions.columns, show and wanted.show if by_score else None
     )
     if _decides(answering, by_score, settings, lambda: not tables.roles.has_embedding):
-        from likewise.jobs.decided_match import decided_match
-        from likewise.jobs.pairs.deciding import link
+        from likewise.linkage.decision import link
+        from likewise.linkage.match.by_model import decided_match
 
         linker = link(tables.sides, backend.corpus, restrictions, answering, _joining(restrictions, scale))
         table = decided_match(linker, tables.sides, backend.corpus, wanted, answering)
     else:
-        from likewise.jobs.match import Matcher
+        from likewise.linkage.match.by_score import Matcher
 
         matcher = Matcher(*tables.sides, joiner_of(backend, restrictions, scale))
         if "pairs" in options:
@@ -283,7 +283,7 @@ def holds_records(items: Items[Any]) -> bool:
 
 def review_of(left: Items[Any], right: Items[Any] | None = None) -> "Review":
     """The review of a collection's duplicates, or of its matches in `right`."""
-    from likewise.jobs.reviewing import Review
+    from likewise.linkage.review.questions import Review
 
     corpus, joining = corpus_or_source(left), _joining(Restrictions(), Scale())
     if right is None:

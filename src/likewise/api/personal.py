@@ -9,13 +9,13 @@ import polars as pl
 from likewise import options as o
 from likewise.api.asking import Asking
 from likewise.io.read.uploads import Upload
-from likewise.jobs.ranking.audience import Audience
-from likewise.jobs.ranking.ranker import Steering
-from likewise.jobs.recommend import recommend
-from likewise.jobs.results.tables import Wanted
 from likewise.keywords import checked, declared, picked
-from likewise.records.rated_account import account_of
-from likewise.records.ratings import Ratings
+from likewise.ranking.ranker import Steering
+from likewise.recommend.join_report import account_of
+from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.ratings import Ratings
+from likewise.recommend.recommender import recommend
+from likewise.results.tables import Wanted
 
 
 def joined(collection: Asking[Any], upload: Upload, on: str | None, scale: str | None) -> dict[str, Any]:

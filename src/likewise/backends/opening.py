@@ -14,14 +14,14 @@ from likewise.corpus.two_tables import TwoTables
 from likewise.engine.matrices import recall_goal
 from likewise.errors import LikewiseError
 from likewise.io.read.sources import is_path, read_table, table_files
-from likewise.jobs.pairs.restrictions import Restrictions
+from likewise.pairs.restrictions import Restrictions
 from likewise.settings import Settings
 from likewise.store.container import is_index
 from likewise.store.index import Index
 
 if TYPE_CHECKING:
     from likewise.backends.cluster.workers import Workers
-    from likewise.jobs.pairs.joiner import Joiner
+    from likewise.pairs.joiner import Joiner
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def joiner_of(backend: Backend, restrictions: Restrictions, scale: Scale) -> "Jo
     recall = recall_goal(scale.approximate, scale.recall)
     if isinstance(backend, Memory | Saved):
         if (workers := workers_of(scale, backend.settings.threads)) is None:
-            from likewise.jobs.pairs.local_joiner import LocalJoiner
+            from likewise.pairs.local_joiner import LocalJoiner
 
             return LocalJoiner(backend.corpus, restrictions, recall)
         from likewise.backends.cluster.backend import Cluster

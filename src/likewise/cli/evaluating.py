@@ -19,7 +19,7 @@ def evaluate(
 ) -> None:
     """Try the measures on your data, and judge them by labels, known pairs, ratings or queries."""
     from likewise.backends.opening import is_saved
-    from likewise.jobs.evaluate import measures_in
+    from likewise.evaluation.evaluate import measures_in
 
     output = Output(
         options, [source, right, *(options[name] for name in ("pairs", "ratings", "queries", "judgements"))]

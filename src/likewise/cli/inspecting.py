@@ -65,7 +65,7 @@ def matrix(source: Source, by_topic: o.ByTopic = False, **options: Any) -> None:
     import numpy as np
     import polars as pl
 
-    from likewise.io.write.heat_map import draw_heat_map
+    from likewise.similarity.heat_map import draw_heat_map
     from likewise.values import limits
     from likewise.values.frames import distinct_names
 

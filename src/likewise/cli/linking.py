@@ -20,7 +20,7 @@ def duplicates(source: Source, min_score: o.MinScore = None, **options: Any) -> 
     )
     asked, copy, guard = given(options, o.Duplicates), None, True
     if options["unique"]:
-        from likewise.io.write.copying import Original
+        from likewise.io.write.text_rows import Original
 
         original = Original(options["new"] or source, Settings.of(given(options, o.Comparing)))
         copy = original.copier(output.form if output.is_chosen or output.is_terminal else None, utf8=output.is_terminal)

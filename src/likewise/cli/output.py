@@ -114,7 +114,7 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
             outcome = "overwrite a file" if path.exists() else "be read next time as part"
             raise LikewiseError(f"-o {path} would {outcome} of the source {name}. Write it somewhere else.")
     if path.is_file():
-        from likewise.records.labels import holds_answers
+        from likewise.pairs.labels import holds_answers
 
         if holds_answers(path):
             raise LikewiseError(

@@ -14,7 +14,7 @@ def standardize(source: Source, **options: Any) -> None:
     """Give each name one spelling: every row, with its group and a canonical value."""
     from likewise.api.base import corpus_or_source
     from likewise.backends.opening import is_saved
-    from likewise.io.write.copying import Original
+    from likewise.io.write.text_rows import Original
 
     output, comparing = Output(options, [source]), given(options, o.Comparing)
     # Cells such as "+44 20 7946 0000" go back as they came, unless a workbook's text would become a formula.

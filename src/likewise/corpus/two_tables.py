@@ -15,10 +15,10 @@ from likewise.corpus.reading import corpus_of
 from likewise.errors import LikewiseError, UnknownNameError, unknown
 from likewise.fields import fields_of
 from likewise.notices import log
-from likewise.records.inference import mean_words, name_columns, settle_roles, with_language
 from likewise.records.merging import merged
 from likewise.records.records import Records
-from likewise.records.roles import FieldSpec, Roles
+from likewise.schema.inference import mean_words, name_columns, settle_roles, with_language
+from likewise.schema.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.values.columns import find_column
 from likewise.values.frames import as_text, stacked

@@ -18,9 +18,9 @@ from likewise.fields.base import Field
 from likewise.fields.features import Features
 from likewise.io.read.sources import name_of
 from likewise.notices import log, silenced
-from likewise.records.inference import document_defaults, is_embedding, settle_roles, with_language
 from likewise.records.records import Records
-from likewise.records.roles import FieldSpec, Roles, parse_field
+from likewise.schema.inference import document_defaults, is_embedding, settle_roles, with_language
+from likewise.schema.roles import FieldSpec, Roles, parse_field
 from likewise.settings import Settings
 from likewise.values.columns import column_named, find_column
 from likewise.values.frames import stacked, without_columns

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Any
 
 from likewise.fields.base import Field, Shared
-from likewise.records.roles import FieldSpec
+from likewise.schema.roles import FieldSpec
 from likewise.settings import Settings
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from likewise.arrays import Array, Sparse
 from likewise.fields.features import Features
-from likewise.records.roles import FieldSpec
+from likewise.schema.roles import FieldSpec
 from likewise.settings import Settings
 from likewise.values.frames import as_text
 

@@ -11,7 +11,7 @@ from likewise.fields.base import Shared
 from likewise.fields.features import Features
 from likewise.fields.tfidf import TextField
 from likewise.notices import log
-from likewise.records.roles import FieldSpec
+from likewise.schema.roles import FieldSpec
 
 MAPPING = "a mapping"  # the identity of word vectors that were given in Python
 SAMPLE = 200  # about how many texts `warn_if_foreign` needs

@@ -61,7 +61,7 @@ FORMATS = (
     ),
     Format("npy", (".npy",), "read.npy:read", magic=b"\x93NUMPY"),
     XLSX := Format(
-        "xlsx", (".xlsx",), "read.spreadsheets:read", "write.xlsx:write", "write.workbook_copying:copy", "table",
+        "xlsx", (".xlsx",), "read.spreadsheets:read", "write.xlsx:write", "write.workbook_rows:copy", "table",
         is_zip=True, max_rows=1_048_576,
     ),
     XLSX._replace(suffixes=(".xlsm",), writer="", role=""),
@@ -71,7 +71,7 @@ FORMATS = (
     CSV._replace(name="tsv", suffixes=(".tsv",), writer="write.writing:write_tsv"),
     CSV._replace(suffixes=(".tab", ".psv"), writer=""),
     JSON := Format(
-        "json", (".json",), "read.json_files:read_json", "write.writing:write_json", "write.json_copying:copy", "data",
+        "json", (".json",), "read.json_files:read_json", "write.writing:write_json", "write.json_rows:copy", "data",
         is_text=True, lists_columns=False,
     ),
     JSON_LINES := Format(

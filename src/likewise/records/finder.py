@@ -10,9 +10,9 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import AmbiguousItemError, ItemNotFoundError
-from likewise.records.inference import name_words
 from likewise.records.records import Records
 from likewise.records.title_words import TitleWords
+from likewise.schema.inference import name_words
 from likewise.text.words import bare_runs, fold
 from likewise.values.frames import as_text
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from likewise.records.roles import Roles
+from likewise.schema.roles import Roles
 from likewise.values.frames import as_text, without_columns
 from likewise.values.tags import tag_lists
 

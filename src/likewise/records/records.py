@@ -12,7 +12,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
-from likewise.records.roles import Roles
+from likewise.schema.roles import Roles
 from likewise.values.columns import column_named
 from likewise.values.frames import as_text, stacked, without_columns
 from likewise.values.numbers import Numbers, read_numbers

@@ -13,10 +13,10 @@ from likewise.errors import LikewiseError
 from likewise.io.read.folders import table_files, would_be_read
 from likewise.io.write.editing import SUFFIXES, Editable, editable
 from likewise.io.write.writing import replacing
-from likewise.jobs.reviewing import Pair, Review
-from likewise.records.answered_cells import OWN_COLUMNS, REVIEWER, UNSEEN, cells_of
-from likewise.records.answered_rows import may_renumber
-from likewise.records.decisions import COLUMNS, Decisions, read_answers, read_decisions, rows_in
+from likewise.linkage.review.answered_cells import OWN_COLUMNS, REVIEWER, UNSEEN, cells_of
+from likewise.linkage.review.answered_rows import may_renumber
+from likewise.linkage.review.decisions import COLUMNS, Decisions, read_answers, read_decisions, rows_in
+from likewise.linkage.review.questions import Pair, Review
 from likewise.store.container import is_index
 from likewise.values.columns import column_key
 

@@ -13,8 +13,8 @@ from likewise.api.linking import review_of, sources_of
 from likewise.backends.opening import is_saved
 from likewise.corpus.two_tables import naming_side
 from likewise.io.read.sources import read_table
-from likewise.jobs.reviewing import Review
-from likewise.records.decisions import Decisions, read_decisions
+from likewise.linkage.review.decisions import Decisions, read_decisions
+from likewise.linkage.review.questions import Review
 from likewise.server.answers import AnswerFile
 from likewise.server.live import Served
 from likewise.server.service import Service

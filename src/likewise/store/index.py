@@ -20,8 +20,8 @@ from likewise.notices import log
 from likewise.settings import ROLES, Settings
 from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
+from likewise.store.item_weights import read_taste, taste_among, write_taste
 from likewise.store.manifest import describe, template_of, tokenizer_of
-from likewise.store.taste import read_taste, taste_among, write_taste
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text, stacked
 

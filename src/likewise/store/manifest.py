@@ -15,7 +15,7 @@ from likewise.errors import LikewiseError, flag
 from likewise.fields import fields_of
 from likewise.fields.features import NEAR_WORDS, Cells, Embeddings, Features, Thesaurus
 from likewise.records.records import Records
-from likewise.records.roles import FieldSpec, Roles, parse_field
+from likewise.schema.roles import FieldSpec, Roles, parse_field
 from likewise.settings import ROLES, Settings
 from likewise.store.chunks import data_of, packed, unpacked
 from likewise.store.container import Container

@@ -1,6 +1,9 @@
 """Find a column by the name that a user typed."""
 
+import re
 from collections.abc import Sequence
+
+import polars as pl
 
 from likewise.errors import unknown
 
@@ -24,3 +27,9 @@ def column_named(name: str, columns: Sequence[str]) -> str:
     if found is None:
         raise unknown("column", name, columns)
     return found
+
+
+def first_column(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series | None:
+    """The column with the earliest of these names, whatever its case and spacing."""
+    by_name = {re.sub(r"[\W_]", "", column.name.lower()): column for column in frame}
+    return next((by_name[name] for name in names if name in by_name), None)

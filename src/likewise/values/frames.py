@@ -193,3 +193,9 @@ def holds_bytes(dtype: Any) -> bool:
         [field.dtype for field in dtype.fields] if dtype == pl.Struct else [dtype.inner] if dtype.is_nested() else []
     )
     return dtype == pl.Binary or any(map(holds_bytes, parts))
+
+
+def as_read(column: pl.Series) -> pl.Series:
+    """The cells as text, without differences of letter case, Unicode form or spacing."""
+    cells = as_text(column).fill_null("").str.normalize("NFKC").str.to_lowercase()
+    return cells.str.replace_all(r"\s+", " ").str.strip_chars()

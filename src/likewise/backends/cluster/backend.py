@@ -20,10 +20,10 @@ from likewise.corpus.two_tables import TwoTables, half, naming_side, shared_colu
 from likewise.errors import LikewiseError
 from likewise.fields import fields_of
 from likewise.io.read.sources import read_batches, read_files
-from likewise.jobs.pairs.restrictions import Restrictions
-from likewise.records.inference import settle
+from likewise.pairs.restrictions import Restrictions
 from likewise.records.records import Records
-from likewise.records.roles import Roles
+from likewise.schema.inference import settle
+from likewise.schema.roles import Roles
 from likewise.settings import Settings
 from likewise.values.columns import column_key, find_column
 from likewise.values.frames import stacked

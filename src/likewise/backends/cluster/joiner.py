@@ -18,11 +18,11 @@ from likewise.corpus.corpus import notice_empty
 from likewise.corpus.space import Space
 from likewise.engine.rows import Hits
 from likewise.fields import fields_of
-from likewise.jobs.pairs.joiner import Joiner
-from likewise.jobs.pairs.restrictions import Allowed, Restrictions
-from likewise.jobs.results.explain import NO_REASONS
 from likewise.notices import counted, log
+from likewise.pairs.joiner import Joiner
+from likewise.pairs.restrictions import Allowed, Restrictions
 from likewise.records.records import Records
+from likewise.results.explain import NO_REASONS
 from likewise.settings import Settings
 
 # The most results that a task holds, which take 32 MB; and about how many the client does.

@@ -17,9 +17,9 @@ from likewise.engine.exact.candidates import Search, search_of
 from likewise.engine.exact.join import k_best, nearest_both_ways, pairs_above
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
-from likewise.jobs.pairs.restrictions import Allowed
-from likewise.jobs.results.explain import explain
 from likewise.notices import log
+from likewise.pairs.restrictions import Allowed
+from likewise.results.explain import explain
 
 
 class Subset(NamedTuple):

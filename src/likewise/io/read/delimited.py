@@ -15,9 +15,9 @@ from typing import NamedTuple
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.read.asides import without_asides
 from likewise.io.read.headers import Row, as_header, filled, first_row, frames_under, known, single_header
 from likewise.io.read.streams import Content
+from likewise.io.read.totals import without_asides
 from likewise.notices import log
 from likewise.values import limits
 

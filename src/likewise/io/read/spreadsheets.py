@@ -12,13 +12,13 @@ import polars as pl
 
 from likewise.errors import LikewiseError, unknown
 from likewise.io.formats import XLSX
-from likewise.io.read.asides import without_asides
 from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, is_sentence, single_header
 from likewise.io.read.number_formats import spelled
 from likewise.io.read.ods_size import check_ods
 from likewise.io.read.packages import check_sizes
 from likewise.io.read.sheet_cells import shared_bytes, sheet_cells
 from likewise.io.read.streams import Content
+from likewise.io.read.totals import without_asides
 from likewise.notices import log
 from likewise.values import limits
 from likewise.values.columns import find_column

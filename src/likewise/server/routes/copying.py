@@ -6,10 +6,10 @@ import polars as pl
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
+from likewise.alignment.passages import Passages
 from likewise.api.copying import prepared
 from likewise.errors import LikewiseError
-from likewise.jobs.pairs.restrictions import Restrictions
-from likewise.jobs.passages import Passages
+from likewise.pairs.restrictions import Restrictions
 from likewise.server import messages
 from likewise.server.live import Served, records_of
 from likewise.server.results import as_json

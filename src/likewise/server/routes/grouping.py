@@ -8,12 +8,12 @@ from pydantic import BaseModel, Field
 
 from likewise.api.grouping import topics_of
 from likewise.errors import LikewiseError, missing_extra
-from likewise.io.write.topic_map import map_data
-from likewise.jobs.topics import Topics, count_asked
 from likewise.server import messages
 from likewise.server.live import Served, records_of
 from likewise.server.results import as_json, listed
 from likewise.server.service import Service, respond
+from likewise.topics.map_report import map_data
+from likewise.topics.tables import Topics, count_asked
 
 MOST_ITEMS = 50_000
 _FEWEST_FOR_A_MAP = 20

@@ -11,8 +11,8 @@ from starlette.background import BackgroundTask
 
 from likewise import ItemNotFoundError, LikewiseError
 from likewise.api.linking import holds_records
-from likewise.jobs.results.differences import marked_differences
-from likewise.jobs.reviewing import Pair, Question, Review
+from likewise.linkage.review.differences import marked_differences
+from likewise.linkage.review.questions import Pair, Question, Review
 from likewise.server import messages
 from likewise.server.answers import AnswerFile
 from likewise.server.desk import MOST_ITEMS, Desk

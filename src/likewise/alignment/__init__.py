@@ -1,0 +1,1 @@
+"""The job `passages`: align the text that documents share. `likewise.passages` is the name of its function."""

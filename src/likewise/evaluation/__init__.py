@@ -1,0 +1,1 @@
+"""Judge the measures on labelled data."""

@@ -1,1 +1,0 @@
-"""The steps that find shared passages, in order: wording, seeds, chains, edges."""

@@ -1,1 +1,0 @@
-"""Parts of the jobs that compare many items with each other."""

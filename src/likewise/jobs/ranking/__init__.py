@@ -1,1 +1,0 @@
-"""Parts of the jobs that rank items for one request."""

@@ -1,1 +1,0 @@
-"""Result tables, and the reasons for scores."""

@@ -1,0 +1,1 @@
+"""Find the duplicates in one table."""

@@ -1,0 +1,1 @@
+"""Match the rows of two tables."""

@@ -1,0 +1,1 @@
+"""The probability that two rows are the same thing."""

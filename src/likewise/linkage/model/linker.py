@@ -1,0 +1,189 @@
+"""Decide which rows are the same thing: choose and fit a model, and correct it by a person's answers."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+from scipy.special import expit
+
+from likewise.arrays import Array
+from likewise.linkage.model.attributes import Attribute
+from likewise.linkage.model.blocking import within_blocks
+from likewise.linkage.model.clustering import components, grouped
+from likewise.linkage.model.copies import first_alike
+from likewise.linkage.model.evidence import SURE, Evidence, Model, Pairs, Problem
+from likewise.linkage.model.learning import Correction, most_doubtful
+from likewise.linkage.model.people import People
+from likewise.linkage.model.persons import traits_of
+from likewise.linkage.model.rivals import rivalry
+from likewise.linkage.review.decisions import Decisions
+
+ANSWERED = 40.0  # the log-odds of a yes
+_COPY = 7.0  # the least log-odds of two rows with the same values: a probability of 0.999
+# Every pair is looked at in a chain of up to this many rows, and in longer ones up to this many pairs in all.
+LARGEST_COMPLETED, MOST_COMPLETED = 200, 1_500_000
+# Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
+_NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
+_KIND_WORTH = {"name": 2, "email": 3, "phone": 3, "address": 2}
+
+# As `Search`, for the rows at some positions.
+SearchAmong = Callable[[Array, pl.Series, str, int], Pairs]
+
+
+class Linker:
+    """Rows with the same values count as one. `pairs` and `log_odds` are the candidates among those distinct rows."""
+
+    def __init__(
+        self,
+        attributes: Sequence[Attribute],
+        left: int | None,
+        decisions: Decisions,
+        allowed: Callable[[Array, Array], Array],
+        restricted: Sequence[Array],
+        search: SearchAmong,
+        threads: int | None,
+    ) -> None:
+        """`allowed` tells which pairs of rows count, by the values in `restricted`."""
+        self.attributes, self._allowed, size = attributes, allowed, len(attributes[0].values)
+        apart = (np.arange(size) < (left or 0)).astype(np.int64)
+        apart[decisions.rows], apart[decisions.others] = decisions.rows + 2, decisions.others + 2
+        twins = first_alike([each.values for each in attributes])
+        # The first row with each set of values, and each row's place among those.
+        self.firsts, self.places = np.unique(first_alike([twins, apart, *restricted]), return_inverse=True)
+        self._twins = twins[self.firsts]
+        own = [each._replace(values=each.values[self.firsts], written=each.written[self.firsts]) for each in attributes]
+        self._problem = Problem(own, len(self.firsts), left and int(np.searchsorted(self.firsts, left)), threads)
+        self._model = self._fitted(search)
+        worth = [_KIND_WORTH.get(each.kind, 1) * np.tanh(each.values.n_unique() / np.clip(size, 1, 30)) for each in own]
+        self._filled = np.array(
+            [each.values.is_not_null().to_numpy() * w for each, w in zip(own, worth, strict=True)], np.float32
+        )
+        given = Pairs(decisions.rows, decisions.others)
+        self.yes, self.no, answered = given.where(decisions.same), given.where(~decisions.same), self._distinct(given)
+        self._answers = dict(zip(answered.keys().tolist(), decisions.same.tolist(), strict=True))
+        self._correction: Correction | None = None
+        kept = allowed(*(self.firsts[side] for side in self._model.candidates))
+        self.pairs, self.log_odds = self._model.candidates.where(kept), self._model.totals[kept]
+        self.log_odds = self._bounded(self.pairs, self.log_odds)
+        self._rivalry = np.zeros(len(self.log_odds))
+        if self._answers:
+            self._learn(answered, decisions.same)
+        self._settle()
+
+    def _fitted(self, search: SearchAmong) -> Model:
+        if traits := traits_of(self._problem.attributes):
+            return People(self._problem, traits)
+        from likewise.linkage.model.things import Things  # it loads numba, which people do not need
+
+        return Things(self._problem, partial(search, self.firsts))
+
+    def _distinct(self, pairs: Pairs) -> Pairs:
+        rows, others = self.places[pairs.rows], self.places[pairs.others]
+        return Pairs(np.minimum(rows, others), np.maximum(rows, others))
+
+    def _learn(self, answered: Pairs, same: Array) -> None:
+        self.pairs = Pairs.joined(self.pairs, answered)
+        evidence, places = self._model.evidence(self.pairs), np.searchsorted(self.pairs.keys(), answered.keys())
+        lost = (
+            np.zeros(len(same))
+            if self._problem.left is None
+            else rivalry(self.pairs, evidence.total, self._model.sharing)[places]
+        )
+        self._correction = Correction(self._model.evidence(answered), lost, same)
+        totals = self._correction.applied(evidence).total
+        self.log_odds, self._rivalry = self._bounded(self.pairs, totals), np.zeros(len(totals))
+
+    def _settle(self) -> None:
+        """Apply the answers, and in two tables the rivals."""
+        answers = self._answers_to(self.pairs)
+        self.log_odds = np.where(answers == 0, self.log_odds, answers * ANSWERED)
+        if self._problem.left is not None:
+            self._rivalry = rivalry(self.pairs, self.log_odds, self._model.sharing) * (answers == 0)
+            self.log_odds = self.log_odds + self._rivalry
+
+    def _answers_to(self, pairs: Pairs) -> Array:
+        """1 for a yes, -1 for a no, and else 0."""
+        yes, no = ([key for key, same in self._answers.items() if same == wanted] for wanted in (True, False))
+        return np.isin(pairs.keys(), yes).astype(np.int64) - np.isin(pairs.keys(), no)
+
+    def _bounded(self, pairs: Pairs, totals: Array) -> Array:
+        totals = totals + self._same_values(pairs, totals)
+        return np.asarray(totals + self._too_little(pairs, totals))
+
+    def _same_values(self, pairs: Pairs, totals: Array) -> Array:
+        """What makes copies sure. The models see only distinct rows, so they cannot learn that."""
+        return np.asarray((self._twins[pairs.rows] == self._twins[pairs.others]) * np.maximum(_COPY - totals, 0))
+
+    def _too_little(self, pairs: Pairs, totals: Array) -> Array:
+        """What makes a pair unlikely if its rows hold too little to compare."""
+        sums = self._filled.sum(axis=0)
+        usual, shared = np.quantile(sums, 0.75) if len(sums) else 0, np.zeros(len(totals), np.float32)
+        for own in self._filled:
+            shared += np.minimum(own[pairs.rows], own[pairs.others])
+        thin = (shared <= _TOO_LITTLE * usual) | (
+            np.maximum(sums[pairs.rows], sums[pairs.others]) < _NEARLY_EMPTY * usual
+        )
+        return np.asarray(thin * np.minimum(-1 - totals, 0))
+
+    def evidence(self, pairs: Pairs) -> Evidence:
+        """All the parts of the log-odds of any pairs of rows."""
+        return self._evidence(self._distinct(pairs))
+
+    def _evidence(self, pairs: Pairs) -> Evidence:
+        found = self._model.evidence(pairs)
+        found = self._correction.applied(found) if self._correction else found
+        found.rest["(same values)"] = self._same_values(pairs, found.total)
+        found.rest["(little to compare)"] = self._too_little(pairs, found.total)
+        if self._problem.left is not None and len(pairs.rows):
+            found.rest["(rivals)"] = self._rivalry[np.searchsorted(self.pairs.keys(), pairs.keys())]
+        answers = self._answers_to(pairs)
+        found.rest["(your answer)"] = (answers * ANSWERED - found.total) * np.abs(answers)
+        return found
+
+    @cached_property
+    def groups(self) -> Array:
+        """A number for each row of one table, the same for rows that are one thing."""
+        size, known = self._problem.size, self.pairs
+        chains = components(known.where(self.log_odds > 0), size)
+        pairs = within_blocks(chains + 1, LARGEST_COMPLETED, MOST_COMPLETED)
+        inside = known.where(chains[known.rows] == chains[known.others])
+        pairs = Pairs.joined(pairs, inside)
+        repeated = np.flatnonzero(np.bincount(self.places) > 1)
+        chances, of_copies = (self._chances(own) for own in (pairs, Pairs(repeated, repeated)))
+        numbers = grouped(pairs, chances, 0.5, size)
+        # Copies that say too little, or that a restriction keeps apart, each stand alone.
+        alone = np.isin(self.places, repeated[of_copies <= 0.5]) & (
+            self.firsts[self.places] != np.arange(len(self.places))
+        )
+        return np.where(alone, 2 * size + np.arange(len(self.places)), numbers[self.places])
+
+    def _chances(self, pairs: Pairs) -> Array:
+        evidence, answers = self._evidence(pairs), self._answers_to(pairs)
+        allowed = self._allowed(self.firsts[pairs.rows], self.firsts[pairs.others])
+        return np.select([answers > 0, (answers < 0) | ~allowed], [np.inf, -np.inf], expit(evidence.total))
+
+    def open_questions(self) -> Array:
+        """Which candidates no answer has settled, by itself or in one table through a chain of answers."""
+        answers = self._answers_to(self.pairs)
+        if self._problem.left is not None:
+            return np.asarray((answers == 0) & ~np.isin(self.pairs.rows, self.pairs.rows[answers > 0]))
+        things = components(self.pairs.where(answers > 0), self._problem.size)
+        sides = things[self.pairs.rows], things[self.pairs.others]
+        keys = Pairs(np.minimum(*sides), np.maximum(*sides)).keys()
+        return np.asarray((sides[0] != sides[1]) & ~np.isin(keys, keys[answers < 0]))
+
+    @property
+    def doubts(self) -> int:
+        """How many open candidates are neither surely a match nor surely none."""
+        return int((np.abs(expit(self.log_odds[self.open_questions()]) - 0.5) < SURE - 0.5).sum())
+
+    def questions(self, count: int, among: Array | None = None) -> Pairs:
+        """The pairs of rows that are most worth a person's look. Each involves a row that `among` marks."""
+        asked = self.open_questions()
+        rows = Pairs(self.firsts[self.pairs.rows], self.firsts[self.pairs.others])
+        if among is not None:
+            asked &= among[rows.rows] | among[rows.others]
+        return rows.where(asked).where(
+            most_doubtful(rows.where(asked), self.log_odds[asked], count, len(self._answers))
+        )

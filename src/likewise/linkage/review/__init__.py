@@ -1,0 +1,1 @@
+"""Ask a person about pairs, and read the answers."""

@@ -1,0 +1,1 @@
+"""Give each name one spelling."""

@@ -1,0 +1,1 @@
+"""What the jobs that compare many items with each other share."""

@@ -1,0 +1,213 @@
+"""Read who liked what: one person's export, a plain list of titles, or many people's ratings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.errors import LikewiseError, did_you_mean
+from likewise.io.read.sources import is_path, name_of, read_table
+from likewise.io.read.uploads import Upload
+from likewise.notices import log
+from likewise.recommend.id_join import ITEM_NAMES, Join, join_items, report
+from likewise.records.finder import Finder
+from likewise.records.records import Records
+from likewise.settings import Settings
+from likewise.values.columns import column_key, first_column
+from likewise.values.frames import as_text, column_of
+from likewise.values.numbers import read_numbers
+
+_USER_NAMES = (
+    "user",
+    "userid",
+    "username",
+    "customer",
+    "customerid",
+    "reviewer",
+    "reviewerid",
+    "rater",
+    "viewer",
+    "member",
+    "person",
+)
+_RATING_NAMES = ("yourrating", "myrating", "myscore", "rating", "stars", "score")
+_SETTINGS = Settings.of({"text": (*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")})
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """One entry for each user and item that they rated, in the order of the file or of its timestamps.
+
+    A liking runs from -1 at the bottom of the scale to 1 at its top. With 0, the item is only known to be seen.
+    """
+
+    users: pl.Series
+    user_of: Array
+    item_of: Array
+    liking: Array
+    timed: bool = False
+
+    def where(self, chosen: Array) -> Ratings:
+        """Some of the entries."""
+        return replace(self, user_of=self.user_of[chosen], item_of=self.item_of[chosen], liking=self.liking[chosen])
+
+    def user_named(self, name: Any) -> int:
+        """A user's number."""
+        spelled = as_text(self.users)
+        if (found := spelled.index_of(str(name))) is None:
+            hint = did_you_mean(str(name), spelled[:9999])
+            raise LikewiseError(f"There is no user {str(name)!r} in the ratings.{hint}")
+        return found
+
+
+class Rows(NamedTuple):
+    """The rows of a ratings file. `liking` is NaN where a row has no rating, and `scale` None if all are likes."""
+
+    frame: pl.DataFrame
+    user: pl.Series | None
+    liking: Array
+    scale: tuple[float, float] | None
+
+
+def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, scale: Any) -> Ratings:
+    """Read the ratings, and find their items among the records."""
+    rows = read_rows(source, on, scale)
+    join = join_items(rows.frame, records, on)
+    report(join, records)
+    return joined_ratings(rows, join)
+
+
+def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
+    """Read who gave each rating, and how high it is."""
+    if isinstance(source, Mapping) and all(np.isscalar(value) for value in source.values()):
+        source = {"item": list(source), "rating": list(source.values())}
+    frame = source.table(_SETTINGS) if isinstance(source, Upload) else read_table(source, _SETTINGS)
+    if frame.width == 1 and not on and first_column(frame, ITEM_NAMES) is None:
+        # A plain list. Read as a table, its first entry became the header.
+        first = (
+            [frame.columns[0]] if (is_path(source) or isinstance(source, Upload)) and frame.columns != ["text"] else []
+        )
+        frame = column_of("item", first + frame.to_series().to_list()).to_frame()
+    if frame.is_empty():
+        raise LikewiseError(f"There are no ratings in {name_of(source)}.")
+    user, rating = first_column(frame, _USER_NAMES), first_column(frame, _RATING_NAMES)
+    if user is None and first_column(frame, ("title",)) is not None:
+        user = first_column(frame, ("name",))
+    if user is not None and user.null_count():
+        raise LikewiseError(f"Row {user.is_null().arg_max() + 1} of the ratings has no {user.name}.")  # type: ignore[operator]
+    if rating is None and frame.width > 1 + (user is not None):
+        log.warning("No column is named 'rating', so every row of %s counts as a like.", name_of(source))
+    liking, ends = (np.ones(len(frame)), None) if rating is None else _likings(rating, frame.columns, scale)
+    if rating is None and (shelf := first_column(frame, ("exclusiveshelf",))) is not None:
+        liking[(as_text(shelf) == "to-read").fill_null(False).to_numpy()] = np.nan
+    return Rows(frame, user, liking, ends)
+
+
+def joined_ratings(rows: Rows, join: Join) -> Ratings:
+    """One entry for each user and item."""
+    row, item, sure = (column.to_numpy() for column in join.pairs)
+    liking = np.where(sure, rows.liking[row], np.nan)
+    rated = ~np.isnan(liking)
+    if rows.user is None:
+        users, user_of = pl.Series("user", ["you"]), np.zeros(len(row), np.int64)
+        if repeats := rated.sum() - len(np.unique(item[rated])):
+            log.warning(
+                "No column is named 'user', so these are one person's ratings: %s replaced earlier ones.",
+                f"{repeats:,}",
+            )
+    else:
+        everyone = _tidied(rows.user)
+        users = everyone.unique(maintain_order=True).alias("user")
+        user_of = everyone.replace_strict(users, np.arange(len(users))).to_numpy()[row]
+    stamps = first_column(rows.frame, ("timestamp",))
+    time = np.zeros(len(row)) if stamps is None else read_numbers(stamps).values[row]
+    # The last rating counts. A row with no rating, such as a rewatch, replaces none.
+    latest = np.lexsort((row, time, rated))[::-1]
+    kept = latest[np.unique((user_of * (int(item.max(initial=0)) + 1) + item)[latest], return_index=True)[1]]
+    kept = kept[np.lexsort((item[kept], row[kept], time[kept]))]
+    return Ratings(users, user_of[kept], item[kept], np.where(rated, liking, 0)[kept], stamps is not None)
+
+
+def _tidied(users: pl.Series) -> pl.Series:
+    if users.dtype != pl.String:
+        return users
+    users = users.str.normalize("NFC").str.strip_chars()
+    distinct = users.unique(maintain_order=True)
+    folded = distinct.str.normalize("NFKC").str.to_lowercase().str.replace(r"\W+$", "")
+    if len(alike := distinct.filter(folded.is_duplicated() & (folded != ""))):
+        log.warning(
+            "Users such as %r differ from another only in letter case, letter width or a mark at the end. "
+            "They count as two people.",
+            alike[0],
+        )
+    return users
+
+
+def _likings(column: pl.Series, names: list[str], scale: Any) -> tuple[Array, tuple[float, float] | None]:
+    """NaN where a row has no rating. The ends of the scale come too, if there is one."""
+    values = read_numbers(column).values
+    given = None if scale is None else _given_scale(scale)
+    exported = _exported_scale(column.name, values)
+    if exported and (given or exported)[0] > 0:
+        values = np.where(values == 0, np.nan, values)
+    known = values[np.isfinite(values)]
+    if given:
+        low, high = given
+    elif found := exported or (_usual_scale(known, names) if len(known) else None):
+        low, high = found
+        log.warning(
+            "Taking the ratings to run from %g to %g, so those under %g are dislikes.", low, high, (low + high) / 2
+        )
+    else:
+        log.warning("The ratings do not differ, so each counts as a like. If they are not, set `--scale`.")
+        return np.where(np.isnan(values) & bool(len(known)), np.nan, 1), None
+    if len(outside := known[(known < low) | (known > high)]):
+        raise LikewiseError(
+            f"The rating {outside[0]:g} is outside the scale {low:g} to {high:g}. Set `--scale LOW-HIGH`."
+        )
+    return np.asarray((2 * values - low - high) / (high - low)), (low, high)
+
+
+def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:
+    """The scale of an export that writes 0 for no rating: Goodreads' or MyAnimeList's."""
+    top = 10 if name == "my_score" else 5 if column_key(name) == "my_rating" else None
+    known = values[np.isfinite(values)]
+    if top is None or not len(known) or known.min() < 0 or known.max() > top:
+        return None
+    return (0.5 if (known % 1).any() else 1), top
+
+
+def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
+    low, high = values.min(), values.max()
+    keys = set(map(column_key, names))
+    if "your_rating" in keys and ("const" in keys or "Your Rating" in names):
+        return 1, 10
+    if "letterboxd_uri" in keys or ({"name", "year", "rating"} <= keys and high <= 5):
+        return 0.5, 5
+    if low == high:
+        return None
+    if low < 0:
+        return -max(-low, high), max(-low, high)
+    if high > 10 and np.median(values) <= 10:
+        raise LikewiseError(
+            f"Most ratings are 10 or less, but one is {high:g}. Correct that row, or set `--scale LOW-HIGH`."
+        )
+    top = next((top for top in (1, 5, 10) if high <= top), 100)
+    if low < 0.5 or top in (1, 100):
+        return 0, top
+    return 0.5 if (values % 1).any() and (top == 5 or low < 1) else 1, top
+
+
+def _given_scale(scale: Any) -> tuple[float, float]:
+    number = r"(-?[0-9]+(?:\.[0-9]+)?)"
+    spelled = ":".join(map(str, scale)) if isinstance(scale, tuple | list) else str(scale)
+    match = re.fullmatch(rf"\s*(?:{number}\s*(?:[-:,]|\.\.|to)\s*)?{number}\s*", spelled)
+    if not match or float(match[1] or 0) >= float(match[2]):
+        raise LikewiseError(f"`--scale` takes the lowest and the highest rating, such as 1-10; not {scale!r}.")
+    return float(match[1] or 0), float(match[2])

@@ -1,0 +1,1 @@
+"""What each column holds, its parsed values and its role."""

@@ -1,0 +1,168 @@
+"""Find the items that answer some words, by BM25."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, Sparse, reciprocal, row_view
+from likewise.corpus.corpus import Corpus
+from likewise.corpus.vectors import Vectors
+from likewise.engine.rows import Hits, best_positions, with_dense_products
+from likewise.notices import log
+from likewise.parallel import in_order
+from likewise.results.explain import PART, as_lists, part_frame
+from likewise.results.tables import Wanted, ranked_list
+from likewise.search.bm25 import Bm25
+from likewise.search.phrases import Phrases
+from likewise.search.syntax import MOST_WORDS, Query, is_prose, parse
+
+# Under the measure `semantic`, the cosine has this share of a score. The rest is BM25 over the query's highest BM25.
+MEANING_SHARE = 0.7
+_MEANING, _BORROWED = "(meaning)", "(borrowed)"
+_QUERIES_AT_ONCE, _QUERIES_PER_TASK = 5000, 32
+# From this many queries times items, the kernel saves more time than numba takes to load.
+_KERNEL_FROM = 10_000_000
+_DECIMALS = 9
+
+
+class Searcher:
+    """Answers any number of queries under one condition."""
+
+    def __init__(self, corpus: Corpus, k: int | None, min_score: float | None = None, where: str | None = None) -> None:
+        self._corpus, self._k, self._min_score = corpus, k, min_score
+        self._passing, self._index = corpus.records.passing(where), Bm25.of(corpus)
+        self._is_semantic = corpus.settings.measure == "semantic"
+
+    def quick_answer(self, text: str) -> tuple[Array, Array] | None:
+        """One query's best items and their scores, where a short cut applies."""
+        index, query = self._index, parse(text)
+        if not self._k or self._is_semantic or query.has_operators or not index.is_often_asked(1):
+            return None
+        from likewise.engine.queries import QueryRows
+
+        columns, counts = index.lexicon.align_one(index.reader.counter.terms_in(query.words))
+        row = QueryRows.one(np.array(columns, np.int32), np.array(counts[: len(columns)], np.float64))
+        _, items, scores = index.inverted.candidates(row, self._k, self._passing)
+        scores = scores.round(_DECIMALS)
+        chosen = best_positions(scores, self._k, self._min_score)
+        return items[chosen], scores[chosen]
+
+    def answers(self, texts: Sequence[str], why: bool = False) -> Iterator[tuple[Hits, pl.Series | None]]:
+        """For some queries at a time: each one's best items in order, and if asked for, their reasons."""
+        for start in range(0, max(len(texts), 1), _QUERIES_AT_ONCE):
+            queries = [parse(text) for text in texts[start : start + _QUERIES_AT_ONCE]]
+            words = [query.words for query in queries]
+            terms = self._index.terms_in(words)
+            meanings = self._corpus.encode_queries(words) if self._is_semantic and words else None
+            hits, scales = self._find(queries, terms, meanings)
+            yield hits._replace(rows=hits.rows + start), self._reasons(hits, scales, terms, meanings) if why else None
+
+    def _find(self, queries: Sequence[Query], terms: Sparse, meanings: Vectors | None) -> tuple[Hits, Array]:
+        """The hits, and what each query's BM25 was multiplied by."""
+        size, scales = self._index.size, np.ones(len(queries))
+        are_many = self._k and meanings is None and len(queries) * size >= _KERNEL_FROM
+        is_plain = np.array([bool(are_many) and not query.has_operators for query in queries], bool)
+        found = self._at_once(np.flatnonzero(is_plain), terms) if is_plain.any() else []
+        terms, weights = self._narrowed(terms, np.flatnonzero(~is_plain))
+
+        def one_by_one(at: int, meaning: Array | None = None) -> Hits:
+            own = slice(*terms.indptr[at : at + 2])
+            scores = weights[terms.indices[own]].T @ terms.data[own]
+            if meaning is not None:
+                scales[at] = (1 - MEANING_SHARE) / (scores.max(initial=0) or 1)
+                scores = scales[at] * scores + meaning
+            scores = np.round(scores if self._passing is None else scores * self._passing, _DECIMALS)
+            chosen = self._best(queries[at], scores)
+            return Hits(np.full(len(chosen), at), chosen, scores[chosen])
+
+        def task(some: Array) -> Hits:
+            if meanings is None:
+                return Hits.joined(list(map(one_by_one, some)))
+            own = meanings.rows.take(some)
+            products = with_dense_products(np.zeros((len(some), size)), own, self._corpus.vectors.rows)
+            return Hits.joined(list(map(one_by_one, some, products * _meaning_scales(own.dense)[:, None])))
+
+        found += list(in_order(task, _runs(np.flatnonzero(~is_plain)), self._corpus.settings.threads))
+        hits = Hits.joined(found)
+        return hits.where(np.argsort(hits.rows, kind="stable")), scales
+
+    def _narrowed(self, terms: Sparse, chosen: Array) -> tuple[Sparse, Sparse]:
+        """The queries over just the terms that the chosen ones have, and the weights of those terms."""
+        used = np.unique(terms[chosen].indices)
+        return terms[:, used], self._index.weights(used)
+
+    def _at_once(self, chosen: Array, terms: Sparse) -> list[Hits]:
+        """The hits of many queries that have no operators."""
+        from likewise.engine.queries import InvertedIndex, QueryRows
+
+        k = self._k or 1
+        if self._index.is_often_asked(len(chosen)):
+            index = self._index.inverted
+        else:
+            terms, weights = self._narrowed(terms, chosen)
+            index = InvertedIndex(weights, np.ones(self._index.size))
+
+        def task(some: Array) -> Hits:
+            rows, items, scores = index.candidates(QueryRows.of(terms[some], np.ones(len(some))), k, self._passing)
+            hits = Hits(some[rows], items, np.round(scores, _DECIMALS))
+            hits = hits.where(np.lexsort((-hits.scores, hits.rows)))
+            return hits.where((hits.ranks() <= k) & (hits.scores > 0) & (hits.scores >= (self._min_score or 0)))
+
+        return list(in_order(task, _runs(chosen, 4 * _QUERIES_PER_TASK), self._corpus.settings.threads))
+
+    def _best(self, query: Query, scores: Array) -> Array:
+        """The best items that meet the query's operators."""
+        if not query.has_operators:
+            return best_positions(scores, self._k, self._min_score)
+        phrases = Phrases(self._index, self._corpus.records, query)
+        ranked = best_positions(scores * phrases.possible, None, self._min_score)
+        return np.fromiter(islice(phrases.passing(ranked), self._k), np.int64)
+
+    def _reasons(self, hits: Hits, scales: Array, terms: Sparse, meanings: Vectors | None) -> pl.Series:
+        parts, first = [pl.DataFrame(schema={"pair": pl.Int64} | PART)], 0
+        found = np.split(hits.others, np.searchsorted(hits.rows, np.arange(1, len(scales))))
+        for at, (items, scale) in enumerate(zip(found, scales, strict=False)):
+            row = row_view(terms, slice(at, at + 1))
+            for name, borrowed, weights in self._index.parts(row.indices, items):
+                own = weights.tocoo()
+                labels = self._index.lexicon.labels.gather(row.indices[own.row])
+                shares = scale * row.data[own.row] * own.data
+                parts.append(part_frame(first + own.col, name, labels, _BORROWED if borrowed else labels, shares))
+            if meanings is not None:
+                dense = meanings.rows.dense[at : at + 1].astype(np.float64)
+                products = self._corpus.vectors.rows.dense[items] * dense * _meaning_scales(dense)
+                for span in meanings.spans:
+                    shares = products[:, span.dense_columns].sum(axis=1)
+                    parts.append(part_frame(first + np.arange(len(items)), span.name, _MEANING, _MEANING, shares))
+            first += len(items)
+        return as_lists(pl.concat(parts), first)
+
+
+def _runs(queries: Array, size: int = _QUERIES_PER_TASK) -> list[Array]:
+    return [queries[start : start + size] for start in range(0, len(queries), size)]
+
+
+def _meaning_scales(dense: Array) -> Array:
+    """What turns each query's dense products into its part of a score, which is the fields' weighted mean cosine."""
+    return MEANING_SHARE * reciprocal(np.square(dense, dtype=np.float64).sum(axis=1))
+
+
+def search(
+    corpus: Corpus, searcher: Searcher, texts: Sequence[str], ids: pl.Series | None, wanted: Wanted
+) -> pl.DataFrame:
+    """rank, id, score; and query_id first, if the queries have ids."""
+    if any(map(is_prose, texts)):
+        log.warning("In a query of more than %s words, quotes and minus signs are plain text.", MOST_WORDS)
+    if ids is None and not wanted.why and (best := searcher.quick_answer(texts[0])):
+        return ranked_list(corpus, *best, wanted.show)
+    tables = []
+    for hits, reasons in searcher.answers(texts, wanted.why):
+        items = corpus.records.describe(hits.others, wanted.show)
+        table = pl.DataFrame([pl.Series("rank", hits.ranks()), *items, pl.Series("score", hits.scores)])
+        if ids is not None:
+            table = table.rename({"query_id": "shown_query_id"}, strict=False)
+            table = table.insert_column(0, ids.gather(hits.rows).alias("query_id"))
+        tables.append(table if reasons is None else table.with_columns(reasons))
+    return pl.concat(tables)

@@ -1,0 +1,1 @@
+"""The jobs that give scores: similar, neighbors, compare, matrix, weights and words."""

@@ -1,0 +1,1 @@
+"""Find the topics of a collection, and draw their map."""

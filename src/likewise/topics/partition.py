@@ -1,0 +1,67 @@
+"""Divide the items into topics. docs/topics.md mirrors these rules."""
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array, Sparse
+from likewise.errors import LikewiseError
+from likewise.notices import counted
+from likewise.topics.centroids import Centres, Merge
+from likewise.topics.communities import communities
+from likewise.values import limits
+
+_RESOLUTION = 1.25  # high enough to split most topics, whose parts are then merged
+_ALIKE, _CLEAR_GAP = 0.25, 0.1
+_LEAST_FIT = 0.25
+
+
+def partition(graph: Sparse, centres: Centres, asked: int | str | None) -> tuple[Array, Array]:
+    """Each item's topic and fit. Topics are numbered from 1 by falling size, and outliers get 0."""
+    if not graph.nnz:  # or else some community has two items
+        return np.zeros(graph.shape[0], np.int64), np.zeros(graph.shape[0])
+    labels = centres.refined(_merged(graph, centres, asked), graph)
+    labels = np.where(np.diff(graph.indptr) > 0, labels, -1)
+    cosines = pl.DataFrame({"cosine": centres.cosines(labels), "label": labels})
+    # Beside the topic's median, so that the fits of a tight topic and of a loose one can be compared.
+    fit = pl.col("cosine") / (pl.col("cosine") + pl.median("cosine").over("label"))
+    fits = cosines.select(fit.fill_nan(0).round(6)).to_series().to_numpy()
+    labels = np.where(fits >= _LEAST_FIT, labels + 1, 0)
+    by_size = np.argsort(-np.bincount(labels)[1:], kind="stable")
+    return np.append(0, np.argsort(by_size) + 1)[labels], fits
+
+
+def _merged(graph: Sparse, centres: Centres, asked: int | str | None) -> Array:
+    """Labels for as many groups as were asked for, or as the data has."""
+    parts = _parts(graph, _RESOLUTION)
+    merges = centres.merges(parts)
+    natural = _natural_count(merges)
+    count = (
+        asked if isinstance(asked, int) else {None: natural, "coarser": -(-natural // 2), "finer": 2 * natural}[asked]
+    )
+    if count > len(merges):
+        for step in range(1, 12):
+            parts = max(parts, _parts(graph, _RESOLUTION * 1.5**step), key=np.max)
+            if parts.max() + 1 >= count:
+                break
+        merges = centres.merges(parts)
+    if count > len(merges) and isinstance(asked, int):
+        raise LikewiseError(f"These items divide into at most {counted(len(merges), 'topic')}. Lower `--topics`.")
+    return np.where(parts < 0, -1, merges[-min(count, len(merges))].numbers[parts])
+
+
+def _parts(graph: Sparse, resolution: float) -> Array:
+    """The communities that are large enough to be topics, or else the largest. Other items get -1."""
+    labels = communities(graph, resolution)
+    sizes = np.bincount(labels, np.diff(graph.indptr) > 0)
+    is_large = sizes >= max(2, min(sizes.sum() / (2 * limits.TOPICS), sizes.max()))
+    is_large[np.argsort(-sizes, kind="stable")[limits.TOPICS :]] = False
+    return np.asarray(np.where(is_large, np.cumsum(is_large) - 1, -1)[labels])
+
+
+def _natural_count(merges: list[Merge]) -> int:
+    """Where likeness falls clearly from above 0 to below, the topics stand apart. Elsewhere only the alike merge."""
+    likeness = np.array([merge.likeness for merge in merges])
+    apart = int(np.argmax(likeness <= 0))
+    # The last two groups always lie opposite each other, which shows nothing.
+    is_clear = 0 < apart < len(merges) - 2 and likeness[apart - 1] - likeness[apart] >= _CLEAR_GAP
+    return len(merges) - (apart if is_clear else int(np.argmax(likeness < _ALIKE)))
