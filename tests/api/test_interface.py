@@ -18,7 +18,7 @@ from likewise.keywords import declared
 from likewise.options import Comparing
 from likewise.settings import ROLES, Settings
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PUBLIC = dict(runpy.run_path(str(ROOT / "docs" / "refresh.py"))["public_names"]())
 OURS = [name for name, member in PUBLIC.items() if callable(member) and not name.startswith("Vectorizer.")]
 

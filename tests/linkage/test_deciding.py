@@ -18,7 +18,7 @@ from likewise.linkage.model.evidence import Pairs
 from likewise.linkage.model.rivals import rivalry
 from likewise.schema.old_kinds import kind_of, normalized
 
-CUSTOMERS = Path(__file__).parents[1] / "examples" / "customers.csv"
+CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 TRUE = [("C01", "C03"), ("C01", "C12"), ("C03", "C12"), ("C05", "C06"), ("C09", "C10")]
 
 

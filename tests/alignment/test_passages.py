@@ -13,7 +13,7 @@ import likewise
 from likewise.text.look_alikes import without_look_alikes
 from likewise.text.sentences import split_sentences
 
-ESSAYS = Path(__file__).parent.parent / "examples" / "essays"
+ESSAYS = Path(__file__).parents[2] / "examples" / "essays"
 SPAN = ["id", "other_id", "start", "end", "other_start", "other_end"]
 
 

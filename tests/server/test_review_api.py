@@ -24,7 +24,7 @@ from likewise.server.guard import Access
 from likewise.server.service import Offers
 from likewise.settings import Settings
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 CUSTOMERS, INVOICES, SUPPLIERS = (str(EXAMPLES / f"{name}.csv") for name in ("customers", "invoices", "suppliers"))
 
 

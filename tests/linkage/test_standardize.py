@@ -7,7 +7,7 @@ import pytest
 from likewise import Collection
 from likewise.schema.legal_forms import without_legal_forms
 
-PAYMENTS = Path(__file__).parent.parent / "examples" / "payments.csv"
+PAYMENTS = Path(__file__).parents[2] / "examples" / "payments.csv"
 GROUPS = ["1", "2", "1", "3", "1", "2", "4", "1"]
 
 

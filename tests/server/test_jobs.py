@@ -13,7 +13,7 @@ from likewise.server.pictures import picture_column
 from likewise.server.routes import copying, grouping
 from likewise.server.service import Offers
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 ROUTES = ("/api/topics", "/api/topics?summary=true", "/api/map", "/api/passages?to=0")
 COPIED = (
     "The keeper climbed the granite tower at dusk and trimmed the wick. Gulls circled above the flooded harbour wall."

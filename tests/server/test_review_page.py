@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import likewise
 
-CUSTOMERS = Path(__file__).parents[1] / "examples" / "customers.csv"
+CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ from likewise.server.app import create_app
 from likewise.server.guard import Access
 from likewise.server.service import Offers
 
-SAVED = Path(__file__).parent / "saved"
+SAVED = Path(__file__).parents[1] / "saved"
 MEMBERS = pl.read_csv(SAVED / "0.2-members.csv", infer_schema=False)
 REVIEW = pl.read_csv(SAVED / "0.2-review.csv", infer_schema=False)
 ANSWERS = {(frozenset((a, b)), label == "yes") for a, b, label in REVIEW["name", "other_name", "label"].rows()}

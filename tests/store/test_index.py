@@ -192,7 +192,7 @@ def test_embeddings_are_saved(model, tmp_path):
 @pytest.mark.parametrize("measure", ["tfidf", "soft", "semantic"])
 def test_format_1_opens_whole(measure, tmp_path):
     """These files were written by the first release. Never write them again."""
-    folder = Path(__file__).parent / "saved"
+    folder = Path(__file__).parents[1] / "saved"
     opened = likewise.open(shutil.copy(folder / f"format-1-{measure}.likewise", tmp_path))
     expected = pl.read_ndjson(folder / "format-1.jsonl").filter(measure=measure).drop("measure")
     assert opened.neighbors(show=["year", "tags", "text"]).rows() == expected.rows()

@@ -14,7 +14,7 @@ from likewise.api.copying import found_in
 HOSTILE = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1> &amp; {data}"
 FERRY = "The ferry leaves the harbour at dawn."
 BREAD = "Good bread needs time and a hot oven."
-ESSAYS = Path(__file__).parent.parent / "examples" / "essays"
+ESSAYS = Path(__file__).parents[2] / "examples" / "essays"
 FILLER = "Nothing here is shared.\n" * 200
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 360, "height": 700}
 
