@@ -31,11 +31,11 @@ from likewise.options import Comparing
 from likewise.parallel import in_order, thread_count
 from likewise.records.merging import merged
 from likewise.records.records import Records
-from likewise.schema.inference import document_defaults, name_words, settle
+from likewise.schema.inference import document_defaults, settle
 from likewise.schema.roles import Roles
 from likewise.settings import Settings
 from likewise.text.counter import load_kernels_meanwhile
-from likewise.values.columns import column_named, find_column
+from likewise.values.columns import column_named, find_column, name_words
 from likewise.values.frames import stacked
 
 

@@ -11,8 +11,7 @@ from likewise.errors import LikewiseError
 from likewise.notices import counted, log
 from likewise.recommend.title_join import join_titles, list_missed, other_titles, per_catalogue
 from likewise.records.records import Records
-from likewise.schema.inference import name_words
-from likewise.values.columns import column_named, find_column, first_column
+from likewise.values.columns import column_named, find_column, first_column, name_words
 from likewise.values.frames import as_text
 
 _ID_NAMES = ("const", "tconst", "imdbid", "item", "itemid", "movieid", "filmid", "productid", "bookid", "id")

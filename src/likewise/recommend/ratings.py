@@ -176,7 +176,7 @@ def _likings(column: pl.Series, names: list[str], scale: Any) -> tuple[Array, tu
 
 def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:
     """The scale of an export that writes 0 for no rating: Goodreads' or MyAnimeList's."""
-    top = 10 if name == "my_score" else 5 if column_key(name) == "my_rating" else None
+    top = 10 if name == "my_score" else 5 if column_key(name) == "myrating" else None
     known = values[np.isfinite(values)]
     if top is None or not len(known) or known.min() < 0 or known.max() > top:
         return None
@@ -186,9 +186,9 @@ def _exported_scale(name: str, values: Array) -> tuple[float, float] | None:
 def _usual_scale(values: Array, names: list[str]) -> tuple[float, float] | None:
     low, high = values.min(), values.max()
     keys = set(map(column_key, names))
-    if "your_rating" in keys and ("const" in keys or "Your Rating" in names):
+    if "yourrating" in keys and ("const" in keys or "Your Rating" in names):
         return 1, 10
-    if "letterboxd_uri" in keys or ({"name", "year", "rating"} <= keys and high <= 5):
+    if "letterboxduri" in keys or ({"name", "year", "rating"} <= keys and high <= 5):
         return 0.5, 5
     if low == high:
         return None

@@ -13,7 +13,7 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.records.finder import ALIAS, MAIN, WHOLE, Finder, names_in, split_year, title_key, years_of
 from likewise.records.records import Records
-from likewise.schema.inference import name_words
+from likewise.values.columns import name_words
 from likewise.values.frames import as_text
 
 _AUTHORS, _DIRECTORS = ("author", "authors"), ("director", "directors")

@@ -13,7 +13,7 @@ from likewise.arrays import Array, starts_of
 from likewise.errors import LikewiseError, UnknownNameError, did_you_mean
 from likewise.notices import log
 from likewise.records.records import Records
-from likewise.schema.inference import name_words
+from likewise.values.columns import name_words
 from likewise.values.dates import check_comparable
 from likewise.values.frames import as_text
 from likewise.values.numbers import read_numbers

@@ -12,8 +12,9 @@ from likewise.arrays import Array
 from likewise.errors import AmbiguousItemError, ItemNotFoundError
 from likewise.records.records import Records
 from likewise.records.title_words import TitleWords
-from likewise.schema.inference import name_words
-from likewise.text.words import bare_runs, fold
+from likewise.schema.name_keys import plain_name
+from likewise.text.words import fold
+from likewise.values.columns import name_words
 from likewise.values.frames import as_text
 
 _YEAR_AT_END = re.compile(r"(.*\S)\s*\((\d{4})\)\s*", re.DOTALL)
@@ -32,11 +33,11 @@ def split_year(title: str) -> tuple[str, int | None]:
 
 
 def title_key(title: str) -> str:
-    """One spelling for titles that differ in case, accents, punctuation or the place of their article."""
+    """A title's `plain_name`, with its article in front. A title keeps `and`, and what looks like a legal form."""
     key = fold(title.strip())
     if ", " in key and (moved := _ARTICLE_AT_END.fullmatch(key)):
         key = f"{moved[2]}{'' if moved[2] == 'l' + chr(39) else ' '}{moved[1]}"
-    return " ".join(bare_runs(key.replace("'", "").replace("&", " and "), punctuation=" ")) or key
+    return plain_name(key.replace("'", "")) or key
 
 
 def names_in(title: str) -> dict[str, int]:

@@ -12,7 +12,7 @@ from likewise.notices import log
 from likewise.schema.roles import FieldSpec, Roles, parse_field
 from likewise.settings import Settings
 from likewise.text.detection import detected_language
-from likewise.values.columns import column_named, find_column
+from likewise.values.columns import column_named, find_column, name_words
 from likewise.values.dates import DATE_LIKE
 from likewise.values.frames import as_text, without_columns
 from likewise.values.numbers import read_numbers
@@ -104,11 +104,6 @@ def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
     # Code and links tell two pages apart, but say little about their subject.
     code = "code_and_links:0.1" if "code_and_links" in frame.columns else ""
     return replace(settings, fields=tuple(pair for pair in (("text", text), ("text", code), ("tags", tags)) if pair[1]))
-
-
-def name_words(name: str) -> list[str]:
-    """'Released_Year' and 'releasedYear' are both ['released', 'year']."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()) or [""]
 
 
 def is_embedding(column: pl.Series) -> bool:

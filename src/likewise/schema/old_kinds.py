@@ -7,9 +7,10 @@ from contextlib import suppress
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.schema.inference import mean_words, name_words
+from likewise.schema.inference import mean_words
 from likewise.schema.legal_forms import without_legal_forms
 from likewise.text.words import bare_runs
+from likewise.values.columns import name_words
 from likewise.values.dates import DATE_LIKE
 from likewise.values.frames import as_text
 from likewise.values.markup import without_html

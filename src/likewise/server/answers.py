@@ -18,7 +18,7 @@ from likewise.linkage.review.answered_rows import may_renumber
 from likewise.linkage.review.decisions import COLUMNS, Decisions, read_answers, read_decisions, rows_in
 from likewise.linkage.review.questions import Pair, Review
 from likewise.store.container import is_index
-from likewise.values.columns import column_key
+from likewise.values.columns import find_column
 
 _SECONDS_TO_WAIT = 20
 
@@ -99,7 +99,7 @@ class AnswerFile:
         positions = review.positions(pair)[:: -1 if len(review.sides) == 1 and ids == pair_ids[::-1] else 1]
         cells = cells_of(header, review.sides, positions)
         if not any(table.rows(list(cells))[row]):
-            others = [name for name in header if self._hides and column_key(name) not in OWN_COLUMNS]
+            others = [name for name in header if self._hides and not find_column(name, OWN_COLUMNS)]
             unseen = {name: UNSEEN for name, cell in zip(others, table.rows(others)[row], strict=True) if not cell}
             table.put(row, unseen | {name: _as_plain_text(cell) for name, cell in cells.items()})
 

@@ -20,7 +20,7 @@ from likewise.errors import LikewiseError
 from likewise.fields.tfidf import TextField
 from likewise.notices import counted, log
 from likewise.results.explain import as_lists, explain, part_frame
-from likewise.schema.inference import name_words, with_language
+from likewise.schema.inference import with_language
 from likewise.schema.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.text.counter import cleaned
@@ -28,7 +28,7 @@ from likewise.text.counts import Counts
 from likewise.text.languages import function_words, language_of, stemmed, stems
 from likewise.text.names import NAME_MARK, with_names_marked
 from likewise.text.words import fold
-from likewise.values.columns import column_named, find_column
+from likewise.values.columns import column_named, find_column, name_words
 from likewise.values.frames import as_text
 
 # About the idf of "the" and "with" beside that of an ordinary word.

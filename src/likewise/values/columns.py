@@ -1,24 +1,37 @@
-"""Find a column by the name that a user typed."""
+"""Find a column by its name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from likewise.errors import unknown
 
+# Signs such as % and $ tell columns apart, and options give : + and = a meaning, so those stay.
+_IGNORED_MARKS = re.compile(r"[\s_.?*#()\[\]-]")
+
 
 def column_key(name: str) -> str:
-    """One spelling for column names that differ in case or spacing."""
-    return "_".join(name.casefold().replace("_", " ").split())
+    """One spelling for column names that differ in case, spacing or punctuation: `User ID` and `user_id`."""
+    return _IGNORED_MARKS.sub("", name.casefold()) or name
+
+
+def name_words(name: str) -> list[str]:
+    """The words in a column's name: 'Released_Year' and 'releasedYear' are both ['released', 'year']."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower()) or [""]
+
+
+def _columns_like(name: str, columns: Sequence[str]) -> list[str]:
+    if name in columns:
+        return [name]
+    key = column_key(name)
+    return [column for column in columns if column_key(column) == key]
 
 
 def find_column(name: str, columns: Sequence[str]) -> str | None:
-    """The column of that name, or else the only one that differs from it just in case or spacing."""
-    if name in columns:
-        return name
-    alike = [column for column in columns if column_key(column) == column_key(name)]
-    return alike[0] if len(alike) == 1 else None
+    """The column of that name, or else the only one that has its `column_key`."""
+    found = _columns_like(name, columns)
+    return found[0] if len(found) == 1 else None
 
 
 def column_named(name: str, columns: Sequence[str]) -> str:
@@ -29,7 +42,6 @@ def column_named(name: str, columns: Sequence[str]) -> str:
     return found
 
 
-def first_column(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series | None:
-    """The column with the earliest of these names, whatever its case and spacing."""
-    by_name = {re.sub(r"[\W_]", "", column.name.lower()): column for column in frame}
-    return next((by_name[name] for name in names if name in by_name), None)
+def first_column(frame: pl.DataFrame, names: Iterable[str]) -> pl.Series | None:
+    """The column with the earliest of these names, which are compared as `find_column` compares them."""
+    return next((frame[found] for name in names for found in _columns_like(name, frame.columns)), None)

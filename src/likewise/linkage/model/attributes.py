@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from likewise.records.records import Records
-from likewise.schema.inference import holds_remarks, is_constant, is_embedding, mean_words, name_columns, name_words
+from likewise.schema.inference import holds_remarks, is_constant, is_embedding, mean_words, name_columns
 from likewise.schema.old_kinds import filled_cells, kind_of, normalized
 from likewise.schema.roles import Roles
 from likewise.settings import Settings
 from likewise.text.ignoring import without_matches
-from likewise.values.columns import column_key
+from likewise.values.columns import column_key, name_words
 from likewise.values.frames import as_text
 
 _BODY_WORDS = {"text", "body", "content", "review", "message", "comment", "article", "question", "answer", "tweet"}

@@ -12,7 +12,8 @@ from likewise.arrays import Array
 from likewise.linkage.model.attributes import Attribute
 from likewise.linkage.model.blocking import combined
 from likewise.linkage.model.evidence import Values
-from likewise.schema.inference import mean_words, name_words
+from likewise.schema.inference import mean_words
+from likewise.values.columns import name_words
 
 _ROLES = {
     "given": r"(first|given|fore|christian|f) ?name( .*)?|first|vorname|prénom|prenom",

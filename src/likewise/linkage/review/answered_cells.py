@@ -1,12 +1,13 @@
 """The cells that a file of answers holds of each pair, and how they compare with a table's."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
 
 from likewise.records.records import Records
 from likewise.schema.inference import is_embedding
-from likewise.values.columns import column_key
+from likewise.values.columns import column_key, find_column
 from likewise.values.frames import as_text
 
 REVIEWER = "answered_by"
@@ -52,7 +53,7 @@ def cells_of(header: Sequence[str], sides: Sequence[Records], positions: Sequenc
 
 
 def _name_in_file(name: str) -> str:
-    is_taken = column_key(name) in OWN_COLUMNS or column_key(name).startswith("other_")
+    is_taken = find_column(name, OWN_COLUMNS) or re.match(r"(?i)\s*other[\s_]+\S", name)
     return f"shown_{name}" if is_taken else name
 
 

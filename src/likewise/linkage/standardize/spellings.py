@@ -9,12 +9,9 @@ import polars as pl
 from rapidfuzz.distance import OSA, LCSseq
 
 from likewise.schema.legal_forms import company_within, without_legal_forms
-from likewise.text.words import bare_runs
+from likewise.schema.name_keys import plain_names
 
-_AND = {"and", "und", "&"}
-_INVERTED = re.compile(r"([^,]+),([^,]+)")
-# SpA is an abbreviation, and Spa is a word.
-_ABBREVIATION = re.compile(r"(?<= )[A-Z][a-z][A-Z]\b")
+_INVERTED = r"^([^,]+),([^,]+)$"
 # What tells the members of a series apart: numbers, signs and Roman numerals.
 _LABELS = re.compile(r"\d+|[^\w ]|\b(?=[ivx]{2,}\b)x*(?:ix|iv|v?i*)\b")
 # The letters that a name needs for each typing error: alone, with a legal form, and beside a much commoner spelling.
@@ -32,11 +29,11 @@ class Name(NamedTuple):
 
 
 def keys_of(spellings: pl.Series) -> pl.DataFrame:
-    """For each spelling, its `key`: its words without case, accents, punctuation and legal form.
+    """For each spelling, its `key`: that of `name_keys`, unless other spellings in the list show a better one.
 
     Spellings that differ only in their spaces have the same `joined`. `form` is a legal form at the end.
     """
-    plain = pl.Series([_plain(spelling) for spelling in spellings], dtype=pl.String)
+    plain = plain_names(spellings)
     keys = without_legal_forms(plain)
     # "Fiat Spa" has a legal form only if the list has "Fiat S.p.A." too.
     letters, has_form = _joined(plain), keys != plain
@@ -47,18 +44,9 @@ def keys_of(spellings: pl.Series) -> pl.DataFrame:
     within = company_within(plain)
     is_within = _joined(within).is_in(_joined(keys.filter(is_company)).implode()).fill_null(False)
     keys = within.zip_with(is_within, keys)
-    inverted = pl.Series(
-        [(parts := _INVERTED.fullmatch(each)) and _plain(f"{parts[2]} {parts[1]}") for each in spellings],
-        dtype=pl.String,
-    )
+    inverted = plain_names(spellings.str.extract(_INVERTED, 2) + " " + spellings.str.extract(_INVERTED, 1))
     keys = inverted.zip_with(inverted.is_in(keys.filter(inverted.is_null()).implode()).fill_null(False), keys)
     return pl.DataFrame({"key": keys, "joined": _joined(keys), "is_company": is_company | is_within, "form": forms})
-
-
-def _plain(spelling: str) -> str:
-    spelled_out = _ABBREVIATION.sub(lambda found: " ".join(found[0]), spelling)
-    runs = " ".join(bare_runs(spelled_out, punctuation=" ")).split()
-    return " ".join(run for run in runs if run not in _AND) or spelling.strip()
 
 
 def _joined(keys: pl.Series) -> pl.Series:

@@ -19,13 +19,14 @@ from likewise.pairs.joiner import Joiner
 from likewise.pairs.local_joiner import LocalJoiner
 from likewise.pairs.restrictions import Restrictions
 from likewise.records.records import Records
-from likewise.schema.inference import name_columns, name_words
+from likewise.schema.inference import name_columns
 from likewise.schema.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.text.counter import cleaned
 from likewise.text.detection import likeliest_language
 from likewise.text.dictionaries import real_words
 from likewise.text.languages import language_named
+from likewise.values.columns import name_words
 from likewise.values.frames import as_text
 
 _ADDED = ("group", "canonical")
