@@ -1,9 +1,9 @@
 from .api.collection import Collection as Collection
 from .api.collection import open as open
-from .api.comparing import compare as compare
-from .api.comparing import compare_pairs as compare_pairs
-from .api.copying import passages as passages
-from .api.linking import match as match
+from .api.compare import compare as compare
+from .api.compare import compare_pairs as compare_pairs
+from .api.match import match as match
+from .api.passages import passages as passages
 from .api.vectorizer import Vectorizer as Vectorizer
 from .engine.matrices import cosine as cosine
 from .engine.matrices import soft_cosine as soft_cosine

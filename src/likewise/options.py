@@ -14,6 +14,11 @@ TF = ("sublinear", "count", "binary", "log10p1")
 IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
 ENDS = ("first", "last")  # the values of --keep that name no column
 PRESETS = ("sklearn", "gensim", "textbook")
+# The options that may name a file to read, which -o must not overwrite.
+INPUT_FILES = (
+    *("stop_words", "vectors", "background", "template", "new"),
+    *("decisions", "pairs", "ratings", "queries", "judgements"),
+)
 
 
 class Tabular(Protocol):
@@ -143,7 +148,6 @@ Stream = Annotated[bool, own(None, "Return an iterator of parts of the result, t
 To = Annotated[object, own("ITEM", "The id or title of an item to find more of.", list)]
 ByTopic = Annotated[bool, own(None, "Order a heat map by topic, so that the blocks show.", bool, False)]
 Wide = Annotated[str | None, own("COLUMN", "Give a word × item grid of count, tf, idf, weight or unit.")]
-Heaviest = Annotated[int | None, own("N", "List only the N heaviest words of each item.", int, aliases=("k",))]
 Word = Annotated[str, own("WORD", "The word to find others for.")]
 Ratings = Annotated[Source, own("FILE", "An IMDb or Letterboxd export, a list of titles, or user, item, rating.")]
 Background = Annotated[Source | None, own("SOURCE", "A collection to take the word frequencies from.")]
@@ -187,7 +191,8 @@ class Similar(Ranking, total=False):
     unlike: Annotated[object, own("ITEM", "The id or title of an item to steer away from.", list)]
 
 
-Query = Annotated[str | None, own("QUERY", 'The words to look for. "A phrase" must be there, and -word must not.')]
+QUERY = 'The words to look for. "A phrase" must be there, and -word must not.'
+Query = Annotated[str | None, own("QUERY", QUERY)]
 
 
 class Search(Cut, Described, total=False):
@@ -210,6 +215,21 @@ class Recommend(Rated, Ranking, total=False):
     """The options of `recommend`."""
 
     user: Annotated[object, own("NAME", "Recommend only for this person.", list)]
+
+
+class AlsoLiked(TypedDict, total=False):
+    """The options of `also_liked`."""
+
+    k: K
+    where: Where
+    show: Show
+
+
+class Weights(TypedDict, total=False):
+    """The options of `weights`."""
+
+    k: Annotated[int | None, own("N", "List only the N heaviest words of each item.", int, aliases=("k",))]
+    show: Show
 
 
 class Restricted(TypedDict, total=False):
@@ -274,9 +294,8 @@ class Match(Linking, Approximate, Comparing, total=False):
     pairs: Annotated[Source | None, own(None, "Known matches. Give precision and recall against them.")]
 
 
-Other = Annotated[
-    Source | None, own("OTHER", "Documents that it may have drawn on. Default: the source's other items.")
-]
+OTHER = "Documents that it may have drawn on. Default: the source's other items."
+Other = Annotated[Source | None, own("OTHER", OTHER)]
 
 
 class Passages(Restricted, Cluster, Comparing, total=False):

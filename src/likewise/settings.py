@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from likewise.options import Comparing, Fields
 
 LONGEST_NGRAM = 8
 ROLES = tuple(declared(Fields))
+SOURCE_COLUMNS = ("id", "title", "merge_by", *ROLES)  # the options that name columns of one source
 _OPTIONS = declared(Comparing)
 _READING = ("encoding", "delimiter", "sheet")
 PER_TABLE = (*_READING, "id", "title", "merge_by")  # the options of one value that two tables take as LEFT=RIGHT
@@ -47,6 +48,8 @@ class Settings:
     title: str | None = None
     fields: tuple[tuple[str, str], ...] = ()  # such as ("tags", "cast:0.5")
     merge_by: str | None = None
+    kind: tuple[str, ...] = ()  # such as "born:date"
+    entity: str | None = None
     measure: str | None = None
     vectors: Any = None  # a path, or a mapping from word to vector
     model: Any = None  # a repository, a folder, or an object with `encode`
@@ -77,10 +80,12 @@ class Settings:
         fields = tuple((role, str(spec)) for role in ROLES for spec in values.pop(role, ()))
         return cls(fields=fields, **{name: _normal_form(name, value) for name, value in values.items()})
 
-    def given(self) -> dict[str, Any]:
+    def given(self, without: Container[str] = ()) -> dict[str, Any]:
         """The options that were given, by name."""
         roles = {role: tuple(spec for own, spec in self.fields if own == role) for role in ROLES}
-        values = {name: roles[name] if name in roles else getattr(self, name) for name in _OPTIONS}
+        values = {
+            name: roles[name] if name in roles else getattr(self, name) for name in _OPTIONS if name not in without
+        }
         return {name: value for name, value in values.items() if value is not None and value != ()}
 
     def for_reading(self, place: int) -> Settings:
@@ -112,6 +117,11 @@ class Settings:
     def measure_name(self) -> str:
         """The measure in force."""
         return self.measure or "tfidf"
+
+    @property
+    def compares_spelling(self) -> bool:
+        """Whether the measure compares how texts are spelled, and not what they mean."""
+        return self.measure_name in ("tfidf", "chars")
 
     @property
     def rules(self) -> Rules:

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from likewise.alignment.report import write_passage_report
-from likewise.api.copying import found_in
+from likewise.api.passages import find_passages
 
 HOSTILE = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1> &amp; {data}"
 FERRY = "The ferry leaves the harbour at dawn."
@@ -180,7 +180,7 @@ def test_the_marked_text_is_the_share(report):
     own = "Nobody on board had ever seen whales near this lighthouse before. "
     before, after = (ESSAYS / "elif.txt").read_text(encoding="utf-8").strip().rsplit(". ", 1)
     copy = f"{before}. {own}{after}".replace("o", "\u043e")
-    documents, pairs, _ = found_in([[copy, f"{before}. {after}"]], {}).for_drawing()
+    documents, pairs, _ = find_passages([[copy, f"{before}. {after}"]], {}).for_drawing()
     page = report(documents, pairs)
     assert "".join(marked(page, 0)) == "".join(marked(page, 0, "mark.same")) != copy
     assert len("".join(marked(page, 0))) == len(copy) - len(own)

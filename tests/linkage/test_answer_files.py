@@ -14,7 +14,7 @@ from openpyxl.chart import BarChart
 
 import likewise
 from likewise.api.base import corpus_or_source
-from likewise.api.collection import open_view
+from likewise.api.serve import open_view
 from likewise.linkage.review.decisions import read_decisions
 from likewise.server.app import create_app
 from likewise.server.guard import Access

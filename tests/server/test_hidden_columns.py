@@ -82,7 +82,7 @@ def started(monkeypatch):
     """Run `likewise serve` in this process, and give a client of its app."""
     apps = []
     monkeypatch.setattr("uvicorn.Server.run", lambda self, sockets: (apps.append(self.config.app), sockets[0].close()))
-    monkeypatch.setattr("likewise.cli.serving.log.setLevel", lambda level: None)
+    monkeypatch.setattr("likewise.cli.serve.log.setLevel", lambda level: None)
 
     def start(*arguments):
         with pytest.raises(SystemExit) as ended:

@@ -7,10 +7,11 @@ import pytest
 from starlette.testclient import TestClient
 
 from likewise import Collection, LikewiseError
+from likewise.api.serve import Served
 from likewise.server.app import create_app
 from likewise.server.guard import Access
 from likewise.server.pictures import picture_column
-from likewise.server.routes import copying, grouping
+from likewise.server.routes import passages, topics
 from likewise.server.service import Offers
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -105,7 +106,7 @@ def test_the_token_is_needed(essays, route):
 
 def test_screens_suit_the_data(films, essays, monkeypatch):
     assert screens(films) == {"map"} and screens(essays) == {"passages"}
-    monkeypatch.setattr(grouping, "_EXTRA", ("a_package_that_is_missing",))
+    monkeypatch.setattr(topics, "_EXTRA", ("a_package_that_is_missing",))
     assert screens(films) == set()
     assert "extra 'topics'" in client(films).get("/api/map").json()["detail"]
 
@@ -113,10 +114,10 @@ def test_screens_suit_the_data(films, essays, monkeypatch):
 @pytest.mark.parametrize(
     ("limit", "route", "status", "words"),
     [
-        ((grouping, "MOST_ITEMS"), "/api/topics", 400, "limit of 2 items"),
-        ((grouping, "MOST_ITEMS"), "/api/map", 400, "limit of 2 items"),
-        ((copying, "MOST_TEXT_BYTES"), "/api/passages?to=0", 400, "collection's text is past"),
-        ((copying, "MOST_ITEM_BYTES"), "/api/passages?to=0", 400, "item's text is past"),
+        ((topics, "MOST_ITEMS"), "/api/topics", 400, "limit of 2 items"),
+        ((topics, "MOST_ITEMS"), "/api/map", 400, "limit of 2 items"),
+        ((passages, "MOST_TEXT_BYTES"), "/api/passages?to=0", 400, "collection's text is past"),
+        ((passages, "MOST_ITEM_BYTES"), "/api/passages?to=0", 400, "item's text is past"),
         (None, "/api/passages?to=0&k=101", 422, "100"),
         (None, "/api/passages?to=nothing", 404, "nothing"),
         (None, "/api/passages?to=0&template=a.txt", 422, "template"),
@@ -126,8 +127,8 @@ def test_screens_suit_the_data(films, essays, monkeypatch):
     ],
 )
 def test_refusals_come_before_slow_work(monkeypatch, limit, route, status, words):
-    monkeypatch.delattr(grouping, "topics_of")
-    monkeypatch.delattr(copying, "prepared")
+    monkeypatch.delattr(topics, "topics_of")
+    monkeypatch.delattr(passages, "read_wording")
     if limit:
         monkeypatch.setattr(*limit, 2)
     response = client(Collection(["sea storm", "calm sea", "long road"])).get(route)
@@ -169,4 +170,4 @@ def test_a_wrong_column_of_pictures_is_refused():
     ],
 )
 def test_a_column_of_pictures_is_noticed(name, cell, is_found):
-    assert picture_column(pictured(**{name: [cell, "", None]})) == (name if is_found else None)
+    assert picture_column(Served(pictured(**{name: [cell, "", None]}))) == (name if is_found else None)

@@ -260,7 +260,7 @@ def test_requests_name_no_file_and_have_limits(monkeypatch):
     assert "--match" in api.get("/api/match").json()["detail"]
     monkeypatch.setattr("likewise.server.routes.linking.MOST_ROWS", 3)
     assert "limit of 3 rows" in api.get("/api/duplicates").json()["detail"]
-    monkeypatch.setattr("likewise.server.desk.MOST_ITEMS", 3)
+    monkeypatch.setattr("likewise.server.review_state.MOST_ITEMS", 3)
     assert "at most 3 items" in api.post("/api/review", json={}).json()["detail"]
 
 

@@ -15,7 +15,7 @@ from likewise.parallel import check_wanted, in_order, wanted_until
 from likewise.server import workers
 from likewise.server.app import create_app
 from likewise.server.guard import Access
-from likewise.server.routes import copying, grouping
+from likewise.server.routes import passages, topics
 
 PATIENCE = 60  # seconds until a test that hangs fails
 TEXTS = [f"{words} {n}" for words in ("sea storm wave", "desert road sand") for n in range(10)]
@@ -83,7 +83,7 @@ def served(source=TEXTS, **options):
 
 
 def test_quick_requests_are_answered_while_slow_ones_wait(monkeypatch):
-    app, gate = served(), Gate(monkeypatch, grouping, "topics_of")
+    app, gate = served(), Gate(monkeypatch, topics, "topics_of")
 
     async def main():
         kept = Call(app, "/api/topics")
@@ -108,8 +108,8 @@ def test_quick_requests_are_answered_while_slow_ones_wait(monkeypatch):
 @pytest.mark.parametrize(
     ("module", "name", "addresses"),
     [
-        (grouping, "topics_of", ["/api/topics", "/api/topics?summary=true", "/api/topics?show=text"]),
-        (copying, "prepared", ["/api/passages?to=0", "/api/passages?to=1", "/api/passages?to=2"]),
+        (topics, "topics_of", ["/api/topics", "/api/topics?summary=true", "/api/topics?show=text"]),
+        (passages, "read_wording", ["/api/passages?to=0", "/api/passages?to=1", "/api/passages?to=2"]),
     ],
 )
 def test_one_computation_serves_all_until_the_index_changes(monkeypatch, tmp_path, module, name, addresses):
@@ -140,9 +140,9 @@ def test_one_computation_serves_all_until_the_index_changes(monkeypatch, tmp_pat
 @pytest.mark.parametrize(
     ("module", "name", "address"),
     [
-        (grouping, "topics_of", "/api/topics"),
-        (grouping, "topics_of", "/api/map"),
-        (copying, "prepared", "/api/passages?to=0"),
+        (topics, "topics_of", "/api/topics"),
+        (topics, "topics_of", "/api/map"),
+        (passages, "read_wording", "/api/passages?to=0"),
     ],
 )
 def test_work_stops_when_its_client_has_left(monkeypatch, threads, module, name, address):

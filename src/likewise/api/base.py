@@ -1,22 +1,29 @@
 """The part of `Collection` that holds its items, and gives results the type of table that the caller uses."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 
 import polars as pl
 
+from likewise.api.ratings_cache import RatingsCache
 from likewise.backends.base import Backend
-from likewise.backends.opening import Scale, is_saved, open_source
+from likewise.backends.memory import Memory
+from likewise.backends.opening import Scale, is_saved, joiner_of, open_source
 from likewise.backends.saved import Saved
 from likewise.corpus.corpus import Corpus
 from likewise.io.read.objects import frame_from_object, is_pandas, original_ids, to_pandas
 from likewise.keywords import picked
+from likewise.options import ENDS
+from likewise.pairs.restrictions import Restrictions
 from likewise.parallel import check_not_forked
 from likewise.settings import Settings
 from likewise.values.frames import as_text
 
 if TYPE_CHECKING:
     import pandas
+
+    from likewise.pairs.joiner import Joiner
 
 Table = TypeVar("Table")
 PandasTable: TypeAlias = "pandas.DataFrame"
@@ -30,7 +37,7 @@ class PandasLike(Protocol):
 
 
 class Items(Generic[Table]):
-    """What the parts of `Collection` share."""
+    """The state of a `Collection`, which its methods in the other files of this package use."""
 
     _opened: Backend
     _scale: Scale
@@ -45,6 +52,10 @@ class Items(Generic[Table]):
         check_not_forked()
         return self._opened
 
+    @cached_property
+    def _last_fit(self) -> RatingsCache:
+        return RatingsCache()
+
     @property
     def _renumbers(self) -> bool:
         """Whether further rows get new ids, whatever ids they bring."""
@@ -58,6 +69,19 @@ class Items(Generic[Table]):
 
     def _tables(self, frames: Iterable[pl.DataFrame], stream: bool) -> Table | Iterator[Table]:
         return map(self._table, frames) if stream else self._table(pl.concat(frames))
+
+
+def columns_read(options: Mapping[str, Any]) -> list[str] | None:
+    """The columns that a job's options name, apart from `where` and `prior`. None if the job needs all columns."""
+    if options.get("unique") or options.get("histogram"):
+        return None
+    preferred = [] if options.get("keep") in (None, *ENDS) else [options["keep"]]
+    return [*options.get("show", ()), *picked(Restrictions, options).columns, *preferred]
+
+
+def joining(restrictions: Restrictions, scale: Scale) -> Callable[[Corpus], "Joiner"]:
+    """A function that makes a joiner for any corpus in memory."""
+    return lambda corpus: joiner_of(Memory(corpus), restrictions, scale)
 
 
 def as_callers(frame: pl.DataFrame, source: Any, ids: Mapping[str, Any]) -> Any:

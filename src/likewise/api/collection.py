@@ -1,7 +1,7 @@
-"""`Collection`: make one, look its items up, change it and save it. Its jobs are in the classes that it inherits."""
+"""`Collection`: make one, look its items up, change it and save it. Each job is in a file of its own."""
 
 import pathlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from os import fspath
 from typing import Any, Literal, Self, Unpack, overload
 
@@ -9,20 +9,31 @@ import numpy as np
 import polars as pl
 
 from likewise import options as o
-from likewise.api.asking import Asking
-from likewise.api.base import PandasLike, PandasTable, Table, index_of, rows_of
-from likewise.api.copying import Copying
-from likewise.api.grouping import Grouping
-from likewise.api.linking import Linking
+from likewise.api.also_liked import also_liked
+from likewise.api.base import Items, PandasLike, PandasTable, Table, index_of, rows_of
+from likewise.api.compare import compare
+from likewise.api.duplicates import duplicates
+from likewise.api.evaluate import evaluate
+from likewise.api.match import match
+from likewise.api.matrix import matrix
+from likewise.api.neighbors import neighbors
+from likewise.api.passages import passages
+from likewise.api.recommend import recommend
+from likewise.api.search import search
 from likewise.api.signatures import public
+from likewise.api.similar import similar
+from likewise.api.standardize import standardize
+from likewise.api.topics import topics
+from likewise.api.weights import weights
+from likewise.api.words import words
 from likewise.backends.base import Backend
 from likewise.backends.memory import Memory
 from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.backends.saved import Saved
 from likewise.corpus import changes
 from likewise.corpus.learned import Learned
-from likewise.corpus.reading import read_more, read_settings, with_array
-from likewise.corpus.views import Showing, View, read_view, view_of
+from likewise.corpus.reading import read_more, with_array
+from likewise.corpus.views import Showing, View, view_of
 from likewise.errors import LikewiseError, unknown
 from likewise.io.read.folders import is_documents
 from likewise.io.read.objects import is_pandas, original_ids
@@ -39,7 +50,7 @@ from likewise.values.frames import as_text, column_of
 from likewise.values.tags import tag_lists
 
 
-class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table]):
+class Collection(Items[Table]):
     """Items to compare. Results are pandas frames for a pandas source, and else polars frames.
 
     >>> films = Collection("examples/films.csv", title="title", text="synopsis", tags=["genres", "cast"])
@@ -68,6 +79,25 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         self._originals = {} if is_lazy else original_ids(source, self._opened.records.ids)
         self._rows = source.copy(deep=False) if self._pandas and columns is None else None  # type: ignore[union-attr]
         self._pandas_index = index_of(source) if self._pandas else None
+
+    similar = similar
+    search = search
+    neighbors = neighbors
+    recommend = recommend
+    also_liked = also_liked
+    duplicates = duplicates
+    match = match
+    standardize = standardize
+    passages = passages
+    topics = topics
+    evaluate = evaluate
+    weights = weights
+    words = words
+    matrix = matrix
+
+    def compare(self, a: str, b: str) -> float:
+        """Score the texts `a` and `b` with this collection's frequencies and settings."""
+        return compare(a, b, background=self)
 
     def __len__(self) -> int:
         return len(self._backend.records)
@@ -120,7 +150,7 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
             names: The columns to show.
         """
         backend = self._backend
-        view = view_of(backend.corpus, self._given, _showing(names, compare_hidden, backend.sources))
+        view = view_of(backend.corpus, self._given, self._showing(names, compare_hidden, backend.sources))
         learned = backend.learned and backend.learned.renamed(
             backend.records.spelled_ids, view.corpus.records.spelled_ids
         )
@@ -130,6 +160,10 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         if (saved := self._saved) and saved.loaded:  # it keeps the revision, and lets go of the hidden columns
             new._viewed = Saved(saved.index, None, saved.loaded._replace(corpus=view.corpus))
         return new
+
+    @staticmethod
+    def _showing(names: o.Names, compare_hidden: o.Names, sources: Sequence[Any]) -> Showing:
+        return Showing(as_tuple(names), as_tuple(compare_hidden), bool(sources) and is_documents(str(sources[0])))
 
     @classmethod
     def _viewing(cls, view: View, given: Settings, sources: tuple[Any, ...], learned: Learned | None = None) -> Self:
@@ -264,37 +298,6 @@ class Collection(Asking[Table], Linking[Table], Copying[Table], Grouping[Table])
         if self._saved is None:
             raise LikewiseError("This is for a saved index: use save, and then likewise.open.")
         return self._saved.index
-
-
-def open_view(
-    source: Any, show: Sequence[str], compare_hidden: Sequence[str], options: Mapping[str, Any]
-) -> Collection[pl.DataFrame]:
-    """As `Collection(source, **options).with_columns(...)`, but hidden texts are not counted. No `show` shows all."""
-    if compare_hidden and not show:
-        raise LikewiseError("`--compare-hidden` has no effect without `--show`, which hides the other columns.")
-    if show and not is_saved(source):
-        settings, sources = read_settings(options), (source,) * is_path(source)
-        return Collection._viewing(
-            read_view(source, settings, _showing(show, compare_hidden, sources)), settings, sources
-        )
-    whole: Collection[pl.DataFrame] = Collection(source, **options)
-    if show or (whole._renumbers and whole.roles.id):  # an index keeps its ids, so only a view can number its rows
-        return whole.with_columns(show or whole.columns, compare_hidden=compare_hidden)
-    return whole
-
-
-def given_id_of(collection: Collection[Any]) -> str | None:
-    """The option `id` that a collection was opened with."""
-    return collection._given.id
-
-
-def hidden_id_of(collection: Collection[Any]) -> str | None:
-    """The source's column of ids, if this is a view that has row numbers in their place."""
-    return collection._hidden_id
-
-
-def _showing(names: o.Names, compare_hidden: o.Names, sources: Sequence[Any]) -> Showing:
-    return Showing(as_tuple(names), as_tuple(compare_hidden), bool(sources) and is_documents(str(sources[0])))
 
 
 @public

@@ -40,8 +40,12 @@ def public(function: Function) -> Function:
         return function(**plain, **checked(given, known))
 
     vars(call)["__signature__"] = signature.replace(parameters=parameters)
-    heading = "" if "Args:" in (function.__doc__ or "") or not known else "\n\nArgs:"
-    call.__doc__ = f"{inspect.cleandoc(function.__doc__ or '')}{heading}\n{described(known, 4)}"
+    text, heading, rest = inspect.cleandoc(function.__doc__ or "").partition("\n\nReturns:")
+    if not heading:
+        text, heading, rest = text.partition("\n\nRaises:")
+    if known:
+        text += "\n\nArgs:" * ("Args:" not in text) + "\n" + described(known, 4)
+    call.__doc__ = text + heading + rest
     return cast(Function, call)
 
 

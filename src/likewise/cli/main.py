@@ -7,41 +7,31 @@ import os
 import re
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from likewise.cli import asking, copying, evaluating, grouping, indexing, inspecting, linking, serving, standardizing
-from likewise.cli.options import StrictCommand
+from likewise.cli import index
+from likewise.cli.command import StrictCommand
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError, for_command
 
+# Each is the function of that name in the file of that name. The file may also have its own parser, `Command`.
+COMMANDS = (
+    *("similar", "search", "neighbors", "recommend", "also_liked", "duplicates", "match", "standardize"),
+    *("passages", "topics", "evaluate", "serve", "compare", "weights", "words", "matrix"),
+)
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    asking.similar,
-    asking.search,
-    asking.neighbors,
-    asking.recommend,
-    asking.also_liked,
-    linking.duplicates,
-    linking.match,
-    standardizing.standardize,
-    copying.passages,
-    grouping.topics,
-    evaluating.evaluate,
-    serving.serve,
-    inspecting.compare,
-    inspecting.weights,
-    inspecting.words,
-    inspecting.matrix,
-):
-    app.command(cls=asking.SearchCommand if command is asking.search else StrictCommand)(command)
-app.add_typer(indexing.app, name="index")
+for name in COMMANDS:
+    module = import_module(f"likewise.cli.{name}")
+    app.command(cls=getattr(module, "Command", StrictCommand))(getattr(module, name))
+app.add_typer(index.app, name="index")
 
 
 def _print_version(asked: bool) -> None:
@@ -67,7 +57,7 @@ def _readable(argument: str) -> str:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. A mistake of the user's ends in one sentence and status 2."""
+    """Run a command. An error in the input or the options prints a message and exits with status 2."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -77,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
         # Imports and rows make many objects and few cycles. Looking for those less often saves a tenth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # so that drafts are cleared away
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))  # so that temporary files are removed
     try:
         try:
             app(arguments, prog_name="likewise")

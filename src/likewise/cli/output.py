@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FORMATS = ("table", *(name for name, each in WRITABLE.items() if each.is_text), "keyed")
-_OPTIONS_THAT_NAME_FILES = ("stop_words", "vectors")
 
 
 class _Harmless(io.BytesIO):
@@ -38,7 +37,7 @@ class Output:
         self.form: str = (form or ("table" if sys.stdout.isatty() else "csv")).lower()
         self.is_chosen = form is not None or self.path is not None
         self.is_terminal = self.path is None and sys.stdout.isatty()
-        self._inputs = [file for file in (*inputs, *map(options.get, _OPTIONS_THAT_NAME_FILES)) if file]
+        self._inputs = [file for file in inputs if file]
         if self.path is not None:
             from likewise.store.container import is_index
 
@@ -62,6 +61,15 @@ class Output:
         """Refuse a result too long for the format. Call it before the work, where the count is known."""
         if self.form in WRITABLE:
             WRITABLE[self.form].check_rows(count)
+
+    def check_header(self, ids: Sequence[Any]) -> None:
+        """Refuse ids that a spreadsheet would run as formulas, if they are to be the header of a CSV file."""
+        import polars as pl
+
+        from likewise.io.write.writing import check_ids
+
+        if self.form in ("csv", "tsv"):
+            check_ids(pl.Series(map(str, ids), dtype=pl.String))
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:

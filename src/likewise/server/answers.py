@@ -15,8 +15,9 @@ from likewise.io.write.editing import SUFFIXES, Editable, editable
 from likewise.io.write.writing import replacing
 from likewise.linkage.review.answered_cells import OWN_COLUMNS, REVIEWER, UNSEEN, cells_of
 from likewise.linkage.review.answered_rows import may_renumber
-from likewise.linkage.review.decisions import COLUMNS, Decisions, read_answers, read_decisions, rows_in
+from likewise.linkage.review.decisions import Decisions, read_answers, read_decisions, rows_in
 from likewise.linkage.review.questions import Pair, Review
+from likewise.schema.headers import ANSWER_COLUMNS
 from likewise.store.container import is_index
 from likewise.values.columns import find_column
 
@@ -62,7 +63,7 @@ class AnswerFile:
             free = [at for at, (label, by) in rows.items() if by == reviewer]
             free += [at for at, (label, by) in rows.items() if not (label or by)]
             row = free[0] if free else len(table.rows(()))
-            ids = {} if free else dict(zip(COLUMNS, review.ids(pair), strict=False))
+            ids = {} if free else dict(zip(ANSWER_COLUMNS, review.ids(pair), strict=False))
             table.put(row, ids | {"label": "yes" if same else "no", REVIEWER: reviewer})
             if any(map(may_renumber, review.sides)):
                 self._keep_cells(table, header, row, review, pair)
@@ -88,14 +89,14 @@ class AnswerFile:
                         f"{self.path.name} has pictures or charts, which saving an answer could lose. "
                         "Use a copy without them."
                     )
-        return editable(self.path, self.is_new, COLUMNS)
+        return editable(self.path, self.is_new, ANSWER_COLUMNS)
 
     def _header(self) -> list[str]:
-        return list(COLUMNS) if self.is_new else read_answers(self.path).columns
+        return list(ANSWER_COLUMNS) if self.is_new else read_answers(self.path).columns
 
     def _keep_cells(self, table: Editable, header: list[str], row: int, review: Review, pair: Pair) -> None:
         """Write the pair's cells into a row that has none, so that it can be found after the table has changed."""
-        ids, pair_ids = table.rows(COLUMNS[:2])[row], [each.strip() for each in review.ids(pair)]
+        ids, pair_ids = table.rows(ANSWER_COLUMNS[:2])[row], [each.strip() for each in review.ids(pair)]
         positions = review.positions(pair)[:: -1 if len(review.sides) == 1 and ids == pair_ids[::-1] else 1]
         cells = cells_of(header, review.sides, positions)
         if not any(table.rows(list(cells))[row]):

@@ -15,23 +15,24 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 import likewise
-from likewise import AmbiguousItemError, ItemNotFoundError, LikewiseError
+from likewise import AmbiguousItemError, Collection, ItemNotFoundError, LikewiseError
+from likewise.api.serve import Served
 from likewise.server import messages
 from likewise.server.guard import Access, Guard
-from likewise.server.live import LiveCollection, Served
+from likewise.server.live import LiveCollection
 from likewise.server.pictures import checked_pictures
-from likewise.server.routes import asking, copying, filtering, grouping, recommending, reviewing
+from likewise.server.routes import asking, filter, passages, recommend, review, topics
 from likewise.server.service import Offers, Service
 
 _STATIC = Path(__file__).parent / "static"
 _WEB = Path(likewise.__file__).parent / "web"  # shared with the reports
 # On Windows, Python takes these from the registry, where other programs change them.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
-_ROUTES = (asking, filtering, recommending, reviewing, grouping, copying)
+_ROUTES = (asking, filter, recommend, review, topics, passages)
 _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 
-def create_app(load: Callable[[], Served], name: str, access: Access, offers: Offers | None = None) -> FastAPI:
+def create_app(load: Callable[[], Collection[Any]], name: str, access: Access, offers: Offers | None = None) -> FastAPI:
     """`load` is called now, and again whenever the collection's saved index has changed."""
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)

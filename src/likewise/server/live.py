@@ -10,19 +10,12 @@ from collections.abc import Callable
 import polars as pl
 
 from likewise import Collection, LikewiseError
-from likewise.api.base import corpus_or_source
+from likewise.api.serve import Served
 from likewise.notices import log
 from likewise.parallel import wanted_until
-from likewise.records.records import Records
 
-Served = Collection[pl.DataFrame]
 _SECONDS_BETWEEN_LOOKS = 1.0
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
-
-
-def records_of(collection: Served) -> Records:
-    """The rows that are served, which hold no hidden column."""
-    return corpus_or_source(collection).records  # type: ignore[no-any-return]
 
 
 def _tell_glibc(function: str, *arguments: int) -> None:
@@ -39,7 +32,7 @@ def _release_memory() -> None:
 class LiveCollection:
     """The request that first sees a change loads it. Others are served the earlier state meanwhile."""
 
-    def __init__(self, load: Callable[[], Served]) -> None:
+    def __init__(self, load: Callable[[], Collection[pl.DataFrame]]) -> None:
         self._load = load
         _tell_glibc("mallopt", _M_ARENA_MAX, 1)
         _tell_glibc("mallopt", _M_MMAP_THRESHOLD, 4 << 20)
@@ -50,7 +43,7 @@ class LiveCollection:
 
     def _warmed(self) -> Served:
         with wanted_until(None):  # all later requests need it, whatever becomes of this one
-            collection = self._load()
+            collection = Served(self._load())
             collection.prepare()
         return collection
 

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from likewise import LikewiseError
+from likewise.api.serve import Served
 from likewise.server import messages
-from likewise.server.live import Served
 from likewise.values.frames import writable
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from fastapi import Request, Response
 
+from likewise.api.serve import Served
 from likewise.server.guard import Access
-from likewise.server.live import LiveCollection, Served
+from likewise.server.live import LiveCollection
 from likewise.server.workers import Kept, Workers
 
 _CLIENT_LEFT = 499

@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 import likewise
+from likewise.api.serve import Served
 from likewise.server import messages
-from likewise.server.live import Served
 from likewise.server.results import listed
 from likewise.server.service import Service
 

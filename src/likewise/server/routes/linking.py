@@ -8,13 +8,12 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
 from likewise import LikewiseError
-from likewise.api.base import corpus_or_source
+from likewise.api.serve import Served
 from likewise.keywords import declared
 from likewise.options import Duplicates, Match
 from likewise.server import messages
-from likewise.server.desk import Desk, check_items
-from likewise.server.live import Served
 from likewise.server.results import check_size
+from likewise.server.review_state import ReviewState, check_items
 from likewise.server.service import Service
 from likewise.values.frames import writable
 
@@ -50,36 +49,36 @@ class Table(BaseModel):
     results: list[dict[str, Any]]
 
 
-def router(service: Service, desk: Desk) -> APIRouter:
+def router(service: Service, state: ReviewState) -> APIRouter:
     """The routes. Where they decide, they obey the service's answers."""
     api = APIRouter()
 
     def with_answers(collection: Served, options: dict[str, Any]) -> dict[str, Any]:
-        if not desk.file or "min_score" in options or "k" in options:
+        if not state.file or "min_score" in options or "k" in options:
             return options
-        review = desk.review(collection)
-        decisions = desk.decisions(review)
+        review = state.review(collection)
+        decisions = state.decisions(review)
         pairs = zip(*(side.tolist() for side in decisions), strict=True)
         rows = [(*review.ids((row, other)), "yes" if same else "no") for row, other, same in pairs]
         return options | {"decisions": rows} if rows else options
 
     def duplicates_of(collection: Served, options: dict[str, Any]) -> str:
         check_items(collection)
-        options = with_answers(collection, options) if desk.other is None else options
+        options = with_answers(collection, options) if state.other is None else options
         return _as_json(collection.duplicates(stream=True, **options), options)
 
     def matches_of(collection: Served, options: dict[str, Any]) -> str:
         right = options.pop("right", None)
-        if right is None and desk.other is None:
+        if right is None and state.other is None:
             raise LikewiseError("POST the rows to choose from as 'right', or start the service with --match OTHER.")
         if right and len({name for row in right if isinstance(row, dict) for name in row}) > MOST_COLUMNS:
             raise LikewiseError(f"The rows together are past the limit of {MOST_COLUMNS} columns.")
-        check_items(collection, None if right else desk.other)
+        check_items(collection, None if right else state.other)
         if options.get("k", 1) > 1 and options["k"] * len(collection) > MOST_ROWS:
             raise LikewiseError(f"k times the number of items is past the limit of {MOST_ROWS:,}. Lower k.")
         options = options if right else with_answers(collection, options)
-        other: Any = right or desk.other
-        fields = corpus_or_source(collection).settings.fields
+        other: Any = right or state.other
+        fields = collection.corpus.settings.fields
         if right and isinstance(right[0], str) and len(fields) == len(collection.roles.texts) == 1:
             other = {collection.roles.texts[0]: right}  # the one column that the service was told to compare
         return _as_json([collection.match(other, **options)], options)

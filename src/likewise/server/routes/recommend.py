@@ -1,19 +1,27 @@
 """Recommendations."""
 
 import json
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
+import numpy as np
+import polars as pl
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
 from likewise import LikewiseError
-from likewise.api import personal
+from likewise.api.serve import Served
 from likewise.io.read.uploads import Upload
-from likewise.keywords import declared
+from likewise.keywords import checked, declared, picked
 from likewise.options import Ranking
+from likewise.ranking.ranker import Steering
+from likewise.recommend import recommender
+from likewise.recommend.join_report import account_of
+from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.ratings import Ratings
+from likewise.results.tables import Wanted
 from likewise.server import messages
 from likewise.server.guard import RATINGS_BYTES
-from likewise.server.live import Served
 from likewise.server.messages import MOST_EXPLAINED, Count, Name, Names, option_field
 from likewise.server.results import listed
 from likewise.server.service import Service
@@ -142,7 +150,7 @@ def router(service: Service) -> APIRouter:
         upload = Upload(await request.body(), f".{asked.format}", RATINGS_BYTES, MOST_ROWS)
         return await service.answer(
             request,
-            lambda collection: json.dumps(personal.joined(collection, upload, asked.on, asked.scale)),
+            lambda collection: json.dumps(_joined(collection, upload, asked.on, asked.scale)),
             slow=True,
         )
 
@@ -151,9 +159,41 @@ def router(service: Service) -> APIRouter:
         """Recommend items for the likings that /ratings/join gave, with any that the person has added."""
 
         def work(collection: Served) -> str:
-            table, gone = personal.recommended(collection, asked.likings, asked.model_dump(exclude={"likings"}))
+            table, gone = _recommended(collection, asked.likings, asked.model_dump(exclude={"likings"}))
             return json.dumps(json.loads(listed(collection, table)) | {"gone": gone})
 
         return await service.answer(request, work, slow=asked.k * len(asked.likings) > MOST_EXPLAINED)
 
     return api
+
+
+def _joined(collection: Served, upload: Upload, on: str | None, scale: str | None) -> dict[str, Any]:
+    """The fields of an `Account`, with each item as its ref, title and year."""
+    records = collection.records
+    account = account_of(upload, records, on, scale)
+
+    def item(position: int) -> dict[str, Any]:
+        year = records.finder.years[position]
+        ref, title = f"id:{records.spelled_ids[position]}", records.name(position)
+        return {"ref": ref, "title": title, "year": None if np.isnan(year) else int(year)}
+
+    return account._asdict() | {
+        "rated": [item(each.item) | {"liking": each.liking} for each in account.rated],
+        "unjoined": [each._asdict() | {"nearest": list(map(item, each.nearest))} for each in account.unjoined],
+    }
+
+
+def _recommended(
+    collection: Served, likings: Mapping[str, float], options: Mapping[str, Any]
+) -> tuple[pl.DataFrame, list[str]]:
+    """The list for some likings by ref, and the refs that name no item now. `options` are those of `Ranking`."""
+    corpus, options = collection.corpus, checked(options, declared(Ranking))
+    items = ("id:" + corpus.records.spelled_ids).to_frame("ref").with_row_index("item")
+    given = pl.DataFrame({"ref": list(likings), "liking": list(likings.values())})
+    found = given.join(items, on="ref", how="left", maintain_order="left")
+    gone, found = found.filter(pl.col("item").is_null())["ref"].to_list(), found.drop_nulls()
+    ratings = Ratings(
+        pl.Series("user", ["you"]), np.zeros(len(found), np.int64), found["item"].to_numpy(), found["liking"].to_numpy()
+    )
+    audience = Audience(corpus, ratings, collection.taste)
+    return recommender.recommend(audience, [0], picked(Steering, options), picked(Wanted, options))[:, 1:], gone

@@ -1,5 +1,3 @@
-"""The command that starts the web page and the HTTP API."""
-
 import logging
 import os
 import re
@@ -11,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from likewise.cli.options import Source, given, takes
+from likewise.cli.command import Given, Source, takes
 from likewise.cli.terminal import say
 from likewise.errors import LikewiseError, flag, missing_extra
 from likewise.keywords import Option, as_tuple
@@ -25,6 +23,7 @@ _SECONDS_TO_FINISH = 2  # for requests that are under way when the service is st
 
 @takes(Comparing)
 def serve(
+    given: Given,
     source: Source,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 for any free one.")] = _PORT,
     host: Annotated[
@@ -43,13 +42,12 @@ def serve(
     pictures: Annotated[
         str | None, Option(None, "COL", "Show the pictures at this column's addresses, which calls other hosts.")
     ] = None,
-    **options: Any,
 ) -> None:
     """Explore a collection in the browser, and serve an HTTP API."""
     try:
         import uvicorn
 
-        from likewise.api.collection import open_view
+        from likewise.api.serve import open_view
         from likewise.server.app import create_app
         from likewise.server.guard import Access
         from likewise.server.pictures import picture_column
@@ -59,7 +57,7 @@ def serve(
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
     access = Access(host, token or os.environ.get("LIKEWISE_TOKEN"), public, tuple(allow_host or ()), origins)
 
-    comparing = given(options, Comparing)
+    comparing = given.of(Comparing)
     own = {"show": show, "compare_hidden": compare_hidden, "pictures": pictures, "host": host != _HOST and host}
     own |= {
         "port": port not in (0, _PORT) and port,

@@ -7,23 +7,21 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from likewise import LikewiseError
-from likewise.api.base import corpus_or_source
-from likewise.api.collection import given_id_of, hidden_id_of, open_view
-from likewise.api.linking import review_of, sources_of
-from likewise.backends.opening import is_saved
+from likewise.api.serve import Served, open_view
+from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.corpus.two_tables import naming_side
 from likewise.io.read.sources import read_table
 from likewise.linkage.review.decisions import Decisions, read_decisions
 from likewise.linkage.review.questions import Review
 from likewise.server.answers import AnswerFile
-from likewise.server.live import Served
 from likewise.server.service import Service
+from likewise.settings import Settings
 from likewise.values.columns import find_column
 
 MOST_ITEMS = 200_000
 
 
-class Desk:
+class ReviewState:
     """The other table, the decisions file, and the review of each state of the collection."""
 
     def __init__(self, service: Service) -> None:
@@ -31,10 +29,10 @@ class Desk:
         self._name, offers, collection = service.name, service.offers, service.live.current()
         self._offers, self._lock = offers, threading.Lock()
         self._reviews = WeakKeyDictionary[Served, Review]()
-        sources = [*sources_of(collection), *filter(None, [offers.match])]
+        sources = [*collection.sources, *filter(None, [offers.match])]
         with naming_side(1):
             self.other = _other(offers.match, collection, offers.show) if offers.match else None
-        hidden_id = hidden_id_of(collection) or (None if self.other is None else hidden_id_of(self.other))
+        hidden_id = collection.hidden_id or (None if self.other is None else self.other.hidden_id)
         path = offers.decisions and offers.decisions.expanduser()
         self.file = AnswerFile(path, sources, bool(offers.show), hidden_id) if path else None
         if self.file or self.other is not None:
@@ -46,7 +44,7 @@ class Desk:
         with self._lock:
             if collection not in self._reviews:
                 check_items(collection, self.other)
-                self._reviews[collection] = review_of(collection, self.other)
+                self._reviews[collection] = collection.review(self.other)
             return self._reviews[collection]
 
     def decisions(self, review: Review) -> Decisions:
@@ -80,17 +78,17 @@ def check_items(*tables: Served | None) -> None:
 
 def _other(source: str, collection: Served, show: tuple[str, ...]) -> Served:
     """It is read with the collection's options. `show` hides its columns too, and `--id none` its ids."""
-    given_id = given_id_of(collection)
+    given_id = collection.given_id
     options = {"id": given_id} if given_id == "none" else {}
     table: Any = source
     if is_saved(source):
-        columns = corpus_or_source(source).records.frame.columns if show else []
+        columns = open_source(source, Settings(), Scale()).records.frame.columns if show else []
     else:
-        table = read_table(source, corpus_or_source(collection).settings.for_reading(1))
+        table = read_table(source, collection.corpus.settings.for_reading(1))
         columns = table.columns
         if given_id and not collection.path and find_column(given_id, columns):
             options = {"id": given_id}
     shown = [name for name in show if find_column(name, columns)]
     if show and not shown:
         raise LikewiseError("It has none of the columns that `--show` names, so there is nothing to compare.")
-    return open_view(table, shown, (), options)
+    return Served(open_view(table, shown, (), options))

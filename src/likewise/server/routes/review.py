@@ -10,13 +10,12 @@ from pydantic import BaseModel, Field
 from starlette.background import BackgroundTask
 
 from likewise import ItemNotFoundError, LikewiseError
-from likewise.api.linking import holds_records
+from likewise.api.serve import Served
 from likewise.linkage.review.differences import marked_differences
 from likewise.linkage.review.questions import Pair, Question, Review
 from likewise.server import messages
 from likewise.server.answers import AnswerFile
-from likewise.server.desk import MOST_ITEMS, Desk
-from likewise.server.live import Served, records_of
+from likewise.server.review_state import MOST_ITEMS, ReviewState
 from likewise.server.routes import linking
 from likewise.server.same_origin import check_own_page
 from likewise.server.service import Service
@@ -85,40 +84,40 @@ class Saved(BaseModel):
 
 def router(service: Service) -> APIRouter:
     """The routes."""
-    api, desk = APIRouter(), Desk(service)
-    api.include_router(linking.router(service, desk))
+    api, state = APIRouter(), ReviewState(service)
+    api.include_router(linking.router(service, state))
     ahead = _Ahead()
 
     def writable(request: Request) -> AnswerFile:
         check_own_page(request, service.access)
-        if desk.file is None:
+        if state.file is None:
             raise HTTPException(403, "This service writes nothing. Start it with --decisions FILE.")
-        return desk.file
+        return state.file
 
     @api.post("/review", response_model=Progress)
     async def next_pair(request: Request, asked: ReviewRequest) -> Response:
         """The pair that is most worth a look, given the answers so far. It changes nothing."""
 
         def work(collection: Served) -> str:
-            review = desk.review(collection)
-            decisions = desk.decisions(review)
+            review = state.review(collection)
+            decisions = state.decisions(review)
             skipped = [pair for ids in asked.skipped if (pair := review.pair(*ids))]
             question = review.question(decisions, skipped, review.pair(*asked.again) if asked.again else None)
-            if desk.file and (pair := question.pair):
+            if state.file and (pair := question.pair):
                 ahead.waiting.append(lambda: review.prepare(decisions, pair))
             progress = Progress(
                 pair=_asked(review, question),
                 yes=int(decisions.same.sum()),
                 no=int((~decisions.same).sum()),
                 doubts=question.doubts,
-                job="duplicates" if desk.other is None else "match",
-                decisions=desk.file.path.name if desk.file else None,
-                command=desk.command(),
+                job="duplicates" if state.other is None else "match",
+                decisions=state.file.path.name if state.file else None,
+                command=state.command(),
             )
             return progress.model_dump_json()
 
         # With no file, the first fit is made for this request, and not as the service starts.
-        response = await service.answer(request, work, slow=desk.file is None)
+        response = await service.answer(request, work, slow=state.file is None)
         response.background = BackgroundTask(ahead.run)
         return response
 
@@ -129,7 +128,7 @@ def router(service: Service) -> APIRouter:
         """Save an answer in the decisions file. One that contradicts the others is refused."""
 
         def work(collection: Served) -> str:
-            review = desk.review(collection)
+            review = state.review(collection)
             file.answer(review, _pair(review, asked), asked.answered_by, asked.label == "yes")
             return Saved().model_dump_json()
 
@@ -140,7 +139,7 @@ def router(service: Service) -> APIRouter:
         """Take back one of your own answers."""
 
         def work(collection: Served) -> str:
-            review = desk.review(collection)
+            review = state.review(collection)
             if not file.undo(review, _pair(review, asked), asked.answered_by):
                 raise ItemNotFoundError("The file holds no answer of yours to this pair.")
             return Saved().model_dump_json()
@@ -154,7 +153,7 @@ def screens(service: Service, collection: Served) -> list[str]:
     """Copies of prose are found by score, so they are reviewed only if the owner asks for it."""
     if service.offers.decisions or service.offers.match:
         return ["review"]
-    suits = 1 < len(collection) <= MOST_ITEMS and records_of(collection).roles.fields and holds_records(collection)
+    suits = 1 < len(collection) <= MOST_ITEMS and collection.suits_review()
     return ["review"] if suits else []
 
 

@@ -1,5 +1,3 @@
-"""The public functions that score pairs of texts."""
-
 from typing import Any, Unpack, overload
 
 import polars as pl
@@ -18,7 +16,7 @@ from likewise.values.frames import column_of
 
 @public
 def compare(a: str, b: str, *, background: o.Background = None, **options: Unpack[o.Comparing]) -> float:
-    """Score two texts, from 0 to 1.
+    """Score two texts.
 
     >>> compare("running dogs", "runs dog")
     1.0
@@ -26,6 +24,9 @@ def compare(a: str, b: str, *, background: o.Background = None, **options: Unpac
     Args:
         a: One text.
         b: The other text.
+
+    Returns: The score, from 0 to 1.
+    Raises: `LikewiseError` if `a` or `b` is not a string.
     """
     if not (isinstance(a, str) and isinstance(b, str)):
         raise LikewiseError("compare takes two texts. For vectors use likewise.cosine, and for many compare_pairs.")
@@ -38,13 +39,16 @@ def compare_pairs(pairs: PandasLike, **options: Unpack[o.ComparePairs]) -> Panda
 def compare_pairs(pairs: o.Source, **options: Unpack[o.ComparePairs]) -> pl.DataFrame: ...
 @public
 def compare_pairs(pairs: o.Source | PandasLike, **options: Unpack[o.ComparePairs]) -> Any:
-    """Score many pairs of texts: a table with the column `score`, and `id` if the source has one.
+    """Score many pairs of texts.
 
     >>> compare_pairs([("red fox", "red fox"), ("red fox", "blue hen")])["score"].to_list()
     [1.0, 0.0]
 
     Args:
         pairs: A list of (text, text), or a source. Two names in `text` choose a source's columns.
+
+    Returns: A table with a row for each pair: id, if the source has ids, and score.
+    Raises: `LikewiseError` if it is not clear which two columns hold the texts.
     """
     from likewise.similarity import compare as job
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from likewise.api.grouping import topics_of
+from likewise.api.serve import Served
+from likewise.api.topics import topics_of
 from likewise.errors import LikewiseError, missing_extra
 from likewise.server import messages
-from likewise.server.live import Served, records_of
 from likewise.server.results import as_json, listed
 from likewise.server.service import Service, respond
 from likewise.topics.map_report import map_data
@@ -120,5 +120,5 @@ def _checked(collection: Served, show: list[str]) -> Served:
     if len(collection) > MOST_ITEMS:
         raise LikewiseError(f"The collection is past the service's limit of {MOST_ITEMS:,} items for topics. {_ADVICE}")
     for name in show:
-        records_of(collection).column(name)
+        collection.records.column(name)
     return collection

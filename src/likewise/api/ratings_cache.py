@@ -17,15 +17,15 @@ from likewise.recommend.rating_matrix import Audience
 from likewise.recommend.ratings import read_ratings
 
 
-class LastFit:
+class RatingsCache:
     """Holds one fit of many people's ratings. It serves only the same corpus, and ratings with the same content."""
 
     def __init__(self) -> None:
         self._kept: tuple[Any, Audience] | None = None
         self._restored: tuple[Corpus, Learned, SharedTaste] | None = None
 
-    def __reduce__(self) -> tuple[Callable[[], "LastFit"], tuple[()]]:
-        return LastFit, ()  # a copy starts empty
+    def __reduce__(self) -> tuple[Callable[[], "RatingsCache"], tuple[()]]:
+        return RatingsCache, ()  # a copy starts empty
 
     def taste(self, backend: Backend, corpus: Corpus) -> SharedTaste | None:
         """The model that `learn` has kept, if any, for the positions of `corpus`."""
@@ -44,7 +44,7 @@ class LastFit:
         last = kept[1] if kept and kept[1].corpus is corpus else None
         if kept and last and digest and kept[0] == key:
             return last
-        ratings = read_ratings(source, corpus.records, corpus.records.finder, on, scale)
+        ratings = read_ratings(source, corpus.records, on, scale)
         if len(ratings.users) == 1:
             return Audience(corpus, ratings, self.taste(backend, corpus))
         audience = last if last and last.holds(ratings) else Audience(corpus, ratings)

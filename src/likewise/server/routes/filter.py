@@ -5,8 +5,8 @@ import json
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
+from likewise.api.serve import Served
 from likewise.server import messages
-from likewise.server.live import Served
 from likewise.server.results import listed
 from likewise.server.service import Service
 

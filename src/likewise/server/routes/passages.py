@@ -7,11 +7,11 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from likewise.alignment.passages import Passages
-from likewise.api.copying import prepared
+from likewise.api.passages import read_wording
+from likewise.api.serve import Served
 from likewise.errors import LikewiseError
 from likewise.pairs.restrictions import Restrictions
 from likewise.server import messages
-from likewise.server.live import Served, records_of
 from likewise.server.results import as_json
 from likewise.server.service import Service, respond
 from likewise.values.frames import as_text
@@ -68,7 +68,7 @@ def router(service: Service) -> APIRouter:
     async def shared(asked: PassagesRequest) -> str:
         collection = await run(lambda: _checked(service.live.current(), asked.to))
         sides, wording = await service.kept.get(
-            collection, "wording", lambda: run(lambda: prepared([collection], {}), slow=True)
+            collection, "wording", lambda: run(lambda: read_wording([collection], {}), slow=True)
         )
         return await run(
             lambda: _drawn(Passages(sides, wording, [asked.to], Restrictions(), asked.min_score), asked.k), slow=True
@@ -91,14 +91,14 @@ def screens(service: Service, collection: Served) -> list[str]:
 
 def _text_sizes(collection: Served) -> pl.Series:
     """The bytes of each item in the column that is searched. Empty if no text is served."""
-    records = records_of(collection)
+    records = collection.records
     sizes = (as_text(records.column(name)).str.len_bytes().cast(pl.Int64) for name in records.roles.texts)
     return max(sizes, key=pl.Series.sum, default=pl.Series(dtype=pl.Int64)).fill_null(0)
 
 
 def _checked(collection: Served, to: str) -> Served:
     """Refuse before any slow work."""
-    position, sizes = records_of(collection).finder.one(to), _text_sizes(collection)
+    position, sizes = collection.records.finder.one(to), _text_sizes(collection)
     if sizes.is_empty():
         raise LikewiseError("Passages are looked for in a text, and no text that is compared is shown.")
     limits = (sizes.sum(), MOST_TEXT_BYTES, "collection"), (sizes[int(position)], MOST_ITEM_BYTES, "item")

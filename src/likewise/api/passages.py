@@ -1,5 +1,3 @@
-"""The public job that finds shared passages."""
-
 import pathlib
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack, overload
@@ -19,20 +17,11 @@ from likewise.notices import recorded
 from likewise.pairs.restrictions import Restrictions
 from likewise.records.records import Records
 from likewise.results.tables import Wanted
-from likewise.settings import ROLES
+from likewise.settings import SOURCE_COLUMNS
 
 if TYPE_CHECKING:
     from likewise.alignment.passages import Passages
     from likewise.alignment.wording import Wording
-
-
-class Copying(Items[Table]):
-    """A part of `Collection`."""
-
-    @public
-    def passages(self, other: o.Other = None, **options: Unpack[o.Passages]) -> Table:
-        """Call `likewise.passages` with this collection as the source, and with its settings."""
-        return passages(self, other, **options)
 
 
 @overload
@@ -43,17 +32,20 @@ def passages(source: PandasLike, other: o.Other = None, **options: Unpack[o.Pass
 def passages(source: o.Source, other: o.Other = None, **options: Unpack[o.Passages]) -> pl.DataFrame: ...
 @public
 def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) -> Any:
-    """Find the passages that items share: id, other_id, start, end, other_start, other_end, score.
+    """Find the passages that items share.
 
     >>> passages("examples/essays", summary=True)["passages"].to_list()
     [1, 1, 1]
 
     Args:
-        source: The documents: any source, or a `Collection`, whose settings then hold.
+        source: The documents: any source, or a `Collection`, whose settings are then used.
+
+    Returns: A table: id, other_id, start, end, other_start, other_end, score. With `summary`, a row for each pair.
+    Raises: `LikewiseError` if a source cannot be read or has no text, and `ItemNotFoundError` if `to` fits no item.
     """
     sources = [source] if other is None else [source, other]
     with recorded() as notices:
-        found = found_in(sources, options)
+        found = find_passages(sources, options)
     if report := options.get("report"):
         inputs = [str(each) for each in sources if is_path(each)]
         with replacing(pathlib.Path(report).expanduser(), inputs) as draft, draft.open("wb") as stream:
@@ -63,23 +55,22 @@ def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) 
     return as_callers(table, source, {"id": source, "other_id": sources[-1]})
 
 
-def found_in(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
+def find_passages(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
     """The passages of one source or two."""
     from likewise.alignment.passages import Passages
 
-    restrictions, least = picked(Restrictions, options), picked(Wanted, options).min_score or 0
+    restrictions, min_score = picked(Restrictions, options), picked(Wanted, options).min_score or 0
     scale = sources[0]._scale_for(options) if isinstance(sources[0], Items) else picked(Scale, options)
     workers = workers_of(scale, options.get("threads"))
-    return Passages(*prepared(sources, options), options.get("to", ()), restrictions, least, workers)
+    return Passages(*read_wording(sources, options), options.get("to", ()), restrictions, min_score, workers)
 
 
-def prepared(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[list[Records], "Wording"]:
+def read_wording(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[list[Records], "Wording"]:
     """The documents and their wording, which is the same whichever item's passages are wanted."""
     from likewise.alignment.documents import read_documents, wording_of
 
     given = [each._backend.local() if isinstance(each, Items) else corpus_or_source(each) for each in sources]
-    inherited = next((each.settings.given() for each in given if isinstance(each, Corpus)), {})
-    inherited = {name: value for name, value in inherited.items() if name not in ("id", "title", "merge_by", *ROLES)}
+    inherited = next((each.settings.given(without=SOURCE_COLUMNS) for each in given if isinstance(each, Corpus)), {})
     settings = read_settings(inherited | dict(options))
     templates = [read_text(path, settings.encoding) for path in options.get("template", ())]
     sides = read_documents([each.records if isinstance(each, Corpus) else each for each in given], settings)

@@ -1,0 +1,125 @@
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
+
+import polars as pl
+
+from likewise import options as o
+from likewise.api.base import Items, Table, columns_read, index_of, joining, rows_of, with_index
+from likewise.api.signatures import public
+from likewise.arrays import Array
+from likewise.backends.base import Backend
+from likewise.backends.memory import Memory
+from likewise.backends.opening import Scale, joiner_of
+from likewise.corpus.corpus import Corpus
+from likewise.errors import LikewiseError
+from likewise.io.read.objects import is_pandas
+from likewise.io.read.sources import read_table
+from likewise.keywords import picked
+from likewise.linkage.duplicates.agreement import must_agree
+from likewise.linkage.model.attributes import is_named_as_prose, is_prose
+from likewise.linkage.review.options import Answering
+from likewise.notices import log
+from likewise.pairs.restrictions import Restrictions
+from likewise.results.tables import Wanted
+
+if TYPE_CHECKING:
+    from likewise.linkage.duplicates.by_score import Form
+
+
+@overload
+def duplicates(
+    self: Items[Table], min_score: o.MinScore = None, *, stream: Literal[False] = ..., **_: Unpack[o.Duplicates]
+) -> Table: ...
+@overload
+def duplicates(
+    self: Items[Table], min_score: o.MinScore = None, *, stream: bool, **_: Unpack[o.Duplicates]
+) -> Iterator[Table]: ...
+@public
+def duplicates(
+    self: Items[Table], min_score: o.MinScore = None, *, stream: o.Stream = False, **options: Unpack[o.Duplicates]
+) -> Any:
+    """List the pairs of items that are duplicates.
+
+    With no `min_score`, records are decided by a model, and get a `probability`; prose must score 0.8.
+
+    >>> Collection(["storm at sea", "desert road", "Storm at sea!"]).duplicates().rows()
+    [(0, 2, 1.0)]
+
+    Returns: A table: id, other_id, score. With `groups`: group, id, keep, score. With `unique`: the rows to keep,
+        or for `unique="mask"` one column, keep. With `stream`, an iterator of the table's parts.
+    Raises: `LikewiseError` if the `decisions` contradict each other, or if there would be too many pairs.
+    """
+    from likewise.linkage.duplicates.by_score import Form, with_new_rows
+
+    form, answering = picked(Form, options), picked(Answering, options)
+    form.check(self._backend.settings, answering.review)
+    by_score = min_score is not None or form.histogram
+    if answering and by_score:
+        raise LikewiseError("`--review` and `--decisions` do not go with `--min-score`, `-k` or `--histogram`.")
+    by_model = not by_score and (bool(answering) or suits_model(self._backend))
+    backend, is_new = self._backend.holding(None if by_model else columns_read(options)), None
+    rows = self._rows  # the caller's own rows, which `unique` filters
+    if form.new is not None:
+        new, rows = rows_of(form.new), form.new if is_pandas(form.new) else None
+        if form.unique:
+            new = read_table(new, backend.settings)
+            rows = new if rows is None else rows
+        renumber = self._renumbers or bool(form.unique)
+        corpus, is_new = with_new_rows(backend.corpus, new, bool(options.get("replace")), renumber)
+        backend = Memory(corpus)
+
+    gives_mask = form.unique == "mask"
+    form = replace(form, unique="mask") if form.unique and rows is not None else form
+    tables = _find(backend, form, by_model, is_new, self._scale_for(options), {**options, "min_score": min_score})
+    if form.unique != "mask":
+        return self._tables(tables, stream)
+    mask = next(tables)
+    if gives_mask:
+        kept = with_index(self._table(mask), index_of(rows))
+    elif is_pandas(rows):
+        kept = (rows if rows.ndim == 2 else rows.to_frame(rows.name or "text"))[mask["keep"].to_numpy()]
+    else:
+        kept = self._table(rows.filter(mask["keep"]))
+    return iter([kept]) if stream else kept
+
+
+def _find(
+    backend: Backend, form: "Form", by_model: bool, is_new: Array | None, scale: Scale, options: Mapping[str, Any]
+) -> Iterator[pl.DataFrame]:
+    """The result in batches."""
+    from likewise.linkage.duplicates import by_score
+
+    wanted, restrictions = picked(Wanted, options, k=None), picked(Restrictions, options)
+    if by_model:
+        from likewise.linkage.decision import link
+        from likewise.linkage.duplicates.by_model import decided_duplicates
+
+        corpus, answering = with_fields(backend.local()), picked(Answering, options)
+        linker = link([corpus.records], corpus, restrictions, answering, joining(restrictions, scale))
+        return decided_duplicates(linker, corpus, form, wanted, restrictions, answering.review, is_new)
+    if form.unique and wanted.min_score is None:
+        from likewise.linkage.duplicates.unique import unique_rows
+
+        return iter([unique_rows(backend.local(), None, form, restrictions, is_new)])
+    if form.unique and (agree := must_agree(backend.records, backend.settings, wanted.min_score or 0, is_new)):
+        log.warning(
+            "A repeat must also agree in: %s. To go by fewer columns, name them with `--text`.", ", ".join(agree)
+        )
+        restrictions = replace(restrictions, agree=agree)
+    return by_score.duplicates(joiner_of(backend, restrictions, scale), form, wanted, is_new)
+
+
+def suits_model(backend: Backend) -> bool:
+    """Whether the model decides the duplicates by default. It is for records, and compares only their spelling."""
+    roles = backend.records.roles
+    if not backend.settings.compares_spelling or roles.has_embedding or is_named_as_prose(roles):
+        return False
+    return not is_prose(backend.holding(None).records)
+
+
+def with_fields(corpus: Corpus) -> Corpus:
+    """The corpus, unless it is a view that hides every column that the model could compare."""
+    if not corpus.records.roles.fields:
+        raise LikewiseError("A decision goes by the shown columns, and all the compared ones are hidden.")
+    return corpus

@@ -1,0 +1,23 @@
+from likewise import options as o
+from likewise.cli.command import Given, Source, takes
+from likewise.settings import Settings
+
+
+@takes(o.Duplicates, o.Writing, o.Comparing)
+def duplicates(given: Given, source: Source, min_score: o.MinScore = None) -> None:
+    """Find duplicates. With no --min-score, likewise decides which records are the same, and prose must score 0.8."""
+    output = given.output(source, also=(".txt",) if "unique" in given else ())
+    options, copy, guard = given.of(o.Duplicates), None, True
+    if "unique" in given:
+        from likewise.io.write.text_rows import Original
+
+        original = Original(given.get("new") or source, Settings.of(given.of(o.Comparing)))
+        copy = original.copier(output.form if output.is_chosen or output.is_terminal else None, utf8=output.is_terminal)
+        guard = original.has_workbook
+    collection = given.collection(source, o.Duplicates, whole=min_score is None)  # the model reads all the columns
+    if copy:
+        kept = collection.duplicates(min_score, **options | {"unique": "mask"})["keep"].to_list()
+        with output.stream() as stream:
+            copy(kept, stream)
+    else:
+        output.write(collection.duplicates(min_score, stream=True, **options), guard=guard)
