@@ -1,4 +1,4 @@
-"""What the benchmarks share. docs/performance.md describes the data folder."""
+"""What the benchmarks share. docs/reference/public-data.md describes the data folder."""
 
 import argparse
 import contextlib

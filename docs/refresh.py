@@ -22,7 +22,7 @@ import likewise
 from likewise.cli.main import app, main
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Said only on a machine's first run.
 FIRST_RUN = ("Compiling", "Fetching", "Embedding")
 

@@ -1,7 +1,7 @@
 """Chain the seeds that lie close together in both documents, and keep the chains that share enough wording.
 
 Two texts on one subject share its words too. What tells of copying is many shared word pairs, in a stretch that has few
-words of its own. docs/passages.md mirrors these rules.
+words of its own. docs/reference/methods.md mirrors these rules.
 """
 
 from collections import defaultdict

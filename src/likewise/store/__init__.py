@@ -1,1 +1,1 @@
-"""The saved index: one SQLite file. docs/index-format.md specifies it."""
+"""The saved index: one SQLite file. docs/reference/index-format.md specifies it."""

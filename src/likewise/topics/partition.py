@@ -1,4 +1,4 @@
-"""Divide the items into topics. docs/topics.md mirrors these rules."""
+"""Divide the items into topics. docs/reference/methods.md mirrors these rules."""
 
 import numpy as np
 import polars as pl

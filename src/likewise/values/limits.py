@@ -1,4 +1,4 @@
-"""Limits on the size of input and results. docs/formats.md lists these."""
+"""Limits on the size of input and results. docs/reference/formats.md lists these."""
 
 from likewise.errors import LikewiseError
 
