@@ -12,7 +12,7 @@ from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
 from likewise.notices import log
-from likewise.warming import warming
+from likewise.warming import loaded_kernels, warming
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -81,6 +81,7 @@ class _Cache(FunctionCache):
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, to run without the GIL. It checks no bounds: its callers must."""
+    loaded_kernels.update(function.__module__.split(".")[1:2])
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     try:
         dispatcher._cache = _Cache(function)

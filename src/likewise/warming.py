@@ -14,6 +14,10 @@ likewise.top_k(scipy.sparse.csr_array(np.random.default_rng(0).random((300, 40))
 """
 _PATIENCE = 60  # seconds
 
+# The packages, such as "engine", that have imported a kernel. Small jobs do without kernels to save the time that
+# numba takes to load. Once it is spent, kernels pay for smaller jobs too. No result depends on this.
+loaded_kernels: set[str] = set()
+
 
 class Warming:
     """The kernels reach this process through numba's cache. If anything fails, it compiles them itself."""

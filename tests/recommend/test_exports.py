@@ -45,7 +45,7 @@ def liked(columns, text, tmp_path, on=None):
     path = tmp_path / "ratings.csv"
     path.write_text(text, encoding="utf-8")
     records = records_of(columns)
-    ratings = read_ratings(path, records, records.finder, on, None)
+    ratings = read_ratings(path, records, on, None)
     return ratings.item_of[ratings.liking != 0].tolist()
 
 

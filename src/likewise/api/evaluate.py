@@ -40,7 +40,7 @@ def evaluate(self: Items[Table], **options: Unpack[o.Evaluate]) -> Table:
         judged = read_judgements(options["judgements"], queries, records)
         return self._table(job.by_queries(corpus, queries.texts, judged, measures, k))
     if "ratings" in options:
-        ratings = read_ratings(options["ratings"], records, records.finder, options.get("on"), options.get("scale"))
+        ratings = read_ratings(options["ratings"], records, options.get("on"), options.get("scale"))
         return self._table(job.by_ratings(corpus, ratings, measures, k))
     known = read_pairs(options.get("pairs"), records, records)
     if known.ratings is None or np.isin(known.ratings, (0, 1)).all():

@@ -13,7 +13,7 @@ import polars as pl
 from likewise.corpus.corpus import Corpus, stacked_features
 from likewise.corpus.vector_files import COLUMN, batches_with_vectors, beside
 from likewise.engine.gpu.choice import check_device
-from likewise.errors import LikewiseError, unknown
+from likewise.errors import LikewiseError, NothingToCompareError, unknown
 from likewise.fields import fields_of
 from likewise.fields.features import Cells, Features
 from likewise.io.read.folders import is_documents
@@ -31,6 +31,7 @@ from likewise.options import Comparing
 from likewise.parallel import in_order, thread_count
 from likewise.records.merging import merged
 from likewise.records.records import Records
+from likewise.schema import headers
 from likewise.schema.inference import document_defaults, settle
 from likewise.schema.roles import Roles
 from likewise.settings import Settings
@@ -66,13 +67,27 @@ def read_corpus(source: Any, settings: Settings, columns: Collection[str] | None
         load_kernels_meanwhile(Path(source).stat().st_size)
     batches, settings = batches_with_vectors(source, settings)
     first = next(batches)
-    if not first.width:
-        raise LikewiseError(f"There are no items in {name_of(source)}.")
-    is_folder = is_path(source) and is_documents(str(source))
-    roles, settled = settle(first, document_defaults(first, settings) if is_folder else settings)
+    roles, settled = _settled(source, first, settings)
     settings = replace(settings, language=settled.language)
     held = None if columns is None else columns_to_hold(first.columns, roles, settings, columns)
     return corpus_of(chain([first], batches), roles, settings, held)
+
+
+def first_rows(source: Any, settings: Settings) -> tuple[pl.DataFrame, Roles, Settings]:
+    """The rows from which a source's roles are inferred, and those roles. There are none if nothing can be compared."""
+    batches, settings = batches_with_vectors(source, settings)
+    first = next(batches)
+    try:
+        return first, *_settled(source, first, settings)
+    except NothingToCompareError:
+        return first, Roles(None, None, ()), settings
+
+
+def _settled(source: Any, first: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
+    if not first.width:
+        raise LikewiseError(f"There are no items in {name_of(source)}.")
+    is_folder = is_path(source) and is_documents(str(source))
+    return settle(first, document_defaults(first, settings) if is_folder else settings)
 
 
 def corpus_of(
@@ -134,5 +149,5 @@ def columns_to_hold(columns: list[str], roles: Roles, settings: Settings, asked:
     """The columns that were asked for, and those that are needed to find and score items."""
     fields = fields_of(roles.fields, settings).values()
     needed = [roles.id, roles.title, *(name for own in fields if Cells in own.stores for name in own.spec.columns)]
-    years = [name for name in columns if {"year", "date"} & set(name_words(name))]
+    years = [name for name in columns if set(headers.YEAR_WORDS) & set(name_words(name))]
     return {*filter(None, needed), *years, *(column_named(name, columns) for name in asked)}

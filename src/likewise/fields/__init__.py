@@ -1,19 +1,33 @@
-"""A class for each kind of field. The measure or role NAME is the class FIELD in the module NAME."""
+"""A class for each kind of field."""
 
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from likewise.fields.base import Field, Shared
 from likewise.schema.roles import FieldSpec
 from likewise.settings import Settings
 
+# By measure or role. A module is imported on first use, since some load large libraries.
+_CLASSES = {
+    "tfidf": "tfidf:TextField",
+    "chars": "chars:CharsField",
+    "context": "context:ContextField",
+    "soft": "soft:SoftField",
+    "gensim": "gensim:GensimField",
+    "semantic": "semantic:SemanticField",
+    "tags": "tags:TagsField",
+    "number": "number:NumberField",
+    "embedding": "embedding:EmbeddingField",
+}
+
 
 def fields_of(specs: Sequence[FieldSpec], settings: Settings) -> dict[str, Field[Any]]:
     """The fields of one collection, by name. The measure decides the kind of a text field."""
     settings.check_measure()
+    measure = "gensim" if settings.measure_name == "soft" and settings.preset == "gensim" else settings.measure_name
     shared, fields = Shared(settings, len(specs)), {}
     for spec in specs:
-        kind = import_module(f"{__name__}.{settings.measure_name if spec.kind == 'text' else spec.kind}").FIELD
-        fields[spec.name] = kind.variant(settings)(spec, shared)
+        kind = resolve_name(f"{__name__}.{_CLASSES[measure if spec.kind == 'text' else spec.kind]}")
+        fields[spec.name] = kind(spec, shared)
     return fields

@@ -101,11 +101,6 @@ class Field(ABC, Generic[Known]):
     def __init__(self, spec: FieldSpec, shared: Shared) -> None:
         self.spec, self.shared, self.settings = spec, shared, shared.settings
 
-    @classmethod
-    def variant(cls, settings: Settings) -> type[Field[Any]]:
-        """The class to use under these settings."""
-        return cls
-
     def cells(self, frame: pl.DataFrame) -> pl.Series:
         """The field's columns, joined into one."""
         columns = [frame[name] for name in self.spec.columns]

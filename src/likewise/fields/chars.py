@@ -16,6 +16,3 @@ class CharsField(TextField):
     @property
     def counter(self) -> TermCounter:
         return self.shared.tool(_COUNTER)
-
-
-FIELD = CharsField

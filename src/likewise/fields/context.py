@@ -105,6 +105,3 @@ def _heaviest(rows: Sparse) -> Sparse:
             values[values <= np.partition(values, -_TERMS - 1)[-_TERMS - 1] * (1 + 1e-9)] = 0
     rows.eliminate_zeros()
     return rows.sorted_indices()
-
-
-FIELD = ContextField

@@ -50,6 +50,3 @@ class EmbeddingField(Field[Statistics]):
 
     def explain(self, own: Any, other: Any, overlap: Overlap) -> Iterator[Parts]:
         yield Parts(np.arange(len(overlap.dense)), _PART, _PART, overlap.dense)
-
-
-FIELD = EmbeddingField

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -29,6 +28,7 @@ from likewise.parallel import in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
 from likewise.text.languages import stemmed, stems
+from likewise.warming import loaded_kernels
 
 _MANY_ENTRIES = 1 << 20
 _FROM_START = np.zeros(1, np.intp)
@@ -208,7 +208,7 @@ def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> 
     def merge(rows: slice) -> Sparse:
         block = row_view(matrix, rows)
         # The kernel is not worth loading numba for, and it scans a bit for each 4,096 columns of each row.
-        if matrix.nnz > _MANY_ENTRIES and "numba" in sys.modules and block.nnz > block.shape[0] * (width >> 12):
+        if matrix.nnz > _MANY_ENTRIES and loaded_kernels and block.nnz > block.shape[0] * (width >> 12):
             from likewise.text.merging import merged_columns
 
             return merged_columns(block, columns, width)

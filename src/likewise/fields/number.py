@@ -88,6 +88,3 @@ class NumberField(Field[NumberStatistics]):
 
 def _grid(scaled: Array) -> Array:
     return np.asarray(np.floor(scaled / _STEP).astype(np.int64)[:, None] + np.arange(_POINTS) - (_POINTS // 2 - 1))
-
-
-FIELD = NumberField

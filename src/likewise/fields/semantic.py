@@ -77,6 +77,3 @@ class SemanticField(LearnedField):
     def explain(self, own: Any, other: Any, overlap: Overlap) -> Iterator[Parts]:
         yield Parts(np.arange(len(overlap.dense)), _MEANING, _MEANING, overlap.dense)
         yield from super().explain(own, other, overlap)
-
-
-FIELD = SemanticField

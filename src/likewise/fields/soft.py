@@ -24,14 +24,13 @@ from likewise.arrays import (
 )
 from likewise.embeddings.near_words import NearWords
 from likewise.engine.rows import Rows, all_scores
-from likewise.fields.base import Encoded, Field, Overlap, Parts
+from likewise.fields.base import Encoded, Overlap, Parts
 from likewise.fields.features import NEAR_WORDS, Features, Thesaurus
 from likewise.fields.learned import MAPPING, SAMPLE, LearnedField
 from likewise.fields.lexicon import places_in
 from likewise.fields.terms import TermStatistics
 from likewise.notices import counted, log
 from likewise.parallel import in_order
-from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
 from likewise.text.languages import stems
 
@@ -59,12 +58,6 @@ class SoftField(LearnedField):
 
     stores = (Counts, Thesaurus)
     other_source = ", or `--vectors` with fastText's .vec file for that language"
-
-    @classmethod
-    def variant(cls, settings: Settings) -> type[Field[Any]]:
-        from likewise.fields.gensim import GensimField
-
-        return GensimField if settings.preset == "gensim" else cls
 
     def source_identity(self) -> str:
         return self.shared.tool(NearWords).identity or MAPPING
@@ -152,6 +145,3 @@ class SoftField(LearnedField):
         own = self._links(statistics, word, asked)[:, : statistics.width]
         others = self._links(statistics, statistics.lexicon.labels, known)
         return all_scores(Rows.of(own), Rows.of(others))[0]  # type: ignore[no-any-return]
-
-
-FIELD = SoftField

@@ -41,6 +41,3 @@ class TagsField(TermField):
         tags, share = tags_in(text, lambda _: statistics.lexicon.columns, language_of(self.settings))
         columns, values, filled = statistics.lexicon.weigh_one(tags)
         return columns, values * np.sqrt(share), filled * share
-
-
-FIELD = TagsField

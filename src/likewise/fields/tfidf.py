@@ -52,6 +52,3 @@ class TextField(TermField):
         if not rows.lengths[column[0]]:
             raise LikewiseError(f"The vector of {word[0]!r} is all zero: every item holds it. Try `--idf none`.")
         return all_scores(rows.take(column), rows)[0]  # type: ignore[no-any-return]
-
-
-FIELD = TextField

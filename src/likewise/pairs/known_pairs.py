@@ -10,14 +10,16 @@ from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.io.read.sources import is_path, name_of, read_table
 from likewise.notices import log
-from likewise.pairs.labels import LABEL_NAMES, as_digits, label_column, read_labels
+from likewise.pairs.labels import as_digits, label_column, read_labels
 from likewise.records.records import Records
+from likewise.schema import headers
 from likewise.settings import Settings
 from likewise.values.columns import first_column
 from likewise.values.frames import as_text, stacked
 from likewise.values.numbers import read_numbers
 
-_RATING_NAMES = ("rating", "relevance", "score", "similarity")
+# These names tell the reader that a first line with one of them is a header.
+_HEADERS = Settings.of({"text": (*headers.LABELS, *headers.PAIR_RATINGS, "id_a", "id_b", "other_id")})
 
 
 class Pairs(NamedTuple):
@@ -33,7 +35,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
     """The id columns are the two that hold most ids. One named `id` is a last resort: it often numbers the pairs."""
     if isinstance(source, list) and source and isinstance(source[0], tuple | list):
         source = [dict(zip(("a", "b", "score"), pair, strict=False)) for pair in source]
-    frame = read_table(source, Settings.of({"text": (*LABEL_NAMES, *_RATING_NAMES, "id_a", "id_b", "other_id")}))
+    frame = read_table(source, _HEADERS)
     names = dict(zip(frame.columns, ("a", "b", "score"), strict=False))
     if sum(name in left.spelled_ids or name in right.spelled_ids for name in frame.columns) >= 2:  # there is no header
         frame = stacked([pl.DataFrame({name: [name] for name in frame.columns}), frame]).rename(names)
@@ -41,7 +43,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
         frame = frame.rename(names)
     is_result = {"id", "other_id"} <= set(frame.columns)
     label = _label_column(frame, is_result)
-    rating = first_column(frame, _RATING_NAMES) if label is None else label
+    rating = first_column(frame, headers.PAIR_RATINGS) if label is None else label
     ids = frame.select("id", "other_id") if is_result else frame
     columns = [as_text(c).str.strip_chars().replace("", None) for c in ids if rating is None or c.name != rating.name]
     if len(columns) < 2 or frame.is_empty():
@@ -83,6 +85,6 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
 def _label_column(frame: pl.DataFrame, is_result: bool) -> pl.Series | None:
     """The column of a person's answers. It counts before a score, which may be likewise's own."""
     label = label_column(frame)
-    if label is None or is_result or first_column(frame, _RATING_NAMES) is None:
+    if label is None or is_result or first_column(frame, headers.PAIR_RATINGS) is None:
         return label
     return label if as_digits(label).str.contains(r"^\d").any() else None

@@ -11,11 +11,11 @@ from likewise.errors import LikewiseError
 from likewise.io.formats import XLSX, format_of
 from likewise.io.read.sources import read_batches
 from likewise.notices import silenced
+from likewise.schema import headers
 from likewise.settings import Settings
-from likewise.values.columns import find_column, first_column
+from likewise.values.columns import column_key, find_column, first_column
 from likewise.values.frames import as_text, without_columns
 
-LABEL_NAMES = ("label", "match", "ismatch", "isduplicate", "duplicate", "decision", "correct")
 _YES = ("yes", "y", "true", "t", "match", "same", "duplicate")
 _NO = ("no", "n", "false", "f", "no match", "non-match", "different", "distinct")
 _UNDECIDED = ("", "?", "skip", "maybe", "unsure")
@@ -25,7 +25,7 @@ _HEAD_BYTES = 1 << 16
 def label_column(frame: pl.DataFrame) -> pl.Series | None:
     """The column of labels. One that has a twin, as `match` and `other_match`, describes the items."""
     return first_column(
-        without_columns(frame, [n for n in frame.columns if f"other_{n}" in frame.columns]), LABEL_NAMES
+        without_columns(frame, [n for n in frame.columns if f"other_{n}" in frame.columns]), headers.LABELS
     )
 
 
@@ -56,7 +56,7 @@ def holds_answers(path: Path) -> bool:
     if form.is_text or not form.reader:
         with path.open("rb") as stream:  # a result may be large, so it is read only if it starts as answers do
             head = re.sub(rb"[^a-z]", b"", stream.read(_HEAD_BYTES).lower())
-        if b"otherid" not in head or not any(name.encode() in head for name in LABEL_NAMES):
+        if b"otherid" not in head or not any(column_key(name).encode() in head for name in headers.LABELS):
             return False
     with silenced():
         for sheet in _sheets(path) if form is XLSX else [None]:

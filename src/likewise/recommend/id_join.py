@@ -11,12 +11,10 @@ from likewise.errors import LikewiseError
 from likewise.notices import counted, log
 from likewise.recommend.title_join import join_titles, list_missed, other_titles, per_catalogue
 from likewise.records.records import Records
+from likewise.schema import headers
 from likewise.values.columns import column_named, find_column, first_column, name_words
 from likewise.values.frames import as_text
 
-_ID_NAMES = ("const", "tconst", "imdbid", "item", "itemid", "movieid", "filmid", "productid", "bookid", "id")
-_TITLE_NAMES = ("title", "name", "movie", "film")
-ITEM_NAMES = (*_ID_NAMES, *_TITLE_NAMES, "movieId", "item_id", "Original Title")
 _IMDB_ID = re.compile(r'\s*(tt\d{7,}|="tt\d{7,}")\s*')
 
 
@@ -55,10 +53,10 @@ class Join(NamedTuple):
 
 def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> Join:
     """Join by the columns in `on`, or else by those that fit."""
-    key, title = first_column(frame, _ID_NAMES), first_column(frame, _TITLE_NAMES)
+    key, title = first_column(frame, headers.ITEM_IDS), first_column(frame, headers.TITLES)
     title = next(iter(other_titles(frame)), None) if title is None else title
     if key is not None and _holds_imdb_ids(key) and _imdb_ids(records) is None:
-        key = key if (other_key := first_column(frame.drop(key.name), _ID_NAMES)) is None else other_key
+        key = key if (other_key := first_column(frame.drop(key.name), headers.ITEM_IDS)) is None else other_key
     if on:
         own, _, other = on.partition("=")
         key, target = frame[column_named(own.strip(), frame.columns)], records.column(other.strip() or own.strip())

@@ -15,29 +15,16 @@ from likewise.errors import LikewiseError, did_you_mean
 from likewise.io.read.sources import is_path, name_of, read_table
 from likewise.io.read.uploads import Upload
 from likewise.notices import log
-from likewise.recommend.id_join import ITEM_NAMES, Join, join_items, report
-from likewise.records.finder import Finder
+from likewise.recommend.id_join import Join, join_items, report
 from likewise.records.records import Records
+from likewise.schema import headers
 from likewise.settings import Settings
 from likewise.values.columns import column_key, first_column
 from likewise.values.frames import as_text, column_of
 from likewise.values.numbers import read_numbers
 
-_USER_NAMES = (
-    "user",
-    "userid",
-    "username",
-    "customer",
-    "customerid",
-    "reviewer",
-    "reviewerid",
-    "rater",
-    "viewer",
-    "member",
-    "person",
-)
-_RATING_NAMES = ("yourrating", "myrating", "myscore", "rating", "stars", "score")
-_SETTINGS = Settings.of({"text": (*ITEM_NAMES, *_USER_NAMES, *_RATING_NAMES, "Your Rating")})
+_ITEM_NAMES = (*headers.ITEM_IDS, *headers.TITLES, "original_title")
+_SETTINGS = Settings.of({"text": (*_ITEM_NAMES, *headers.USERS, *headers.RATINGS)})
 
 
 @dataclass(frozen=True)
@@ -75,7 +62,7 @@ class Rows(NamedTuple):
     scale: tuple[float, float] | None
 
 
-def read_ratings(source: Any, records: Records, finder: Finder, on: str | None, scale: Any) -> Ratings:
+def read_ratings(source: Any, records: Records, on: str | None, scale: Any) -> Ratings:
     """Read the ratings, and find their items among the records."""
     rows = read_rows(source, on, scale)
     join = join_items(rows.frame, records, on)
@@ -88,7 +75,7 @@ def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
     if isinstance(source, Mapping) and all(np.isscalar(value) for value in source.values()):
         source = {"item": list(source), "rating": list(source.values())}
     frame = source.table(_SETTINGS) if isinstance(source, Upload) else read_table(source, _SETTINGS)
-    if frame.width == 1 and not on and first_column(frame, ITEM_NAMES) is None:
+    if frame.width == 1 and not on and first_column(frame, _ITEM_NAMES) is None:
         # A plain list. Read as a table, its first entry became the header.
         first = (
             [frame.columns[0]] if (is_path(source) or isinstance(source, Upload)) and frame.columns != ["text"] else []
@@ -96,7 +83,7 @@ def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
         frame = column_of("item", first + frame.to_series().to_list()).to_frame()
     if frame.is_empty():
         raise LikewiseError(f"There are no ratings in {name_of(source)}.")
-    user, rating = first_column(frame, _USER_NAMES), first_column(frame, _RATING_NAMES)
+    user, rating = first_column(frame, headers.USERS), first_column(frame, headers.RATINGS)
     if user is None and first_column(frame, ("title",)) is not None:
         user = first_column(frame, ("name",))
     if user is not None and user.null_count():
@@ -104,7 +91,7 @@ def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
     if rating is None and frame.width > 1 + (user is not None):
         log.warning("No column is named 'rating', so every row of %s counts as a like.", name_of(source))
     liking, ends = (np.ones(len(frame)), None) if rating is None else _likings(rating, frame.columns, scale)
-    if rating is None and (shelf := first_column(frame, ("exclusiveshelf",))) is not None:
+    if rating is None and (shelf := first_column(frame, ("exclusive_shelf",))) is not None:
         liking[(as_text(shelf) == "to-read").fill_null(False).to_numpy()] = np.nan
     return Rows(frame, user, liking, ends)
 

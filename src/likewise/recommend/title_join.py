@@ -13,12 +13,10 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.records.finder import ALIAS, MAIN, WHOLE, Finder, names_in, split_year, title_key, years_of
 from likewise.records.records import Records
+from likewise.schema import headers
 from likewise.values.columns import name_words
 from likewise.values.frames import as_text
 
-_AUTHORS, _DIRECTORS = ("author", "authors"), ("director", "directors")
-_TITLE_KINDS = {"original", "primary", "english", "alternative", "alternate", "book", "movie", "film"}
-_NOT_OF_RELEASE = {"rated", "watched", "read", "added", "birth", "end"}
 _NO_SUBTITLE = ALIAS + 1
 _VOLUME = re.compile(r"#\s*(\d[\d.-]*+)[^()]{0,200}+\)")
 # A missing year fits worse than the next year, and better than any other.
@@ -73,7 +71,7 @@ def per_catalogue(derive: Callable[..., Derived]) -> Callable[..., Derived]:
 
 def other_titles(frame: pl.DataFrame) -> list[pl.Series]:
     """The columns named as 'Title' and 'Original Title' are."""
-    return [column for column in frame if set(name_words(column.name)) - _TITLE_KINDS == {"title"}]
+    return [column for column in frame if set(name_words(column.name)) - headers.TITLE_QUALIFIER_WORDS == {"title"}]
 
 
 def join_titles(frame: pl.DataFrame, titles: pl.Series, records: Records) -> pl.DataFrame:
@@ -195,20 +193,20 @@ def _described(frame: pl.DataFrame, title: str | None, years: Array) -> tuple[li
     titles = [as_text(frame[title]).to_list() if title else nothing]
     titles += [as_text(column).to_list() for column in other_titles(frame) if column.name != title]
     words = {column.name: set(name_words(column.name)) for column in frame}
-    dated = [name for name in words if "year" in words[name] and not words[name] & _NOT_OF_RELEASE]
+    dated = [name for name in words if "year" in words[name] and not words[name] & headers.OTHER_YEAR_WORDS]
     dated.sort(key=lambda name: "original" not in words[name])
     every_year = [years, *(years_of(frame[[name]], None) for name in dated)]
 
-    def people(names: tuple[str, ...]) -> list[Any]:
-        found = (name for name in words if len(own := words[name] - {"book", "name"}) == 1 and own <= set(names))
+    def people(names: set[str]) -> list[Any]:
+        found = (name for name in words if len(own := words[name] - {"book", "name"}) == 1 and own <= names)
         return next((as_text(frame[name]).to_list() for name in found), nothing)
 
     undated = np.isnan(every_year[1]) if dated and "original" in words[dated[0]] else np.zeros(len(frame), bool)
     rows = zip(
         zip(*titles, strict=True),
         zip(*(pl.Series(column, nan_to_null=True).to_list() for column in every_year), strict=True),
-        people(_AUTHORS),
-        people(_DIRECTORS),
+        people(headers.AUTHOR_WORDS),
+        people(headers.DIRECTOR_WORDS),
         undated.tolist(),
         strict=True,
     )

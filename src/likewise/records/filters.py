@@ -12,7 +12,8 @@ from lark.exceptions import VisitError
 from likewise.arrays import Array, starts_of
 from likewise.errors import LikewiseError, UnknownNameError, did_you_mean
 from likewise.notices import log
-from likewise.records.records import Records
+from likewise.records.record_table import RecordTable
+from likewise.schema import headers
 from likewise.values.columns import name_words
 from likewise.values.dates import check_comparable
 from likewise.values.frames import as_text
@@ -53,12 +54,6 @@ NUMBER: /[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?/i
 """
 _LONGEST = 10_000
 _EQUALS = ("=", "==")
-# Words that people use for the same column.
-_KINDRED = (
-    {"year", "date", "day", "released"},
-    {"rating", "score", "vote", "stars"},
-    {"length", "runtime", "duration"},
-)
 _ORDERINGS = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
@@ -80,7 +75,7 @@ def _akin(name: str, columns: list[str]) -> list[str]:
     """The columns whose names hold a word like this name, or else a word for the same thing."""
     known = {word for column in columns for word in name_words(column)}
     alike = set(get_close_matches(name.lower(), known, cutoff=0.75))
-    words = alike or {word for kin in _KINDRED if name.lower() in kin for word in kin}
+    words = alike or {word for kin in headers.SYNONYM_WORDS if name.lower() in kin for word in kin}
     return [column for column in columns if words.intersection(name_words(column))]
 
 
@@ -111,7 +106,7 @@ def _absent(value: str, name: str, index: _InvertedIndex) -> str:
 class Filters(Transformer[Token, Array]):
     """Evaluates conditions on one set of records. Each rule of the grammar is a method, and gives a mask of rows."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: RecordTable) -> None:
         super().__init__(visit_tokens=False)
         self._records = records
         self._tags = cache(lambda name: _InvertedIndex(tag_lists(records.column(name))))

@@ -10,8 +10,9 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import AmbiguousItemError, ItemNotFoundError
-from likewise.records.records import Records
+from likewise.records.record_table import RecordTable
 from likewise.records.title_words import TitleWords
+from likewise.schema import headers
 from likewise.schema.name_keys import plain_name
 from likewise.text.words import fold
 from likewise.values.columns import name_words
@@ -58,7 +59,7 @@ def years_of(frame: pl.DataFrame, title: str | None) -> Array:
     """Each row's year, or NaN: from a year column, a date column or the end of its title."""
     sources = [
         as_text(column).str.extract(r"\b(\d{4})\b")
-        for word in ("year", "date")
+        for word in headers.YEAR_WORDS
         for column in frame
         if word in name_words(column.name)
     ]
@@ -73,7 +74,7 @@ def years_of(frame: pl.DataFrame, title: str | None) -> Array:
 class Finder:
     """Looks up names among one set of records."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, records: RecordTable) -> None:
         self._records = records
 
     @cached_property

@@ -11,32 +11,20 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, RepeatedIdError
+from likewise.records.record_table import RecordTable
+from likewise.schema import headers
 from likewise.schema.roles import Roles
-from likewise.values.columns import column_named
 from likewise.values.frames import as_text, stacked, without_columns
-from likewise.values.numbers import Numbers, read_numbers
 
 if TYPE_CHECKING:
     from likewise.records.filters import Filters
     from likewise.records.finder import Finder
 
-_RESULT_COLUMNS = ("rank", "score", "margin", "mutual", "why", "user", "group", "keep", "probability")
-
 
 @dataclass(frozen=True)
-class Records:
-    """The source's columns, and each row's id in the source's own type."""
-
-    frame: pl.DataFrame
-    ids: pl.Series
-    roles: Roles
-    # No generated id is ever issued twice, even after its item is removed.
-    next_id: int = 0
-    # The columns that were emptied to save memory.
-    dropped: frozenset[str] = frozenset()
-    # Where the rows of two tables are stacked: each row's id in its own table, and which table that is.
-    origins: pl.Series | None = None
+class Records(RecordTable):
+    """A table of items, which can be changed, searched by name, filtered and described."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame, roles: Roles, next_id: int = 0) -> Records:
@@ -49,7 +37,7 @@ class Records:
             raise LikewiseError(f"Row {empty[0] + 1} has no id in the column {roles.id!r}. Fill it, or set `--id`.")
         if len(repeated := spelled.is_duplicated().arg_true()):
             first, second = (spelled == spelled[repeated[0]]).arg_true()[:2]
-            raise LikewiseError(
+            raise RepeatedIdError(
                 f"The id {spelled[first]!r} is repeated in the column {roles.id!r}, in rows {first + 1} and "
                 f"{second + 1}. Set `--id` to a column of distinct values, or to none for positions; "
                 f"or join such rows with `--merge-by {roles.id}`."
@@ -66,9 +54,6 @@ class Records:
         frame = stacked([self.frame, more.frame])
         frame = frame.with_columns(ids.alias(self.roles.id)) if self.roles.id else frame
         return Records(frame, ids, self.roles, max(self.next_id, more.next_id), self.dropped)
-
-    def __len__(self) -> int:
-        return len(self.ids)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Records, tuple(getattr(self, field.name) for field in fields(self))  # without the derived state
@@ -107,34 +92,6 @@ class Records:
         """The rows at the given positions."""
         return replace(self, frame=self.frame[positions], ids=self.ids.gather(positions))
 
-    @cached_property
-    def spelled_ids(self) -> pl.Series:
-        """The ids as a user would type them."""
-        return as_text(self.ids)
-
-    @cached_property
-    def titles(self) -> pl.Series | None:
-        """The items' titles, if a column has that role."""
-        return as_text(self.frame[self.roles.title]) if self.roles.title else None
-
-    def column(self, name: str) -> pl.Series:
-        """A column by the name that a user gave."""
-        found = column_named(name, self.frame.columns)
-        if found in self.dropped:
-            raise LikewiseError(f"The column {found!r} was not kept. Add it to keep= when you make the Collection.")
-        return self.frame[found]
-
-    def numbers(self, name: str) -> Numbers:
-        """A column as numbers or dates."""
-        column = self.column(name)
-        if column.name not in self._numbers:
-            self._numbers[column.name] = read_numbers(column)
-        return self._numbers[column.name]
-
-    @cached_property
-    def _numbers(self) -> dict[str, Numbers]:
-        return {}
-
     def percentiles(self, name: str) -> Array:
         """For each item, the share of items whose number is no larger; 0 if it has none."""
         values = pl.Series(self.numbers(name).values, nan_to_null=True)
@@ -164,7 +121,7 @@ class Records:
         for column in map(self.column, show):
             if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
                 others = [f"other_{name}" for name in ("id", "title", *self.frame.columns)]
-                taken = column.name in (*columns, *others, *_RESULT_COLUMNS)
+                taken = column.name in (*columns, *others, *headers.RESULT_COLUMNS)
                 columns[f"shown_{column.name}" if taken else column.name] = column
         chosen = pl.Series(np.asarray(positions, np.uint32))
         return [column[chosen].alias(prefix + name) for name, column in columns.items()]

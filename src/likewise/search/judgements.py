@@ -9,17 +9,14 @@ from likewise.errors import LikewiseError
 from likewise.io.read.sources import name_of, read_table
 from likewise.notices import counted, log
 from likewise.records.records import Records
+from likewise.schema import headers
 from likewise.settings import Settings
 from likewise.values.columns import first_column
 from likewise.values.frames import as_text
 from likewise.values.numbers import read_numbers
 
-_QUERY_IDS = ("queryid", "qid")
-_QUERY_TEXTS = ("query", "querytext", "text", "question")
-_ITEM_IDS = ("docid", "documentid", "corpusid", "itemid", "docno", "id")
-_RELEVANCES = ("relevance", "rel", "relevant", "grade", "label", "score")
 # These names tell the reader that a first line with one of them is a header.
-_HEADERS = Settings.of({"text": ("query_id", "query", "question", "text", "doc_id", "relevance")})
+_HEADERS = Settings.of({"text": (*headers.QUERY_IDS, *headers.QUERY_TEXTS, *headers.DOCUMENT_IDS, "relevance")})
 
 
 class Queries(NamedTuple):
@@ -34,7 +31,7 @@ def read_queries(source: Any) -> Queries:
     frame = read_table(source, _HEADERS)
     if frame.is_empty():
         raise LikewiseError(f"There are no queries in {name_of(source)}.")
-    ids, texts = first_column(frame, (*_QUERY_IDS, "id")), first_column(frame, _QUERY_TEXTS)
+    ids, texts = first_column(frame, (*headers.QUERY_IDS, "id")), first_column(frame, headers.QUERY_TEXTS)
     if texts is None:
         others = [column for column in frame if ids is None or column.name != ids.name]
         if len(others) != 1:
@@ -52,7 +49,8 @@ def read_queries(source: Any) -> Queries:
 def read_judgements(source: Any, queries: Queries, records: Records) -> pl.DataFrame:
     """query, item, gain: the positions of each relevant pair. An item that the collection lacks is at -1."""
     frame, name = read_table(source, _HEADERS), name_of(source)
-    asked, items, grades = (first_column(frame, names) for names in (_QUERY_IDS, _ITEM_IDS, _RELEVANCES))
+    asked, items = first_column(frame, headers.QUERY_IDS), first_column(frame, headers.DOCUMENT_IDS)
+    grades = first_column(frame, headers.RELEVANCES)
     if asked is None or items is None:
         raise LikewiseError(f"{name} needs the columns query_id and id. It has: {', '.join(frame.columns)}.")
     gains = np.ones(len(frame)) if grades is None else read_numbers(grades).values

@@ -1,6 +1,5 @@
 """Count the terms of texts."""
 
-import sys
 import threading
 from functools import lru_cache, partial
 from itertools import pairwise
@@ -18,6 +17,7 @@ from likewise.text.languages import language_of, stop_list
 from likewise.text.names import NAME_MARK, with_names_marked
 from likewise.text.words import PRESET_WORDS, bare_runs, character_grams, words
 from likewise.values.markup import without_html
+from likewise.warming import loaded_kernels
 
 if TYPE_CHECKING:
     from likewise.text.sequences import Sequences
@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 2
 _BYTES_PER_TASK = 17 << 20
-# Plain Python is done with this many bytes before the kernels have loaded, and with thrice that before numba has.
+# Plain Python counts this many bytes in the time that the kernels take to load; three times as many if numba must too.
 _PLAIN_UP_TO = 500_000
 _SINGLE = range(1, 2)
 
 
 def _is_small(size: float) -> bool:
-    return size <= _PLAIN_UP_TO * (1 if "numba" in sys.modules else 3)
+    return size <= _PLAIN_UP_TO * (1 if loaded_kernels else 3)
 
 
 def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:

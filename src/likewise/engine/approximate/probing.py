@@ -1,6 +1,5 @@
 """Compare each left row with the right rows of its nearest cells, by the exact engine's kernels."""
 
-from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -20,37 +19,11 @@ from likewise.parallel import check_wanted, in_order
 _VISITORS_PER_TASK = 1 << 14
 
 
-class _SharedProducts(DenseProducts):
-    """Rounds the dense parts once, for all cells."""
-
-    def between(self, members: Array, visitors: Array) -> DenseProducts:
-        """The products of these dense rows with the held rows at the positions `visitors`."""
-        part = copy(self)
-        padded = np.append(visitors, np.zeros(8, visitors.dtype))  # the kernel reads whole blocks of rows
-        part._left, part._right = members, self._right.take(padded, axis=0)
-        if self._is_rounded:
-            part._scales = self._scales[padded]
-        return part
-
-
-class _CellLanes(Lanes):
-    """A cell's members are the left rows of this plan, and the rows that probe the cell its right rows.
-
-    If both are one array, the plan is a self-join.
-    """
-
-    def __init__(self, search: Search, products: _SharedProducts, members: Array, visitors: Array) -> None:
-        own = search.right.take(members)
-        others = replace(search.left, dense=nothing_dense(len(search.left))).take(visitors)
-        super().__init__(Search(own, others, visitors is members), 1)
-        self._dense = products.between(own.dense, visitors)
-
-
 def probed(search: Search, cells: Cells, probes: int, k: int, known: Hits, threads: int | None) -> Hits:
     """Each row's k best among its `known` results and its nearest cells. In a self-join, a pair serves both rows."""
     nearest = cells.nearest(search.right if search.self_join else search.left, np.arange(len(search.left)), probes)
     homes = nearest[:, 0] if search.self_join else cells.nearest(search.right, np.arange(len(search.right)), 1)[:, 0]
-    selection, products = Selection(search, k, threads), _SharedProducts(search.right.dense, search.left.dense)
+    selection, products = Selection(search, k, threads), DenseProducts(search.right.dense, search.left.dense)
     thresholds = selection.thresholds
     np.maximum(thresholds, search.threshold(known.scores_at(k, len(thresholds))), out=thresholds)
     member_thresholds = thresholds if search.self_join else np.full(len(search.right), np.inf, np.float32)
@@ -68,7 +41,10 @@ def probed(search: Search, cells: Cells, probes: int, k: int, known: Hits, threa
 
     def work(task: tuple[Array, Array]) -> None:
         members, visitors = task
-        plan, waiting = _CellLanes(search, products, members, visitors), []
+        # The cell's members are the plan's left rows, and the rows that probe the cell are its right rows.
+        left = search.right.take(members)
+        right = replace(search.left, dense=nothing_dense(len(search.left))).take(visitors)
+        plan, waiting = Lanes(Search(left, right, visitors is members), 1, products.between(left.dense, visitors)), []
         own, theirs = member_thresholds[members], thresholds[visitors]
         for start in range(0, len(members), plan.rows_at_once):
             check_wanted()

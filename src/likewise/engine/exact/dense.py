@@ -4,6 +4,7 @@ x86 multiplies pairs of 16-bit numbers and adds them up twice as fast as it does
 to 16 bits. Elsewhere BLAS multiplies them as they are.
 """
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,15 @@ class DenseProducts:
             self._error = (2 * _LENGTH + moved) * moved * self._scales.max()
         else:
             self._right = right.astype(np.float32, copy=False)
+
+    def between(self, left: Array, chosen: Array) -> "DenseProducts":
+        """The products of other left rows with the chosen right rows, which need not be rounded again."""
+        part = copy(self)
+        padded = np.append(chosen, np.zeros(8, chosen.dtype))  # the kernel reads whole blocks of rows
+        part._left, part._right = left, self._right.take(padded, axis=0)
+        if self._is_rounded:
+            part._scales = self._scales[padded]
+        return part
 
     def panel(self, start: int, stop: int, errors: Array) -> tuple[Array, Array]:
         """Some left rows, laid out for `multiply`. `errors` gets the most that each one's products may be off."""

@@ -64,7 +64,7 @@ class Lanes:
 
     rows_at_once = PANEL
 
-    def __init__(self, search: Search, threads: int | None) -> None:
+    def __init__(self, search: Search, threads: int | None, dense: DenseProducts | None = None) -> None:
         self._search, columns = search, sorted_columns(search)
         sides = [search.right] if search.left is search.right else [search.right, search.left]
         split = list(in_order(lambda rows: split_rows(rows, columns), sides, threads))
@@ -76,7 +76,7 @@ class Lanes:
         rare = self._right.rare_values, self._right.rare_columns, self._right.rare_starts
         by_column = sparse_rows(*rare, len(columns.places)).tocsc()
         self._postings = Postings(by_column.indptr.astype(np.int64), by_column.indices, by_column.data)
-        self._dense = DenseProducts(search.left.dense, search.right.dense)
+        self._dense = dense or DenseProducts(search.left.dense, search.right.dense)
         self._scratch = threading.local()
 
     def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:

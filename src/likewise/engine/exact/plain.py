@@ -1,12 +1,11 @@
 """Small searches by brute force, which is done before numba has loaded or compiled a kernel."""
 
-import sys
-
 import numpy as np
 
 from likewise.arrays import Array
 from likewise.engine.exact.candidates import Search
 from likewise.engine.rows import Hits, Rows, all_scores
+from likewise.warming import loaded_kernels
 
 _MOST_STEPS = 200_000_000
 _CELLS_AT_ONCE = 2_000_000
@@ -19,12 +18,12 @@ def is_quicker(search: Search) -> bool:
         return False
     right = search.right
     steps = right.sparse.nnz + right.sparse.shape[1] + len(right) * (60 + right.dense.shape[1] // 8)
-    return "likewise.engine.exact.join" not in sys.modules and len(search.left) * steps <= _MOST_STEPS
+    return "engine" not in loaded_kernels and len(search.left) * steps <= _MOST_STEPS
 
 
 def pair_scores(rows: Rows, first: Array, second: Array, threads: int | None) -> Array:
     """`rescoring.score_pairs` within one set of rows. It does without the kernel, unless that is loaded."""
-    if "likewise.engine.rescoring" in sys.modules and len(first) > _PAIRS_AT_ONCE:
+    if "engine" in loaded_kernels and len(first) > _PAIRS_AT_ONCE:
         from likewise.engine.rescoring import score_pairs
 
         return score_pairs(rows, rows, first, second, threads)

@@ -4,12 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from likewise.io.read.json_files import items_of
-
-if TYPE_CHECKING:
-    from likewise.io.write.text_rows import SourceFile
+from likewise.io.write.source_file import SourceFile
 
 
 class _Member(NamedTuple):
@@ -55,7 +53,7 @@ def as_cells(item: Any) -> Any:
     return item if item is None or isinstance(item, str) else dumped(item)
 
 
-def copy(file: "SourceFile", kept: Sequence[bool], stream: IO[bytes], utf8: bool) -> None:
+def copy(file: SourceFile, kept: Sequence[bool], stream: IO[bytes], utf8: bool) -> None:
     """Write a document with only the kept items. All else stays, down to the white space."""
     text = "".join(file.lines(None if utf8 else file.encoding))
     body = text.removeprefix("\ufeff")

@@ -9,7 +9,7 @@ from typing import IO
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.write.text_rows import SourceFile
+from likewise.io.write.source_file import SourceFile
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool) -> None:

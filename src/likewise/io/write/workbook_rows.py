@@ -13,7 +13,7 @@ from likewise.errors import LikewiseError
 from likewise.io.read.spreadsheets import load_sheet
 from likewise.io.write.row_removal import remove_rows
 from likewise.io.write.row_shift import RowShift
-from likewise.io.write.text_rows import SourceFile
+from likewise.io.write.source_file import SourceFile
 from likewise.notices import counted, log
 
 _FORMULA = re.compile(rb"<(?:x:)?f[ >/]")

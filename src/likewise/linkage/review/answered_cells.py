@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from likewise.records.records import Records
-from likewise.schema.inference import is_embedding
+from likewise.schema.headers import ANSWER_COLUMNS
+from likewise.schema.table import is_embedding
 from likewise.values.columns import column_key, find_column
 from likewise.values.frames import as_text
 
 REVIEWER = "answered_by"
-OWN_COLUMNS = ("id", "other_id", "label", "probability", REVIEWER)
+OWN_COLUMNS = (*ANSWER_COLUMNS, "probability", REVIEWER)
 UNSEEN = "(hidden)"  # stands for a cell that the person was not shown
 _PREFIXES = ("", "other_")
 _CHARACTERS = 1000  # of a cell, the most that are kept and compared

@@ -15,11 +15,10 @@ from likewise.linkage.review.answered_rows import AnsweredRows
 from likewise.notices import counted, log
 from likewise.pairs.labels import read_labels
 from likewise.records.records import Records
+from likewise.schema.headers import ANSWER_COLUMNS
 from likewise.settings import Settings
 from likewise.values.columns import column_named, find_column
 from likewise.values.frames import as_text
-
-COLUMNS = ("id", "other_id", "label")
 
 
 class Decisions(NamedTuple):
@@ -59,9 +58,9 @@ def read_decisions(
 def read_answers(source: Any) -> pl.DataFrame:
     """A table of answers, which has the columns id, other_id and label."""
     if isinstance(source, list | tuple) and isinstance(source[0], list | tuple):
-        source = [dict(zip(COLUMNS, row, strict=False)) for row in source]
-    frame = read_table(source, Settings.of({"text": COLUMNS}))
-    if not all(find_column(name, frame.columns) for name in COLUMNS):
+        source = [dict(zip(ANSWER_COLUMNS, row, strict=False)) for row in source]
+    frame = read_table(source, Settings.of({"text": ANSWER_COLUMNS}))
+    if not all(find_column(name, frame.columns) for name in ANSWER_COLUMNS):
         raise LikewiseError(
             f"`--decisions` needs the columns id, other_id and label; {name_of(source)} lacks one of them."
         )
@@ -70,7 +69,9 @@ def read_answers(source: Any) -> pl.DataFrame:
 
 def rows_in(frame: pl.DataFrame, sides: Sequence[Records]) -> AnsweredRows:
     """The rows of the tables that a table of answers is about."""
-    ids = [as_text(frame[column_named(name, frame.columns)]).fill_null("").str.strip_chars() for name in COLUMNS[:2]]
+    ids = [
+        as_text(frame[column_named(name, frame.columns)]).fill_null("").str.strip_chars() for name in ANSWER_COLUMNS[:2]
+    ]
     return AnsweredRows(frame, ids, sides)
 
 

@@ -19,6 +19,7 @@ from likewise.pairs.joiner import Joiner
 from likewise.pairs.local_joiner import LocalJoiner
 from likewise.pairs.restrictions import Restrictions
 from likewise.records.records import Records
+from likewise.schema.headers import PARTY_WORDS
 from likewise.schema.inference import name_columns
 from likewise.schema.roles import FieldSpec, Roles
 from likewise.settings import Settings
@@ -30,7 +31,6 @@ from likewise.values.columns import name_words
 from likewise.values.frames import as_text
 
 _ADDED = ("group", "canonical")
-_PARTIES = {"supplier", "vendor", "company", "customer", "client", "payee", "merchant", "employer", "manufacturer"}
 _CANDIDATES, _MERGES_LISTED = 10, 5
 
 Joining = Callable[[Corpus, Restrictions], Joiner]
@@ -109,7 +109,7 @@ def _columns(records: Records, settings: Settings) -> tuple[str, ...]:
         return texts[0].columns
     if settings.title and roles.title:
         return (roles.title,)
-    parties = (name for name in records.frame.columns if name != roles.id and name_words(name)[-1] in _PARTIES)
+    parties = (name for name in records.frame.columns if name != roles.id and name_words(name)[-1] in PARTY_WORDS)
     return name_columns(records.frame, replace(roles, title=roles.title or next(parties, None)))
 
 

@@ -7,11 +7,11 @@ PDFium has no limits for those, and a call to it cannot be interrupted. One proc
 import atexit
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -20,7 +20,13 @@ from likewise.values import limits
 
 _PAST_MEMORY, _PAST_TIME = 71, 72  # exit statuses
 _SECONDS_BETWEEN_CHECKS = 0.01
-_START = "import sys; sys.path[:] = sys.argv[1:]; from likewise.io.read.pdf.worker import serve; serve()"
+_START = """
+import signal, sys
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+sys.path[:] = sys.argv[1:]
+from likewise.io.read.pdf import document, worker
+worker.serve(document.read)
+"""
 _LOCK = threading.Lock()
 _workers: dict[int, "subprocess.Popen[bytes]"] = {}  # by the id of their parent, since a fork needs its own
 
@@ -74,11 +80,8 @@ def _stop() -> None:
             worker.kill()
 
 
-def serve() -> None:
+def serve(read: Callable[..., Found]) -> None:
     """The worker's loop. It ends when its standard input does."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    from likewise.io.read.pdf.document import read
-
     with suppress(EOFError, BrokenPipeError):
         while True:
             memory, seconds, *arguments = pickle.load(sys.stdin.buffer)
