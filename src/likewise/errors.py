@@ -5,7 +5,8 @@ Each interface then shows it in its own terms.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _OPTIONS = re.compile(r"`(--?[a-z][^`]*)`")
@@ -52,6 +53,14 @@ class AmbiguousItemError(LikewiseError):
     """Several items have the given id or title."""
 
 
+class NothingToCompareError(LikewiseError):
+    """No column could be inferred as a field."""
+
+
+class RepeatedIdError(LikewiseError):
+    """Two rows have one id."""
+
+
 class UnknownNameError(LikewiseError):
     """A column or another name is not among those that exist."""
 
@@ -75,3 +84,12 @@ def missing_extra(extra: str, purpose: str) -> LikewiseError:
     return LikewiseError(
         f"{purpose} needs the extra '{extra}'. In a clone of likewise, run: pip install \".[{extra}]\""
     )
+
+
+@contextmanager
+def needing_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import into `missing_extra`."""
+    try:
+        yield
+    except ImportError:
+        raise missing_extra(extra, purpose) from None

@@ -63,6 +63,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def shortened(text: str, most: int) -> str:
+    """A text of at most so many characters, which ends in … if it was cut."""
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 class Forecast:
     """Judges a job's pace once, after a while: its first seconds are its slowest."""
 

@@ -90,14 +90,14 @@ def test_no_passages(client):
 
 def test_results_come_in_small_batches(client, texts, monkeypatch):
     monkeypatch.setattr(joiner, "_HITS_IN_TASK", 20_000)
-    monkeypatch.setattr(joiner, "_HITS_IN_CLIENT", 1)
+    monkeypatch.setattr("likewise.backends.cluster.hit_files._HITS_IN_CLIENT", 1)
     batches = list(texts.neighbors(10, cluster=client, stream=True))
     assert max(map(len, batches)) <= 16_010 and pl.concat(batches).equals(texts.neighbors(10))
 
 
 @pytest.mark.parametrize("options", [{"k": 3, "why": True}, {"min_score": 0.15}, {"k": None, "min_score": 0.1}])
 def test_match_in_small_batches(client, films_csv, monkeypatch, options):
-    monkeypatch.setattr(joiner, "_HITS_IN_CLIENT", 1)
+    monkeypatch.setattr("likewise.backends.cluster.hit_files._HITS_IN_CLIENT", 1)
     plots = pl.read_csv(films_csv)["synopsis"].to_list()
     sides = ["xq", *plots[:90], "zq"], plots[90:]
     assert likewise.match(*sides, cluster=client, **options).equals(likewise.match(*sides, **options))

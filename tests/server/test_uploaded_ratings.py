@@ -10,9 +10,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 import likewise
-from likewise.recommend import title_join as rated_titles
 from likewise.server.app import create_app
 from likewise.server.guard import Access
+from likewise.values.caching import cached_on_owner
 
 FILMS = "examples/films.csv"
 IMDB = "Const,Your Rating,Title,Year\ntt0078748,9,Alien,1979\ntt0114709,2,Toy Story,1995\ntt0073195,8,Jawz,1975\n"
@@ -158,7 +158,7 @@ def test_what_is_derived_from_a_catalogue_goes_with_it():
     class Derived:
         pass
 
-    derive, records = rated_titles.per_catalogue(lambda _: Derived()), likewise.Collection(["sea"])._backend.records
+    derive, records = cached_on_owner(lambda _: Derived()), likewise.Collection(["sea"])._backend.records
     assert derive(records) is derive(records)
     del records
     gc.collect()

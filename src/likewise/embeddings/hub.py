@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from likewise.errors import LikewiseError, missing_extra
+from likewise.errors import LikewiseError, needing_extra
 from likewise.notices import log
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -29,10 +29,8 @@ class NoGraphError(LikewiseError):
 
 def import_extra(module: str) -> Any:
     """Import a package of the `semantic` extra."""
-    try:
+    with needing_extra("semantic", "A model"):
         return import_module(module)
-    except ImportError:
-        raise missing_extra("semantic", "A model") from None
 
 
 def graph_in(folder: Path) -> Path | None:

@@ -23,6 +23,7 @@ from likewise.pairs.local_joiner import LocalJoiner
 from likewise.pairs.restrictions import Restrictions
 from likewise.pairs.thresholds import precision_and_recall
 from likewise.ranking.ranker import Ranker, Steering
+from likewise.recommend.rating_matrix import Audience
 from likewise.recommend.ratings import Ratings
 from likewise.recommend.recommender import Recommender
 from likewise.results.tables import Wanted
@@ -195,7 +196,7 @@ def by_ratings(corpus: Corpus, ratings: Ratings, measures: Sequence[str], k: int
     table = [{"setting": "baseline: most liked first" if many else "baseline: chance"} | figures(unseen)]
     for name, variant in variants(corpus, measures):
         for alone in (True, False)[: 1 + many]:
-            recommender = Recommender(variant, known, Ranker(variant, Steering(), Wanted(k)), alone)
+            recommender = Recommender(Audience(variant, known), Ranker(variant, Steering(), Wanted(k)), alone)
             lists = [chosen for chosen, _, _ in recommender.lists(users.tolist())]
             table.append({"setting": name if alone else f"{name} with ratings"} | figures(lists))
     return pl.DataFrame(table)

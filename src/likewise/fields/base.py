@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import polars as pl
@@ -13,6 +13,7 @@ from likewise.arrays import Array, Sparse
 from likewise.fields.features import Features
 from likewise.schema.roles import FieldSpec
 from likewise.settings import Settings
+from likewise.values.caching import cached_on_owner
 from likewise.values.frames import as_text
 
 Tool = TypeVar("Tool")
@@ -24,13 +25,11 @@ class Shared:
 
     settings: Settings
     field_count: int
-    _tools: dict[Any, Any] = field(default_factory=dict)
 
+    @cached_on_owner
     def tool(self, make: Callable[[Settings], Tool]) -> Tool:
         """A counter or a model, which is made once, on first use."""
-        if make not in self._tools:
-            self._tools[make] = make(self.settings)
-        return self._tools[make]  # type: ignore[no-any-return]
+        return make(self.settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Shared, (self.settings, self.field_count)  # tools cannot be pickled

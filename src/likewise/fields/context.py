@@ -74,7 +74,7 @@ class ContextField(TextField):
         sides = [Rows.of(own, self.settings.device) for own in (texts, lenders) if own is not None]
         hits = nearest(*sides, k=count + (texts is not None), threads=threads)
         hits = hits.where(hits.scores < 1)
-        hits = hits.where(np.arange(len(hits.rows)) - np.searchsorted(hits.rows, hits.rows) < count)
+        hits = hits.where(hits.ranks() <= count)
         scores = sparse.csr_array((hits.scores, (hits.rows, hits.others)), shape=(len(sides[0]), lenders.shape[0]))
         runs = [slice(at, at + _ROWS_AT_ONCE) for at in range(0, max(len(sides[0]), 1), _ROWS_AT_ONCE)]
         sums = sparse.vstack([*in_order(lambda run: _heaviest(scores[run] @ lenders), runs, threads)], format="csr")

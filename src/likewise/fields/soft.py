@@ -139,7 +139,7 @@ class SoftField(LearnedField):
 
     def word_scores(self, statistics: Any, known: Features, word: pl.Series) -> Array | None:
         """A word's entries in S. A word with a vector need not be in the collection."""
-        asked = self.complete(Features(Counts.of_terms(word, np.ones(1, np.int64))), known)
+        asked = self.complete(Features(Counts.of_lists([word.to_list()])), known)
         if not (len(statistics.lexicon.columns_of(word)) or asked[Thesaurus].table["near"].count()):
             return None
         own = self._links(statistics, word, asked)[:, : statistics.width]

@@ -30,10 +30,8 @@ def histogram(best: Hits, sides: tuple[Records, Records], show: Sequence[Sequenc
     columns = [pl.Series("score", hits.scores)]
     for name, side, positions, shown in zip(("item", "other"), sides, hits[:2], show, strict=True):
         columns.append(pl.Series(name, [side.preview(at, compared=True) for at in positions], pl.String))
-        described = side.describe(positions, shown, "other_" if name == "other" else "")[
-            1 + (side.titles is not None) :
-        ]
-        columns += [c.alias(f"shown_{c.name}") if c.name in (*_HEAD, "item", "other") else c for c in described]
+        prefix, taken = ("other_", ()) if name == "other" else ("", (*_HEAD, "item", "other"))
+        columns += side.describe(positions, shown, prefix, taken)[1 + (side.titles is not None) :]
     samples = pl.DataFrame(columns)  # only the last band can have none
     return pl.DataFrame(heads, _HEAD, orient="row").hstack(
         pl.concat([samples, samples.clear(len(heads) - len(samples))])
@@ -46,14 +44,7 @@ def precision_and_recall(scores: Array, right: Array, possible: int, lowest: flo
     for threshold in np.arange(20, round(lowest * 20) - 1, -1) / 20:
         found = (scores >= threshold) & (scores > 0)
         count, true = int(found.sum()), int(right[found].sum())
-        rows.append(
-            (
-                threshold,
-                count,
-                true / count if count else None,
-                true / max(possible, 1),
-                2 * true / max(count + possible, 1),
-            )
-        )
+        precision, recall = true / count if count else None, true / max(possible, 1)
+        rows.append((threshold, count, precision, recall, 2 * true / max(count + possible, 1)))
     schema = {"min_score": pl.Float64, "pairs": pl.Int64} | dict.fromkeys(("precision", "recall", "f1"), pl.Float64)
     return pl.DataFrame(rows, schema, orient="row")

@@ -9,9 +9,10 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.notices import counted, log
-from likewise.recommend.title_join import join_titles, list_missed, other_titles, per_catalogue
+from likewise.recommend.title_join import join_titles, list_missed, other_titles
 from likewise.records.records import Records
 from likewise.schema import headers
+from likewise.values.caching import cached_on_owner
 from likewise.values.columns import column_named, find_column, first_column, name_words
 from likewise.values.frames import as_text
 
@@ -196,17 +197,17 @@ def _plain(ids: pl.Series) -> pl.Series:
     return spelled if spelled.str.len_bytes().min() else spelled.replace("", None)
 
 
-@per_catalogue
+@cached_on_owner
 def _imdb_ids(records: Records) -> pl.Series | None:
     return next(filter(_holds_imdb_ids, records.frame), None)
 
 
-@per_catalogue
+@cached_on_owner
 def _holds_row_numbers(records: Records, name: str) -> bool:
     return _keys(records, name).equals(pl.int_range(1, len(records) + 1, eager=True).cast(pl.String))
 
 
-@per_catalogue
+@cached_on_owner
 def _keys(records: Records, name: str, imdb: bool = False) -> pl.Series:
     return _as_keys(records.frame[name], imdb)
 

@@ -7,12 +7,10 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
-from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Hits, Rows, with_dense_products
 from likewise.notices import counted, log, progress
 from likewise.ranking.ranker import Ranker, Steering
 from likewise.recommend.rating_matrix import Audience
-from likewise.recommend.ratings import Ratings
 from likewise.results.explain import as_lists, part_frame, parts_of
 from likewise.results.tables import Wanted, ranked_list
 
@@ -33,12 +31,9 @@ class Blend(NamedTuple):
 class Recommender:
     """A person's profile is the sum of the vectors of what they rated, each times its liking."""
 
-    def __init__(
-        self, corpus: Corpus, ratings: Ratings | Audience, ranker: Ranker, by_content_alone: bool = False
-    ) -> None:
-        audience = ratings if isinstance(ratings, Audience) else Audience(corpus, ratings)
-        self._corpus, self._ranker = corpus, ranker
-        self._seeds = ranker.as_seeds(corpus.vectors)
+    def __init__(self, audience: Audience, ranker: Ranker, by_content_alone: bool = False) -> None:
+        self._corpus, self._ranker = audience.corpus, ranker
+        self._seeds = ranker.as_seeds(audience.corpus.vectors)
         self._likings, self._taste = audience.likings, None if by_content_alone else audience.taste
 
     def lists(self, users: Sequence[int], why: bool = False) -> Iterator[tuple[Array, Array, pl.Series | None]]:
@@ -108,7 +103,7 @@ class Recommender:
 def recommend(audience: Audience, users: Sequence[int], steering: Steering, wanted: Wanted) -> pl.DataFrame:
     """user, rank, id, score."""
     corpus, ratings = audience.corpus, audience.ratings
-    recommender = Recommender(corpus, audience, Ranker(corpus, steering, wanted))
+    recommender = Recommender(audience, Ranker(corpus, steering, wanted))
     positions, scores, reasons = zip(*recommender.lists(users, wanted.why), strict=True)
     sizes = [len(chosen) for chosen in positions]
     if unserved := len(np.setdiff1d(users, ratings.user_of[ratings.liking > 0])):

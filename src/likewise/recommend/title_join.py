@@ -1,19 +1,21 @@
-"""Join the rows of a ratings file to items by title, checked by year and by author or director."""
+"""Join the rows of a ratings file to items by title, checked by year and by author or director.
+
+What is cached on the records outlives a request, so nothing of a person's ratings may go into it.
+"""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import wraps
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.records.finder import ALIAS, MAIN, WHOLE, Finder, names_in, split_year, title_key, years_of
+from likewise.records.finder import ALIAS, MAIN, WHOLE, names_in, split_year, title_key, years_of
 from likewise.records.records import Records
 from likewise.schema import headers
+from likewise.values.caching import cached_on_owner
 from likewise.values.columns import name_words
 from likewise.values.frames import as_text
 
@@ -23,7 +25,6 @@ _VOLUME = re.compile(r"#\s*(\d[\d.-]*+)[^()]{0,200}+\)")
 _UNKNOWN_GAP = 1.5
 _TO_COMMAS = str.maketrans("|;/", ",,,")
 _LISTED, LOOKED_UP = 30, 500
-Derived = TypeVar("Derived")
 
 
 class Missed(NamedTuple):
@@ -53,20 +54,6 @@ class _Work(NamedTuple):
     @property
     def people(self) -> str | None:
         return self.directors if self.authors is None else self.authors
-
-
-def per_catalogue(derive: Callable[..., Derived]) -> Callable[..., Derived]:
-    """Keep what `derive(records, ...)` gives while the records live. Nothing of a person's ratings may go in."""
-    kept: WeakKeyDictionary[Finder, dict[Any, Derived]] = WeakKeyDictionary()
-
-    @wraps(derive)
-    def cached(records: Records, *arguments: Any) -> Derived:
-        own = kept.setdefault(records.finder, {})
-        if arguments not in own:
-            own[arguments] = derive(records, *arguments)
-        return own[arguments]
-
-    return cached
 
 
 def other_titles(frame: pl.DataFrame) -> list[pl.Series]:
@@ -156,18 +143,18 @@ def _rated(frame: pl.DataFrame, titles: pl.Series) -> tuple[list[_Work], Array]:
     return _described(frame, titles.name, years_of(titles.to_frame(), titles.name))
 
 
-@per_catalogue
+@cached_on_owner
 def _items(records: Records) -> list[_Work]:
     works, work_of = _described(records.frame, records.roles.title, records.finder.years)
     return [works[number] for number in work_of.tolist()]
 
 
-@per_catalogue
+@cached_on_owner
 def _has_authors(records: Records) -> bool:
     return any(work.authors is not None for work in _items(records))
 
 
-@per_catalogue
+@cached_on_owner
 def _by_name(records: Records, books: bool) -> dict[str, list[tuple[int, int]]]:
     """The items that have each name, and which part of their title it is."""
     found: dict[str, list[tuple[int, int]]] = {}
@@ -177,7 +164,7 @@ def _by_name(records: Records, books: bool) -> dict[str, list[tuple[int, int]]]:
     return found
 
 
-@per_catalogue
+@cached_on_owner
 def _main_keys(records: Records) -> list[str | None]:
     titled = zip((work.titles[0] for work in _items(records)), records.finder.keys, strict=True)
     return [_main_key(title) if title and "(" in title else key for title, key in titled]

@@ -7,6 +7,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.schema.roles import Roles
+from likewise.values.caching import cached_on_owner
 from likewise.values.columns import column_named
 from likewise.values.frames import as_text
 from likewise.values.numbers import Numbers, read_numbers
@@ -48,11 +49,8 @@ class RecordTable:
 
     def numbers(self, name: str) -> Numbers:
         """A column as numbers or dates."""
-        column = self.column(name)
-        if column.name not in self._numbers:
-            self._numbers[column.name] = read_numbers(column)
-        return self._numbers[column.name]
+        return self._numbers(self.column(name).name)
 
-    @cached_property
-    def _numbers(self) -> dict[str, Numbers]:
-        return {}
+    @cached_on_owner
+    def _numbers(self, name: str) -> Numbers:
+        return read_numbers(self.frame[name])

@@ -12,6 +12,7 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.errors import LikewiseError, RepeatedIdError
+from likewise.notices import shortened
 from likewise.records.record_table import RecordTable
 from likewise.schema import headers
 from likewise.schema.roles import Roles
@@ -112,16 +113,18 @@ class Records(RecordTable):
         names = columns if compared or not self.roles.title else [self.roles.title, *columns]
         cells = [" ".join(cell[:300].split()) for name in names if (cell := as_text(self.frame[name][at : at + 1])[0])]
         most = max(24, 70 // max(len(cells), 1)) if compared else 70
-        texts = [text if len(text) <= most else text[: most - 1] + "…" for text in cells[: None if compared else 1]]
+        texts = [shortened(text, most) for text in cells[: None if compared else 1]]
         return f"[{self.spelled_ids[at]}] {' · '.join(texts)}"
 
-    def describe(self, positions: Array, show: Iterable[str] = (), prefix: str = "") -> list[pl.Series]:
-        """The id, the title and the shown columns of some items, named for a result."""
+    def describe(
+        self, positions: Array, show: Iterable[str] = (), prefix: str = "", taken: Iterable[str] = ()
+    ) -> list[pl.Series]:
+        """The id, the title and the shown columns of some items. A result has further columns, named `taken`."""
         columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}
         for column in map(self.column, show):
             if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
                 others = [f"other_{name}" for name in ("id", "title", *self.frame.columns)]
-                taken = column.name in (*columns, *others, *headers.RESULT_COLUMNS)
-                columns[f"shown_{column.name}" if taken else column.name] = column
+                is_taken = column.name in (*columns, *others, *taken, *headers.RESULT_COLUMNS)
+                columns[f"shown_{column.name}" if is_taken else column.name] = column
         chosen = pl.Series(np.asarray(positions, np.uint32))
         return [column[chosen].alias(prefix + name) for name, column in columns.items()]

@@ -22,6 +22,7 @@ from likewise.fields.terms import TermField
 from likewise.fields.tfidf import TextField
 from likewise.schema.roles import FieldSpec
 from likewise.text.counts import Counts
+from likewise.values.caching import cached_on_owner
 
 if TYPE_CHECKING:
     from likewise.engine.queries import InvertedIndex
@@ -70,13 +71,6 @@ class Bm25:
         lengths = self.counts.sum(axis=0).astype(np.float64)
         lengths = lengths if self._lent is None else lengths + lengths @ self._lent
         self._saturation = K1 * (1 - B + B * lengths * size / (lengths.sum() or 1))
-
-    @classmethod
-    def of(cls, corpus: Corpus) -> Bm25:
-        """The corpus's index. It is built once, and kept beside the corpus's cached properties."""
-        if "bm25" not in vars(corpus):
-            vars(corpus)["bm25"] = cls(corpus)
-        return vars(corpus)["bm25"]  # type: ignore[no-any-return]
 
     def _words(self, field: TermField, counts: Counts) -> Counts:
         """A tag is searched by its words."""
@@ -127,3 +121,9 @@ class Bm25:
         tf = reduce(add, (own for _, _, own in counts))
         each = scale_rows(with_values(tf, reciprocal(tf.data + self._saturation[items][tf.indices])), self._idf[terms])
         return [(name, borrowed, own.multiply(each)) for name, borrowed, own in counts]
+
+
+@cached_on_owner
+def bm25_of(corpus: Corpus) -> Bm25:
+    """The corpus's index, which is built once."""
+    return Bm25(corpus)

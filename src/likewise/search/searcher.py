@@ -14,7 +14,7 @@ from likewise.notices import log
 from likewise.parallel import in_order
 from likewise.results.explain import PART, as_lists, part_frame
 from likewise.results.tables import Wanted, ranked_list
-from likewise.search.bm25 import Bm25
+from likewise.search.bm25 import bm25_of
 from likewise.search.phrases import Phrases
 from likewise.search.syntax import MOST_WORDS, Query, is_prose, parse
 
@@ -32,7 +32,7 @@ class Searcher:
 
     def __init__(self, corpus: Corpus, k: int | None, min_score: float | None = None, where: str | None = None) -> None:
         self._corpus, self._k, self._min_score = corpus, k, min_score
-        self._passing, self._index = corpus.records.passing(where), Bm25.of(corpus)
+        self._passing, self._index = corpus.records.passing(where), bm25_of(corpus)
         self._is_semantic = corpus.settings.measure == "semantic"
 
     def quick_answer(self, text: str) -> tuple[Array, Array] | None:
@@ -159,10 +159,9 @@ def search(
         return ranked_list(corpus, *best, wanted.show)
     tables = []
     for hits, reasons in searcher.answers(texts, wanted.why):
-        items = corpus.records.describe(hits.others, wanted.show)
+        items = corpus.records.describe(hits.others, wanted.show, taken=() if ids is None else ["query_id"])
         table = pl.DataFrame([pl.Series("rank", hits.ranks()), *items, pl.Series("score", hits.scores)])
         if ids is not None:
-            table = table.rename({"query_id": "shown_query_id"}, strict=False)
             table = table.insert_column(0, ids.gather(hits.rows).alias("query_id"))
         tables.append(table if reasons is None else table.with_columns(reasons))
     return pl.concat(tables)

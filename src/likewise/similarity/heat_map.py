@@ -8,7 +8,8 @@ from typing import IO, Any
 import numpy as np
 
 from likewise.arrays import Array, starts_of
-from likewise.errors import missing_extra
+from likewise.errors import needing_extra
+from likewise.notices import shortened
 
 _LABELLED_UP_TO, _NUMBERED_UP_TO = 200, 16
 
@@ -18,10 +19,8 @@ def draw_heat_map(matrix: Array, labels: list[str], stream: IO[bytes], blocks: S
 
     `blocks` are the names and sizes of runs of rows. They are outlined, and in a large matrix they are the labels.
     """
-    try:
+    with needing_extra("plot", "A heat map"):
         from matplotlib.figure import Figure
-    except ImportError:
-        raise missing_extra("plot", "A heat map") from None
     size = len(labels)
     by_block = bool(blocks) and size > _LABELLED_UP_TO
     side = 11.0 if by_block else min(24.0, max(5.0, 2.5 + size * (0.55 if size <= _NUMBERED_UP_TO else 0.13)))
@@ -39,7 +38,7 @@ def draw_heat_map(matrix: Array, labels: list[str], stream: IO[bytes], blocks: S
     step = -(-size // _LABELLED_UP_TO)
     shown = (edges[1:] + edges[:-1]) / 2 if by_block else np.arange(0, size, step)
     labels = [name for name, _ in blocks] if by_block else labels[::step]
-    names = [label if len(label) <= 40 else label[:39] + "…" for label in labels]
+    names = [shortened(label, 40) for label in labels]
     style: dict[str, Any] = {"fontsize": 9 if len(names) <= 40 else 7, "parse_math": False}
     axes.set_xticks(shown, names, rotation=45 if size <= 40 else 90, ha="right", rotation_mode="anchor", **style)
     axes.set_yticks(shown, names, **style)

@@ -12,7 +12,7 @@ from likewise.corpus.corpus import Corpus
 from likewise.corpus.vectors import Vectors
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
-from likewise.notices import log
+from likewise.notices import log, shortened
 from likewise.ranking.ranker import Ranker, Steering
 from likewise.results.explain import as_lists, parts_of
 from likewise.results.tables import Wanted, ranked_list
@@ -42,7 +42,7 @@ def similar(
             return ranked_list(corpus, *best, wanted.show)
     like_weight = 1 / (len(liked) + len(queries))
     seeds = [(corpus.vectors.take(np.array([at])), like_weight, corpus.records.name(at)) for at in liked]
-    seeds += [(corpus.encode_queries([text]), like_weight, _quoted(text)) for text in queries]
+    seeds += [(corpus.encode_queries([text]), like_weight, shortened(text, _QUOTED_CHARACTERS)) for text in queries]
     seeds += [
         (corpus.vectors.take(np.array([at])), -DISLIKE_WEIGHT / len(disliked), corpus.records.name(at))
         for at in disliked
@@ -69,10 +69,6 @@ def _reasons(corpus: Corpus, ranker: Ranker, seeds: Sequence[Seed], chosen: Arra
             found = found.with_columns(pl.col("pair") + start, pl.col("share") * weight)
             parts.append(found.with_columns(because=pl.lit(name)) if len(seeds) > 1 else found)
     return as_lists(pl.concat(parts + ranker.prior_parts(chosen, scores), how="diagonal"), len(chosen))
-
-
-def _quoted(query: str) -> str:
-    return query if len(query) <= _QUOTED_CHARACTERS else query[: _QUOTED_CHARACTERS - 1] + "…"
 
 
 def _found(corpus: Corpus, names: Sequence[Any], verb: str) -> list[int]:

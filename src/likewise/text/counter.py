@@ -84,7 +84,7 @@ class TermCounter:
         """The counts in each text."""
         ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
         if _is_small(ends.max(initial=0)):
-            return self._count_plainly(texts)
+            return Counts.of_lists(list(map(self._runs, self._prepared(texts).to_list())))
         bounds = [0, *(np.flatnonzero(np.diff(ends // _BYTES_PER_TASK)) + 1).tolist(), len(texts)]
         parts = [texts[start:stop] for start, stop in pairwise(bounds)]
         threads = self._settings.threads
@@ -123,14 +123,6 @@ class TermCounter:
         if self._lengths == _SINGLE:
             return found
         return [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]
-
-    def _count_plainly(self, texts: pl.Series) -> Counts:
-        terms: list[str] = []
-        sizes = []
-        for text in self._prepared(texts).to_list():
-            terms += (runs := self._runs(text))
-            sizes.append(len(runs))
-        return Counts.of_terms(pl.Series(terms, dtype=pl.String), np.array(sizes, np.int64))
 
     def _count_by_tokens(self, texts: pl.Series) -> Counts:
         from likewise.text.sequences import count_ngrams

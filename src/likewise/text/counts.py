@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -37,6 +38,12 @@ class Counts:
         matrix = sparse_rows(np.ones(len(numbers), np.int32), numbers, starts_of(sizes), len(terms))
         matrix.sum_duplicates()
         return cls(terms, matrix)
+
+    @classmethod
+    def of_lists(cls, lists: Sequence[list[str]]) -> Counts:
+        """Count the terms in each item's list."""
+        found = pl.Series(list(chain.from_iterable(lists)), dtype=pl.String)
+        return cls.of_terms(found, np.fromiter(map(len, lists), np.int64))
 
     @classmethod
     def stacked(cls, parts: Sequence[Counts], threads: int | None = 1) -> Counts:

@@ -29,9 +29,7 @@ def count_tags(lists: pl.Series, language: str = "none") -> Counts:
 def named_tags(texts: pl.Series, known: pl.Series, language: str = "none") -> tuple[Counts, Array]:
     """The known tags that each text names, and the share of its words that name them."""
     named = [tags_in(text, lambda runs: set(known.filter(known.is_in(runs))), language) for text in texts.fill_null("")]
-    tags = pl.Series([tag for found, _ in named for tag in found], dtype=pl.String)
-    counts = Counts.of_terms(tags, np.array([len(found) for found, _ in named], np.int64))
-    return counts, np.array([share for _, share in named])
+    return Counts.of_lists([found for found, _ in named]), np.array([share for _, share in named])
 
 
 def tags_in(text: str, tags_among: Callable[[list[str]], Container[str]], language: str) -> tuple[list[str], float]:

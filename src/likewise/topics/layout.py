@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from likewise.arrays import Array, Sparse, reciprocal, row_of_each_entry, row_sums, scale_rows, with_values
-from likewise.errors import missing_extra
+from likewise.errors import needing_extra
 from likewise.parallel import check_wanted, thread_count
 
 _ACROSS = 0.25  # the pull of a link between two topics, where a link within one pulls with 1
@@ -19,11 +19,9 @@ def layout(graph: Sparse, topics: Array, threads: int | None) -> Array:
         topics: Each item's topic, from 1, or 0 for an outlier.
         threads: How many threads to use. The result does not depend on it.
     """
-    try:
+    with needing_extra("topics", "A map"):
         from openTSNE import TSNEEmbedding
         from openTSNE.affinity import PrecomputedAffinities
-    except ImportError:
-        raise missing_extra("topics", "A map") from None
     size = len(topics)
     if not graph.count_nonzero():
         return _spiral(size)

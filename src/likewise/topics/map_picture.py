@@ -8,8 +8,8 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from likewise.errors import missing_extra
-from likewise.notices import counted, log
+from likewise.errors import needing_extra
+from likewise.notices import counted, log, shortened
 from likewise.topics.map_report import map_data
 
 _LISTED = 36  # topics that are named
@@ -19,12 +19,10 @@ _STEPS = sorted(((x, y) for x in (0, -0.3, 0.3) for y in (0, -0.4, 0.4, -0.8, 0.
 
 def draw_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: pl.DataFrame) -> None:
     """Save a PNG of the map, with a key to the largest topics. `map_data` describes the tables."""
-    try:
+    with needing_extra("topics", "A picture of the map"):
         from matplotlib import rc_context
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
-    except ImportError:
-        raise missing_extra("topics", "A picture of the map") from None
     data = map_data(points, topics)
     name = name.encode(errors="replace").decode()  # a file name that is not UTF-8 holds lone surrogates
     rows = pl.DataFrame(data["topics"]).to_dicts()
@@ -34,7 +32,7 @@ def draw_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: pl.Data
     with rc_context(style), warnings.catch_warnings(action="ignore"):  # about glyphs that no font has
         figure = Figure(figsize=(12, 8), dpi=150, facecolor="white")
         FigureCanvasAgg(figure)
-        figure.text(0.02, 0.955, _cut(f"Topics of {name}", 70), size=16)
+        figure.text(0.02, 0.955, shortened(f"Topics of {name}", 70), size=16)
         summary = f"{counted(len(points), 'item')} in {counted(len(named), 'topic')}."
         figure.text(0.02, 0.925, f"{summary} Similar items lie close together.", size=10, color=_FAINT)
         axes = figure.add_axes((0.02, 0.02, 0.65, 0.88))
@@ -42,10 +40,6 @@ def draw_map(stream: IO[bytes], name: str, points: pl.DataFrame, topics: pl.Data
         _draw_labels(axes, named[:_LISTED])
         _draw_key(figure.add_axes((0.685, 0.02, 0.3, 0.88)), named, rows[len(named) :])
         figure.savefig(stream, format="png", dpi="figure")
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def _fonts(text: str) -> list[str]:
@@ -129,7 +123,7 @@ def _draw_key(axes: Any, named: list[dict[str, Any]], outliers: list[dict[str, A
     for at, row in enumerate(rows + outliers):
         axes.scatter(0.02, at, s=55, color=row["colour"], linewidths=0)
         size = axes.text(1, at, f"{row['size']:,}", size=9.5, ha="right", va="center", color=_FAINT)
-        text = axes.text(0.06, at, _cut(row["name"], 200), size=9.5, va="center")
+        text = axes.text(0.06, at, shortened(row["name"], 200), size=9.5, va="center")
         while text.get_window_extent().x1 > size.get_window_extent().x0 - 10:
             shown = text.get_text()
-            text.set_text(shown.rpartition(", ")[0] or _cut(shown, len(shown) - 1))
+            text.set_text(shown.rpartition(", ")[0] or shortened(shown, len(shown) - 1))

@@ -7,7 +7,7 @@ import polars as pl
 
 from likewise.corpus.corpus import Corpus
 from likewise.engine.rows import Hits
-from likewise.errors import LikewiseError, missing_extra
+from likewise.errors import LikewiseError, needing_extra
 from likewise.pairs.joiner import Joiner
 from likewise.values import limits
 from likewise.values.frames import as_text
@@ -31,10 +31,8 @@ class Topics:
     """`joiner` finds the neighbours of the items of `corpus`."""
 
     def __init__(self, corpus: Corpus, joiner: Joiner, asked: int | str | None) -> None:
-        try:
+        with needing_extra("topics", "Finding topics"):
             from likewise.topics.communities import NEIGHBOURS, neighbour_graph
-        except ImportError:
-            raise missing_extra("topics", "Finding topics") from None
         from likewise.topics.centroids import Centres
         from likewise.topics.labels import topic_names
         from likewise.topics.partition import partition
@@ -50,23 +48,19 @@ class Topics:
     def listed(self, show: Sequence[str] = ()) -> pl.DataFrame:
         """id, topic, name, fit, in source order."""
         own = pl.DataFrame({"topic": self._topics, "name": self._names.gather(self._topics), "fit": self._fits})
-        items = pl.DataFrame(self._records.describe(np.arange(len(own)), show))
-        return items.rename({name: f"shown_{name}" for name in own.columns if name in items.columns}).hstack(own)
+        return pl.DataFrame(self._records.describe(np.arange(len(own)), show, taken=own.columns)).hstack(own)
 
     def summary(self) -> pl.DataFrame:
         """topic, size, name and items: the most typical, or the strongest outliers."""
         rows, has_neighbour = [], np.diff(self._graph.indptr) > 0
         for topic in np.roll(np.arange(len(self._names)), -1).tolist():
             own = np.flatnonzero(self._topics == topic)
-            order = (
-                np.argsort(-self._fits[own], kind="stable")
-                if topic
-                else np.lexsort((self._fits[own], has_neighbour[own]))
-            )
-            shown = own[order[: _TYPICAL if topic else _OUTLIERS_NAMED]]
-            rows += [(topic, len(own), self._names[topic], [self._records.preview(at) for at in shown])] * bool(
-                len(own)
-            )
+            if topic:
+                shown = own[np.argsort(-self._fits[own], kind="stable")[:_TYPICAL]]
+            else:
+                shown = own[np.lexsort((self._fits[own], has_neighbour[own]))[:_OUTLIERS_NAMED]]
+            if len(own):
+                rows.append((topic, len(own), self._names[topic], [self._records.preview(at) for at in shown]))
         schema = {"topic": pl.Int64, "size": pl.Int64, "name": pl.String, "items": pl.List(pl.String)}
         return pl.DataFrame(rows, schema, orient="row")  # type: ignore[arg-type]
 

@@ -18,12 +18,12 @@ _BATCH_CHARACTERS = 16 << 20
 _BATCH_ROWS = 250_000
 
 
-def in_batches(rows: Iterable[Row], size_of: Callable[[Row], int]) -> Iterator[list[Row]]:
-    """Group rows so that no more than a batch is ever held as Python objects. There is always one batch."""
+def in_batches(rows: Iterable[Row], size_of: Callable[[Row], int], most: int | None = None) -> Iterator[list[Row]]:
+    """Group rows into batches whose sizes add up to about `most`, to bound memory. There is always one batch."""
     batch: list[Row] = []
     size = 0
     for row in rows:
-        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_ROWS:
+        if size >= (most or _BATCH_CHARACTERS) or len(batch) >= _BATCH_ROWS:
             yield batch
             batch, size = [], 0
         batch.append(row)

@@ -9,8 +9,9 @@ import numpy as np
 
 from likewise.engine.rows import Hits
 from likewise.io.write.writing import replacing
+from likewise.values.frames import in_batches
 
-_HITS_PER_BATCH = 16_000
+_HITS_PER_BATCH, _HITS_IN_CLIENT = 16_000, 200_000
 
 
 def write_hits(path: Path, batches: Iterable[Hits]) -> Path:
@@ -47,13 +48,7 @@ def side_by_side(paths: Sequence[Path]) -> Iterator[Hits]:
         }
 
 
-def in_batches(paths: Iterable[Path], size: int) -> Iterator[Hits]:
-    """The files one after another, in batches of a little over `size`."""
-    waiting, count = [], 0
-    for hits in (hits for path in paths for hits in read_hits(path)):
-        waiting.append(hits)
-        if (count := count + len(hits.rows)) >= size:
-            yield Hits.joined(waiting)
-            waiting, count = [], 0
-    if waiting:
-        yield Hits.joined(waiting)
+def read_batched(paths: Iterable[Path]) -> Iterator[Hits]:
+    """The files one after another, in batches of a little over `_HITS_IN_CLIENT`."""
+    parts = (hits for path in paths for hits in read_hits(path))
+    return (Hits.joined(some) for some in in_batches(parts, lambda hits: len(hits.rows), _HITS_IN_CLIENT) if some)

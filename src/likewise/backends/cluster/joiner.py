@@ -12,23 +12,20 @@ import polars as pl
 
 from likewise.arrays import Array, starts_of
 from likewise.backends.cluster import counting, joining
-from likewise.backends.cluster.hit_files import in_batches
+from likewise.backends.cluster.hit_files import read_batched
 from likewise.backends.cluster.workers import Workers
 from likewise.corpus.corpus import notice_empty
 from likewise.corpus.space import Space
 from likewise.engine.rows import Hits
 from likewise.fields import fields_of
-from likewise.notices import counted, log
 from likewise.pairs.joiner import Joiner
 from likewise.pairs.restrictions import Allowed, Restrictions
 from likewise.records.records import Records
 from likewise.results.explain import NO_REASONS
 from likewise.settings import Settings
 
-# The most results that a task holds, which take 32 MB; and about how many the client does.
-_HITS_IN_TASK, _HITS_IN_CLIENT = 2_000_000, 200_000
+_HITS_IN_TASK = 2_000_000  # the most results that a task holds, which take 32 MB
 _BLOCK_ITEMS = 200_000  # so that a task can hold the ten best of all its items
-_SAMPLE = 512
 
 
 class ClusterJoiner(Joiner):
@@ -71,11 +68,6 @@ class ClusterJoiner(Joiner):
             if chosen is None or len(chosen):
                 sides.append(joining.Subset(block.path, start, chosen, self.allowed.take(slice(start, stop))))
         return sides
-
-    def _join(
-        self, left: Array | None, right: Array | None, k: int | None, min_score: float | None, each_pair_once: bool
-    ) -> Iterator[Hits]:
-        yield from in_batches(self._parts(left, right, k, min_score, each_pair_once), _HITS_IN_CLIENT)
 
     def _parts(
         self,
@@ -120,50 +112,40 @@ class ClusterJoiner(Joiner):
     def _nearest(
         self, left: Array | None, right: Array | None, k: int | None, min_score: float | None
     ) -> Iterator[Hits]:
-        if k and self._recall and (parts := self._approximate_parts(left, right, k, min_score, self._recall)):
-            yield from in_batches(parts, _HITS_IN_CLIENT)
-        else:
-            yield from self._join(left, right, k, min_score, each_pair_once=False)
+        parts = self._approximate_parts(left, right, k, min_score, self._recall) if k and self._recall else None
+        yield from read_batched(parts or self._parts(left, right, k, min_score))
 
     def _approximate_parts(
         self, left: Array | None, right: Array | None, k: int, min_score: float | None, goal: float
     ) -> list[Path] | None:
         """Each tile aims at the goal, and then higher if the whole result falls short. None if exact is no slower."""
-        from likewise.engine.approximate.search import measured_recall
+        from likewise.engine.approximate.search import ground_truth, measured_recall, report_recall
+
+        def exact(sample: Array) -> Hits:
+            return Hits.joined(list(read_batched(self._parts(sample, right, k, min_score))))
 
         items = np.arange(len(self.records)) if left is None else left
-        if goal < 1 and (truth := self._ground_truth(items, right, k, min_score)):
+        # With another seed than the tiles use, so that they are not judged on the rows that they were tuned on.
+        if goal < 1 and (truth := ground_truth(items, exact, seed=1)):
             for aim in (goal, 1 - (1 - goal) / 4):
                 parts = self._parts(left, right, k, min_score, recall=aim)
-                sampled = [hits.where(np.isin(hits.rows, truth.rows)) for hits in in_batches(parts, _HITS_IN_CLIENT)]
+                sampled = [hits.where(np.isin(hits.rows, truth.rows)) for hits in read_batched(parts)]
                 least, measured = measured_recall(Hits.joined(sampled), truth)
                 if least >= goal:
-                    log.warning(
-                        "Approximate: recall %.3f for %s, measured on %s.",
-                        measured, counted(len(items), "row"), counted(len(truth.rows), "true result"),
-                    )  # fmt: skip
+                    report_recall(len(items), truth, measured)
                     return parts
-        log.warning("For %s an exact search is no slower, so their recall is 1.", counted(len(items), "row"))
-        return None
-
-    def _ground_truth(self, items: Array, right: Array | None, k: int, min_score: float | None) -> Hits | None:
-        """The exact results of a sample, which grows until enough of its rows have any. None if that takes too many."""
-        order, size = np.random.default_rng(1).permutation(items), _SAMPLE
-        while 4 * size < len(order):
-            truth = Hits.joined(list(self._join(np.sort(order[:size]), right, k, min_score, each_pair_once=False)))
-            if len(np.unique(truth.rows)) >= _SAMPLE // 2:
-                return truth
-            size *= 3
+        report_recall(len(items))
         return None
 
     def _pairs(self, min_score: float, among: Array | None) -> Iterator[Hits]:
         chosen = None if among is None else np.sort(among)
-        found = self._join(chosen, chosen, None, min_score, each_pair_once=True)
+        found = read_batched(self._parts(chosen, chosen, None, min_score, each_pair_once=True))
         if among is None or (np.diff(among) > 0).all():
-            return found
-        places = np.empty(len(self.records), np.int32)
-        places[among] = np.arange(len(among))
-        return iter([Hits.joined(list(found)).renumbered(places, places).as_pairs().renumbered(among, among)])
+            yield from found
+        else:
+            places = np.empty(len(self.records), np.int32)
+            places[among] = np.arange(len(among))
+            yield Hits.joined(list(found)).renumbered(places, places).as_pairs().renumbered(among, among)
 
     def _fingerprints(self) -> Array:
         futures = [self._workers.submit(joining.fingerprint_block, side) for side in self._sides(None)]

@@ -1,8 +1,6 @@
 """The workers' tasks that compare items. Each holds at most two blocks, and may run twice if its worker dies."""
 
-import threading
 from collections.abc import Iterator, Sequence
-from logging import LogRecord
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +15,7 @@ from likewise.engine.exact.candidates import Search, search_of
 from likewise.engine.exact.join import k_best, nearest_both_ways, pairs_above
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
-from likewise.notices import log
+from likewise.notices import silenced
 from likewise.pairs.restrictions import Allowed
 from likewise.results.explain import explain
 
@@ -95,16 +93,8 @@ def _best(search: Search, tile: Tile) -> Hits:
         return k_best(search, tile.k, tile.threads)
     from likewise.engine.approximate.search import approximately_best
 
-    thread = threading.get_ident()
-
-    def is_of_another_task(record: LogRecord) -> bool:
-        return record.thread != thread
-
-    log.addFilter(is_of_another_task)
-    try:
+    with silenced():
         return approximately_best(search, tile.k, tile.recall, tile.threads)
-    finally:
-        log.removeFilter(is_of_another_task)
 
 
 def join_both_ways(tile: Tile, back: Path, *within: Path) -> None:

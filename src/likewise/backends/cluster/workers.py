@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from likewise.backends.cluster.counting import load, save
-from likewise.errors import LikewiseError, missing_extra
+from likewise.errors import LikewiseError, needing_extra
 from likewise.notices import log, progress
 
 _SECONDS_TO_CONNECT = 10
@@ -53,10 +53,8 @@ class Workers:
     """`cluster` is a Dask client, or a scheduler's address. The folder is removed with this object."""
 
     def __init__(self, cluster: Any, scratch: str | None, threads: int | None) -> None:
-        try:
+        with needing_extra("cluster", "A cluster"):
             from distributed import Client
-        except ImportError:
-            raise missing_extra("cluster", "A cluster") from None
         try:
             self._client = (
                 Client(cluster, timeout=_SECONDS_TO_CONNECT, set_as_default=False)

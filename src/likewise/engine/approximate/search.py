@@ -1,6 +1,7 @@
 """Each row's k best, approximately: some are missed, but every score is exact, and the recall is measured."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.util import find_spec
@@ -41,14 +42,13 @@ def approximately_best(search: Search, k: int | None, recall: float, threads: in
             hits = planner.run(plan)
             least, measured = measured_recall(hits, planner.truth)
             if least >= recall:
-                results = counted(len(planner.truth.rows), "true result")
-                log.warning("Approximate: recall %.3f for %s, measured on %s.", measured, rows, results)
+                report_recall(len(search.left), planner.truth, measured)
                 return hits
             goal = plan.recall + recall - least
     if planner and planner.lacks_faiss:
         log.warning("The search is exact. %s", missing_extra("approximate", f"An approximate search of these {rows}"))
     else:
-        log.warning("For %s an exact search is no slower, so their recall is 1.", rows)
+        report_recall(len(search.left))
     return k_best(search, k, threads, could_approximate=False)
 
 
@@ -80,10 +80,20 @@ class _Planner:
                 postings = pool.submit(HeavyPostings, search.left, search.right)
                 if thread_count(threads) == 1:
                     postings.result()
-                self.truth, screen = _ground_truth(search, k, threads), Screen(search.left, search.right)
+                self.truth, screen = (
+                    self._ground_truth(),
+                    Screen(search.left, search.right),
+                )
             self._postings = PostingsSearch(search, screen, postings.result(), k, threads)
         elif least < self._limit:
-            self.truth = _ground_truth(search, k, threads)
+            self.truth = self._ground_truth()
+
+    def _ground_truth(self) -> Hits | None:
+        def exact(sample: Array) -> Hits:
+            hits = k_best(self._search.of_left(sample), self._k, self._threads, could_approximate=False)
+            return hits.renumbered(sample, None)
+
+        return ground_truth(np.arange(len(self._search.left)), exact)
 
     @cached_property
     def _cells(self) -> Cells:
@@ -148,17 +158,26 @@ class _Planner:
         return probed(self._search, self._cells, plan.probes, self._k, hits, self._threads) if plan.probes else hits
 
 
-def _ground_truth(search: Search, k: int, threads: int | None) -> Hits | None:
-    """The exact results of a sample, which grows until enough of its rows have any. None if that takes too many."""
-    order, parts = np.random.default_rng(0).permutation(len(search.left)), []
+def ground_truth(items: Array, exact: Callable[[Array], Hits], seed: int = 0) -> Hits | None:
+    """The `exact` results of a sample that grows until enough of its items have any. None if that takes too many."""
+    order, parts = np.random.default_rng(seed).permutation(items), []
     start, stop, answered = 0, _SAMPLE, 0
     while 4 * stop < len(order):
-        sample = np.sort(order[start:stop])
-        parts.append(k_best(search.of_left(sample), k, threads, could_approximate=False).renumbered(sample, None))
+        parts.append(exact(np.sort(order[start:stop])))
         if (answered := answered + len(np.unique(parts[-1].rows))) >= _SAMPLE // 2:
             return Hits.joined(parts)
         start, stop = stop, 3 * stop
     return None
+
+
+def report_recall(size: int, truth: Hits | None = None, measured: float = 1) -> None:
+    """Say what recall a search of so many rows had on the sample `truth`. With no sample, the search was exact."""
+    rows = counted(size, "row")
+    if truth:
+        results = counted(len(truth.rows), "true result")
+        log.warning("Approximate: recall %.3f for %s, measured on %s.", measured, rows, results)
+    else:
+        log.warning("For %s an exact search is no slower, so their recall is 1.", rows)
 
 
 def measured_recall(found: Hits, truth: Hits) -> tuple[float, float]:

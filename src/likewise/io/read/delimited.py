@@ -17,7 +17,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.io.read.headers import Row, as_header, filled, first_row, frames_under, known, single_header
 from likewise.io.read.streams import Content
-from likewise.io.read.totals import without_asides
+from likewise.io.read.totals import without_totals
 from likewise.notices import log
 from likewise.values import limits
 
@@ -112,7 +112,7 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     """The table, in batches."""
     layout, where = content.layout, content.opened.name
     nulls = ("",) if layout.dialect.quoted else ("", "\\N")
-    rows = _unescaped(without_asides(_split(content.lines, layout.dialect, where), where), layout, where)
+    rows = _unescaped(parse_rows(content.lines, layout.dialect, where), layout, where)
     return frames_under(layout.header, rows, where, nulls)
 
 
@@ -130,8 +130,8 @@ def _unescaped(rows: Iterable[Row], layout: Layout, where: str) -> Iterator[Row]
 
 
 def parse_rows(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:
-    """The rows that `read` sees, with no notices. Those of units and totals have no cells."""
-    return without_asides(_split(lines, dialect, where), None)
+    """The rows of a file, where those of units and totals have no cells."""
+    return without_totals(_split(lines, dialect, where), where)
 
 
 def _split(lines: Iterable[str], dialect: Dialect, where: str) -> Iterator[Row]:

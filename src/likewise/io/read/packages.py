@@ -8,6 +8,8 @@ from typing import IO
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
+from likewise.io.read.streams import is_plain_member
+
 
 class _Builder(ElementTree.TreeBuilder):
     def doctype(self, name: str, public: str | None, system: str | None) -> None:
@@ -37,8 +39,7 @@ def check_sizes(archive: zipfile.ZipFile) -> None:
 
 
 def _opened(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    """zipfile unpacks other methods than deflate with no bound, and Office files do not use them."""
-    if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if not is_plain_member(member):
         raise zipfile.BadZipFile("it has a password or an unusual compression")
     return archive.open(member)
 

@@ -18,8 +18,8 @@ from likewise.io.read.ods_size import check_ods
 from likewise.io.read.packages import check_sizes
 from likewise.io.read.sheet_cells import shared_bytes, sheet_cells
 from likewise.io.read.streams import Content
-from likewise.io.read.totals import without_asides
-from likewise.notices import log
+from likewise.io.read.totals import without_totals
+from likewise.notices import log, silenced
 from likewise.values import limits
 from likewise.values.columns import find_column
 
@@ -46,13 +46,14 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
         log.warning("Cell formats of %s are not read. For times or codes such as 00501, save it as xlsx.", opened.name)
     expected = expected_names(settings)
     header = find_header(rows, expected) or single_header(rows, expected) or rows[0]
-    return frames_under(header, without_asides(rows, opened.name), opened.name)
+    return frames_under(header, without_totals(rows, opened.name), opened.name)
 
 
 def load_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
     """The sheet that `read` reads, without its rows of units and totals, and with no notices."""
     sheet = _chosen_sheet(content, where, asked)
-    return sheet._replace(rows=[row for row in without_asides(sheet.rows, None) if row[1]])
+    with silenced():
+        return sheet._replace(rows=[row for row in without_totals(sheet.rows, where) if row[1]])
 
 
 def _chosen_sheet(content: bytes, where: str, asked: str | None) -> Sheet:
@@ -103,15 +104,16 @@ def _is_note(rows: list[Row]) -> bool:
 
 
 def _rows_without_formats(book: fastexcel.ExcelReader, name: str) -> list[Row]:
-    """For xls and ods. fastexcel's text of a number has only nine decimals, so the numbers are loaded too."""
+    """The rows of an xls or ods sheet, whose number formats are not read."""
     texts = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
     numbers = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-    columns = []
-    for text, number in zip(texts, numbers, strict=True):
-        rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
-        plain = text.str.replace(r"^(\d{4}-\d\d-\d\d)[ T]00:00:00$", "$1")
-        columns.append(number.cast(pl.String).zip_with(rounded, plain))
-    return _filled_rows(columns)
+    return _filled_rows(list(map(_unrounded, texts, numbers)))
+
+
+def _unrounded(texts: pl.Series, numbers: pl.Series) -> pl.Series:
+    """Correct fastexcel's text of numbers, which has only nine decimals, and a time in each date."""
+    plain = texts.str.replace(r"^(\d{4}-\d\d-\d\d)[ T]00:00:00$", "$1")
+    return numbers.cast(pl.String).zip_with((plain.cast(pl.Float64, strict=False) != numbers).fill_null(False), plain)
 
 
 def _rows(book: fastexcel.ExcelReader, name: str, cells: pl.DataFrame, where: str) -> list[Row]:
@@ -138,12 +140,10 @@ def _filled_rows(columns: list[pl.Series]) -> list[Row]:
 
 
 def _with_numbers(texts: pl.Series, cells: pl.DataFrame) -> pl.Series:
-    """Correct fastexcel's text of a column's numbers: it has no formats, nine decimals, and a time in each date."""
+    """A column's text, with each number spelled as its format asks."""
     for (code,), alike in cells.filter(pl.col("row") < len(texts)).partition_by("format", as_dict=True).items():
         rows, numbers = alike["row"], alike["number"]
-        plain = texts.gather(rows).str.strip_suffix(" 00:00:00")
-        rounded = (plain.cast(pl.Float64, strict=False) != numbers).fill_null(False)
-        texts.scatter(rows, spelled(numbers, code or "").fill_null(numbers.cast(pl.String).zip_with(rounded, plain)))
+        texts.scatter(rows, spelled(numbers, code or "").fill_null(_unrounded(texts.gather(rows), numbers)))
     return texts
 
 

@@ -124,7 +124,13 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
         raise LikewiseError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
+def is_plain_member(member: zipfile.ZipInfo) -> bool:
+    """Whether a file in a zip archive has no password, and is stored or deflated. zipfile bounds no other method."""
+    return not member.flag_bits & 1 and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+
+
 def only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    """The one file in a zip archive. Raises if there are more, or if it cannot be unpacked safely."""
     members = [
         member
         for member in archive.infolist()
@@ -139,7 +145,7 @@ def only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     if len(members) != 1:
         listed = ", ".join(member.filename for member in members[:8])
         raise LikewiseError(f"{name} holds {len(members)} files ({listed}). Unzip it, and name a file or the folder.")
-    if members[0].flag_bits & 1 or members[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+    if not is_plain_member(members[0]):
         raise LikewiseError(f"{name} has a password or an unusual compression. Unzip it first.")
     return members[0]
 

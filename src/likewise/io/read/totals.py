@@ -24,16 +24,12 @@ _UNIT = re.compile(
 _UNITS_LABEL = re.compile(r"(?i)\W*(?:units?|einheit(?:en)?|unités?|unidad(?:es)?|単位|单位)\W*")
 
 
-def without_asides(rows: Iterable[Row], where: str | None) -> Iterator[Row]:
-    """The rows, with no cells in those of units and totals. Notices name `where`; with None there are none."""
+def without_totals(rows: Iterable[Row], where: str) -> Iterator[Row]:
+    """The rows, with no cells in a row of units or of totals. A notice names such a row, and the file `where`."""
     return chain.from_iterable(_blocks(iter(rows), where))
 
 
-def _blocks(rows: Iterator[Row], where: str | None) -> Iterator[list[Row]]:
-    def tell(line: int, what: str) -> None:
-        if where is not None:
-            log.warning("Line %d of %s %s.", line, where, what)
-
+def _blocks(rows: Iterator[Row], where: str) -> Iterator[list[Row]]:
     held = list(islice(rows, _BLOCK_ROWS))
     header = first_row(held, USUAL_NAMES)
     if header is None:
@@ -42,7 +38,7 @@ def _blocks(rows: Iterator[Row], where: str | None) -> Iterator[list[Row]]:
         return
     body = _filled_under(header, held)
     if body and _is_units(body[0][1], [cells for _, cells in body[1:]]):
-        tell(body[0][0], "is a row of units, so it is left out")
+        log.warning("Line %d of %s is a row of units, so it is left out.", body[0][0], where)
         held[held.index(body[0])] = body[0][0], []
     is_whole, last_size = True, len(held)
     while block := list(islice(rows, _BLOCK_ROWS)):
@@ -58,10 +54,12 @@ def _blocks(rows: Iterator[Row], where: str | None) -> Iterator[list[Row]]:
         line, cells = body[-1]
         above = [other for _, other in body[:-1]]
         if _is_totals(cells, above, is_whole):
-            tell(line, "is a row of totals, so it is left out")
+            log.warning("Line %d of %s is a row of totals, so it is left out.", line, where)
             held[held.index(body[-1])] = line, []
         elif _is_labelled(cells) and filled(cells) < len(header[1]):
-            tell(line, "looks like a row of totals, but has no column's sum. It is read as an item")
+            log.warning(
+                "Line %d of %s looks like a row of totals, but has no column's sum. It is read as an item.", line, where
+            )
     yield held
 
 
@@ -111,7 +109,10 @@ def _is_totals(cells: list[str], above: list[list[str]], is_whole: bool) -> bool
 
 
 def _is_sum(cell: str, column: list[str], is_whole: bool, fewest: int) -> bool:
-    """Whether a cell is the sum of `fewest` numbers or more, with either decimal mark. Of a part, it is no less."""
+    """Whether a cell is the sum of `fewest` numbers or more, with either decimal mark.
+
+    If only the last rows were sampled, accept any total above their sum.
+    """
     if not _is_amount(cell):
         return False
     for mark in ".,":

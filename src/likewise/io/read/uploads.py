@@ -10,6 +10,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.io.formats import CSV, LINES, call
 from likewise.io.read.detection import identify
+from likewise.io.read.packages import part_bytes
 from likewise.io.read.streams import READ_ERRORS, Opened, only_member
 from likewise.settings import Settings
 from likewise.values.frames import stacked
@@ -49,8 +50,7 @@ class Upload(NamedTuple):
                 member = only_member(_NAME, archive)
                 if member.file_size > self.most_bytes:
                     raise LikewiseError(f"{_NAME} unpacks past the limit of {self.most_bytes:,} bytes.")
-                with archive.open(member) as file:  # with no size, `read` would unpack all that a false size hides
-                    return file.read(member.file_size), PurePosixPath(member.filename.lower()).suffix
+                return part_bytes(archive, member.filename), PurePosixPath(member.filename.lower()).suffix
         except LikewiseError:
             raise
         except (*READ_ERRORS, ValueError, NotImplementedError) as error:

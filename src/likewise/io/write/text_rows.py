@@ -14,6 +14,7 @@ from likewise.io.read.headers import filled
 from likewise.io.read.sources import read_batches, table_files
 from likewise.io.write import json_rows
 from likewise.io.write.source_file import WIDE_ENCODINGS, SourceFile
+from likewise.notices import silenced
 from likewise.settings import Settings
 from likewise.values.frames import frame_of
 
@@ -86,10 +87,11 @@ class Original:
             spans = [range(number, number + 1) for number, line in enumerate(lines, 1) if line.strip()]
             return file.last(spans, count, 0)
         (header, names), dialect = file.layout.header, file.layout.dialect
-        rows = [
-            (line, line >= header and bool(filled(cells) or (len(names) == 1 and cells == [""])))
-            for line, cells in parse_rows(lines, dialect, file.name)
-        ]
+        with silenced():
+            rows = [
+                (line, line >= header and bool(filled(cells) or (len(names) == 1 and cells == [""])))
+                for line, cells in parse_rows(lines, dialect, file.name)
+            ]
         rows.append((sum(1 for _ in file.lines()) + 1, False))
         spans = [range(line, end) for (line, is_item), (end, _) in pairwise(rows) if is_item]
         return file.last(spans, count, 1)
