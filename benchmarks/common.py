@@ -86,10 +86,10 @@ def minilm_vectors(texts):
     from gensim import models, utils
 
     from likewise.embeddings.hub import DEFAULT_MODEL
-    from likewise.embeddings.model import Model
+    from likewise.embeddings.model import OnnxModel
 
     words = sorted({word for text in texts for word in utils.simple_preprocess(text)})
-    rows = Model(DEFAULT_MODEL, THREADS).embed(words, "word")
+    rows = OnnxModel(DEFAULT_MODEL, THREADS).embed(words, "word")
     vectors = models.KeyedVectors(rows.shape[1])
     vectors.add_vectors(words, rows - rows.mean(axis=0))
     return vectors

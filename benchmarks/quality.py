@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 import likewise
 from likewise.embeddings.hub import DEFAULT_MODEL
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 
 
 def lee(data):
@@ -76,7 +76,7 @@ def scikit_learn(**options):
 
 
 def minilm_alone(texts):
-    rows = Model(DEFAULT_MODEL, None).embed(texts)
+    rows = OnnxModel(DEFAULT_MODEL, None).embed(texts)
     return rows @ rows.T
 
 

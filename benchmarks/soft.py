@@ -23,7 +23,7 @@ from gensim.models import KeyedVectors
 
 import likewise
 from likewise.embeddings.hub import DEFAULT_MODEL, model_folder
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 
 
 def agreement(data):
@@ -59,7 +59,7 @@ def context(data):
 def embedding(data):
     """Beside the usual way to run the same file: padded batches of 32, by length, on ONNX Runtime's own threads."""
     plots = pl.read_csv(data / "tmdb10k/movies.csv.gz", columns=["overview"])["overview"].drop_nulls()
-    texts, model = plots.sample(1000, seed=0).to_list(), Model(DEFAULT_MODEL, THREADS)
+    texts, model = plots.sample(1000, seed=0).to_list(), OnnxModel(DEFAULT_MODEL, THREADS)
 
     def uncached():
         with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, LIKEWISE_CACHE=folder):

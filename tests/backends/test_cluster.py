@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import likewise
 from likewise import Collection
-from likewise.backends.cluster.workers import Workers
+from likewise.backends.cluster.workers import DaskWorkers
 
 
 @pytest.fixture(scope="module")
@@ -85,21 +85,21 @@ def test_texts_with_no_other_column(client, write, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGKILL")
 def test_a_worker_killed_midway(client, parts, films, monkeypatch):
-    gather, victim = Workers.gather, min(client.run(os.getpid).values())
+    gather, victim = DaskWorkers.gather, min(client.run(os.getpid).values())
 
     def gather_and_kill(self, label, futures):
         if label == "Comparing":
             threading.Timer(0.02, os.kill, (victim, signal.SIGKILL)).start()
         return gather(self, label, futures)
 
-    monkeypatch.setattr(Workers, "gather", gather_and_kill)
+    monkeypatch.setattr(DaskWorkers, "gather", gather_and_kill)
     assert Collection(parts, cluster=client).neighbors().equals(films.neighbors())
     client.wait_for_workers(2)
     assert victim not in client.run(os.getpid).values()
 
 
 def test_a_cancelled_job_ends_in_a_message(client):
-    workers = Workers(client, None, None)
+    workers = DaskWorkers(client, None, None)
     future = workers.submit(time.sleep, 0.5)
     future.cancel()
     with pytest.raises(likewise.LikewiseError, match="scheduler has gone away"):

@@ -14,7 +14,7 @@ import pytest
 import likewise
 from likewise import Collection, LikewiseError
 from likewise.embeddings.hub import DEFAULT_MODEL, DEFAULT_REVISION, MULTILINGUAL_MODEL, model_folder
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 
 TEXTS = ["a doctor cured the disease", "the physician treated an illness", "stock markets fell"]
 
@@ -60,7 +60,7 @@ def tiny(model, tmp_path, monkeypatch):
 
 
 def positions(folder, text, **options):
-    return np.flatnonzero(Model(str(folder), 1).embed([text], **options)).tolist()
+    return np.flatnonzero(OnnxModel(str(folder), 1).embed([text], **options)).tolist()
 
 
 @pytest.fixture
@@ -99,10 +99,10 @@ def test_other_languages_in_latin_letters_are_refused_or_noticed(model, measure,
 
 
 def test_position_ids_and_weights_in_another_file(tiny):
-    before = Model(str(tiny), 1).identity
+    before = OnnxModel(str(tiny), 1).identity
     assert positions(tiny, "one two") == [0, 1, 2, 3]
     np.ones((64, 64), "<f4").tofile(tiny / "onnx/table.bin")
-    assert Model(str(tiny), 1).identity != before
+    assert OnnxModel(str(tiny), 1).identity != before
     (tiny / "onnx/table.bin").unlink()
     with pytest.raises(LikewiseError, match=r"table\.bin, which is missing"):
         positions(tiny, "one")
@@ -114,9 +114,9 @@ def test_the_longest_input_and_a_prompt_before_each_piece(tiny, write):
     write("tiny/1_Pooling/config.json", '{"include_prompt": false}')
     assert positions(tiny, "one", prompt="query: ") == [3, 4]
     write("tiny/tokenizer_config.json", '{"model_max_length": 384}')
-    assert Model(str(tiny), 1)._piece_tokens == 256
+    assert OnnxModel(str(tiny), 1)._piece_tokens == 256
     write("tiny/modules.json", '[{"type": "Transformer", "path": ""}]')
-    assert Model(str(tiny), 1)._piece_tokens == 384
+    assert OnnxModel(str(tiny), 1)._piece_tokens == 384
 
 
 def test_prompts_come_from_the_settings_of_the_model_or_from_the_user(tiny, write, tmp_path):

@@ -11,7 +11,7 @@ from reference import assert_same, best
 
 import likewise
 from likewise import Collection
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 
 TEXTS = ["The physician treated an illness", "A doctor cured the disease", "Stock markets fell sharply", ""]
 
@@ -33,7 +33,7 @@ def test_soft_says_which_word_matched_which(model, run):
 def test_long_texts_are_not_cut_off(model, news):
     words = " ".join(news).split()
     a, b = " ".join(words[:2512]), " ".join(words[:512] + ["whisk the eggs and sugar"] * 400)
-    first, second = Model(str(model), 1).embed([a, b])
+    first, second = OnnxModel(str(model), 1).embed([a, b])
     assert first @ second < 0.8 and likewise.compare(a, b, measure="semantic") < 0.7
 
 
@@ -41,16 +41,16 @@ def test_a_vector_does_not_depend_on_its_batch_or_the_threads(model, news, monke
     words = " ".join(news).split()
     texts = [*TEXTS, " ".join(words[:700]), *(" ".join(words[at : at + 8]) for at in range(40))]
     monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "alone"))
-    single = Model(str(model), 1)
+    single = OnnxModel(str(model), 1)
     alone = np.vstack([single.embed([text]) for text in texts])
     monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path / "together"))
-    assert (Model(str(model), 3).embed(texts) == alone).all()
+    assert (OnnxModel(str(model), 3).embed(texts) == alone).all()
 
 
 def test_a_second_run_does_no_inference(model, monkeypatch, tmp_path):
     monkeypatch.setenv("LIKEWISE_CACHE", str(tmp_path))
     first = Collection(TEXTS, measure="semantic").matrix()
-    monkeypatch.delattr(Model, "_run")
+    monkeypatch.delattr(OnnxModel, "_run")
     assert (Collection(TEXTS, measure="semantic").matrix() == first).all()
 
 
@@ -59,11 +59,11 @@ def test_a_folder_with_its_own_pooling(model, tmp_path):
         (tmp_path / name).symlink_to(model / name)
     (tmp_path / "1_Pooling").mkdir()
     (tmp_path / "1_Pooling" / "config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
-    own = Model(str(tmp_path), 1)
+    own = OnnxModel(str(tmp_path), 1)
     ids = np.array([own._tokenizer.encode(TEXTS[0]).ids], np.int64)
     inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
     assert likewise.cosine(own.embed(TEXTS[:1]), own._session.run(None, inputs)[0][0, 0]) == pytest.approx(1)
-    assert likewise.cosine(own.embed(TEXTS[:1]), Model(str(model), 1).embed(TEXTS[:1])) < 0.99
+    assert likewise.cosine(own.embed(TEXTS[:1]), OnnxModel(str(model), 1).embed(TEXTS[:1])) < 0.99
 
 
 def test_no_network_and_no_cached_model(tmp_path):

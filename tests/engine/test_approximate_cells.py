@@ -57,7 +57,7 @@ def test_probing_gives_the_best_of_the_cells_probed(monkeypatch, kind, self_join
     right = left if self_join else some_rows(rng, 500, kind)
     rule = (lambda rows, others: (rows + others) % 3 > 0) if restricted else None
     search = search_of(left, None if self_join else right, 0.2 * restricted, rule)
-    found = cells.Cells(search, 1)
+    found = cells.IvfCells(search, 1)
     nearest, homes = (found.nearest(side, np.arange(len(side)), probes) for side in (left, right))
     met = (nearest[:, :, None] == homes[:, 0]).any(axis=1)
     scores = scores_of(left, right) * (met | met.T if self_join else met)

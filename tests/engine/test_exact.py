@@ -10,8 +10,8 @@ from reference import HAS_GPU, assert_same, best, dense, random_rows, scores_of,
 from scipy import sparse
 
 import likewise
-from likewise.corpus.queries import Queries
-from likewise.engine.exact import columns, join, lanes, plain, selection
+from likewise.corpus.query_scorer import QueryScorer
+from likewise.engine.exact import column_classes, join, lanes, plain, selection
 from likewise.engine.exact import dense as dense_products
 from likewise.engine.exact.postings import PostingsWalk, cheapest_cut
 from likewise.engine.rescoring import score_pairs
@@ -21,7 +21,7 @@ PLANS = ["chosen", "byte lanes", "float32 lanes", "postings", "pruned postings",
 
 
 def force(plan, patch):
-    patch.setattr(columns, "COMMON", 24)  # so that small inputs have rare columns too
+    patch.setattr(column_classes, "COMMON", 24)  # so that small inputs have rare columns too
     if plan == "float32 lanes":
         patch.setattr(lanes, "_BYTE_TERMS", -1)
     if plan == "gpu":
@@ -131,8 +131,8 @@ def test_the_lanes_bounds_hold_for_every_pair(plan, seed, kind, share):
     )
     with pytest.MonkeyPatch.context() as patch:
         force(plan, patch)
-        patch.setattr(columns, "_LIGHT_SHARE", share)
-        patch.setattr(columns, "COMMON", 20)
+        patch.setattr(column_classes, "_LIGHT_SHARE", share)
+        patch.setattr(column_classes, "COMMON", 20)
         for found in lanes.Lanes(search, 1).candidates(0, 128, lowest, lowest):
             true = scores[found.rows, found.others]
             assert (found.low <= true * 1.0001 + 1e-9).all() and (true <= found.high * 1.0001 + 1e-9).all()
@@ -200,7 +200,7 @@ def test_both_ways_at_once(plan, monkeypatch):
 
 def test_light_columns_are_bounded_without_loss(monkeypatch):
     force("byte lanes", monkeypatch)
-    monkeypatch.setattr(columns, "_LIGHT_SHARE", 0.3)
+    monkeypatch.setattr(column_classes, "_LIGHT_SHARE", 0.3)
     rows = random_rows(np.random.default_rng(6), 300, "masses")
     assert_same(triples(join.nearest(rows, k=5)), best(scores_of(rows, rows), 5, None, True))
 
@@ -286,8 +286,8 @@ def test_a_query_scores_the_same_by_column(seed, kind):
     expected = all_scores(rows, rows)
     np.testing.assert_allclose(expected, scores_of(rows, rows), atol=1.1e-9)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("likewise.corpus.queries.MANY_ENTRIES", 0)
-        queries = Queries(rows)
+        patch.setattr("likewise.corpus.query_scorer.MANY_ENTRIES", 0)
+        queries = QueryScorer(rows)
         queries.prepare()
         products = np.vstack([queries.products(rows.take(np.array([at]))) for at in range(40)])
         assert (rows.finish(products, rows.mass[:, None], rows.mass) == expected).all()

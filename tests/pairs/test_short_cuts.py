@@ -115,7 +115,7 @@ def test_single_queries_are_the_same_from_the_inverted_index(seed, options, aske
 
     expected = answers()
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("corpus.queries", "search.bm25"):
+        for module in ("corpus.query_scorer", "search.bm25"):
             patch.setattr(f"likewise.{module}.MANY_ENTRIES", 0)
             patch.setattr(f"likewise.{module}.OFTEN", 0)
         assert collection._backend.corpus.queries.can_skip

@@ -96,7 +96,7 @@ def test_shared_taste_blends_with_content(dense_items, monkeypatch):
 
 def test_ease_is_the_ridge_regression_of_each_item_on_the_others():
     likes = (np.random.default_rng(0).random((40, 6)) < 0.4).astype(float)
-    weights = shared_taste.SharedTaste(sparse.csr_array(likes), Settings()).between(np.arange(6), np.arange(6))
+    weights = shared_taste.ItemModel.fit(sparse.csr_array(likes), Settings()).between(np.arange(6), np.arange(6))
     for item in range(6):
         rest = np.delete(likes, item, axis=1)
         fitted = np.linalg.solve(rest.T @ rest + 300 * np.eye(5), rest.T @ likes[:, item])

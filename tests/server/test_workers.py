@@ -179,7 +179,7 @@ def test_a_loop_stops_between_its_tasks(threads):
 
 
 def test_quick_work_that_is_queued_outlasts_its_client():
-    pool, free, saved = workers.Workers(), threading.Event(), threading.Event()
+    pool, free, saved = workers.DaskWorkers(), threading.Event(), threading.Event()
 
     async def main():
         busy = [asyncio.create_task(pool.run(lambda: free.wait(PATIENCE))) for _ in range(workers.QUICK_THREADS)]

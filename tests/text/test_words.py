@@ -13,7 +13,7 @@ from scipy import sparse
 import likewise
 from likewise.settings import Settings
 from likewise.text import counter
-from likewise.text.merging import merged_columns
+from likewise.text.stem_counts import merged_columns
 from likewise.text.words import PRESET_WORDS, words
 
 PIECES = [*"abCZ019 .,'+#_-:;\"\n\t\0/", "é", "İ", "ß", "’", "我", "电影", "हैं", "😀", "\u00a0", "longerthan8", "x" * 8]

@@ -1,4 +1,4 @@
-"""Find the text that shows nothing about who copied from whom: a question, a licence, a template."""
+"""Find boilerplate: text such as a question, a licence or a template, which is no evidence of copying."""
 
 from typing import NamedTuple
 
@@ -11,12 +11,12 @@ from likewise.arrays import Array
 MOST_HOLDERS = 100
 _FEWEST_HOLDERS = 4
 _RUN = 4  # words, not counting function words
-# In the first of two collections, many may well have copied from one source.
+# With two collections, many of the first may have copied one source, so only nearly all counts as common.
 _NEARLY_ALL = 0.9
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Sides(NamedTuple):
+class DocumentCounts(NamedTuple):
     """Documents are numbered: the source's, the other collection's if there is one, and then the templates."""
 
     size: int
@@ -50,7 +50,7 @@ def hashed(parts: list[Array]) -> Array:
     return np.asarray(codes * _ODD)
 
 
-def common_words(words: Array, owners: Array, sides: Sides, share: float) -> Array:
+def common_words(words: Array, owners: Array, sides: DocumentCounts, share: float) -> Array:
     """Which words lie in a run that a template has, or more than `share` of the documents."""
     count = max(len(words) - _RUN + 1, 0)
     whole = np.flatnonzero(owners[:count] == owners[_RUN - 1 :])
@@ -80,7 +80,7 @@ def common_words(words: Array, owners: Array, sides: Sides, share: float) -> Arr
         return marked
 
     in_template, common = covered(everyone > searched), covered(is_common)
-    # Where most of a class hands in one and the same essay, that essay is no boilerplate.
+    # A document that is nearly all common text is a copy, as when a class hands in one essay. It is kept.
     lengths, left_out = (
         np.bincount(owners[chosen], minlength=owners[-1] + 1) for chosen in (~in_template, common & ~in_template)
     )

@@ -15,7 +15,7 @@ from likewise.arrays import row_sums, runs_matrix, starts_of
 
 
 class Levels(NamedTuple):
-    """The scores of two sentences that matter, under one measure."""
+    """The thresholds for the score of two sentences, under one measure."""
 
     faint: float  # may be part of a summary
     seed: float
@@ -63,12 +63,12 @@ def find_chains(wording: Documents, seeds: pl.DataFrame, levels: Levels) -> pl.D
 
 
 def _evidence(own_words: pl.Expr) -> pl.Expr:
-    """The shared word pairs, which count less the more words are not shared."""
+    """The number of shared word pairs, reduced by the share of words that are not shared."""
     return _PAIRS * (_WORDS / own_words) ** 1.5
 
 
 def _summaries(wording: Documents, seeds: pl.DataFrame, copies: pl.DataFrame, short: str, long: str) -> pl.DataFrame:
-    """Chains that are close on the `short` side and scattered on the other, unless plain copies explain them."""
+    """Find summaries: chains that are dense on the `short` side and sparse on the other, and are not copies."""
     gaps, start, end = {short: _GAP, long: _WIDE_GAP}, pl.col(short), pl.col(f"{short}_end")
     chains = _chained(seeds.filter(_WORDS >= 3), gaps["row"], gaps["other"])
     chains = chains.filter(pl.col(f"{short}_seeds") >= (0.6 * (end - start)).clip(_SUMMARY_SENTENCES))

@@ -34,7 +34,7 @@ class Edge(NamedTuple):
         return self.innermost - len(self.text[self.place : self.innermost].lstrip())
 
     def tokens(self) -> tuple[list[re.Match[str]], int]:
-        """The words from the outermost in, and how many of them are outside the passage."""
+        """The words near the edge, from the outside inwards, and how many of them are outside the passage."""
         outside, inside = (
             list(_TOKEN.finditer(self.text, *sorted((self.place, bound))))[:: -1 if self.is_end else 1]
             for bound in (self.outermost, self.innermost)

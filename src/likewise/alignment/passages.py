@@ -24,8 +24,8 @@ _PAIR, _SHARES = ("document", "other"), ("share", "other_share")
 _PAIRS_IN_REPORT, _CHARACTERS_IN_REPORT = 1000, 30_000_000
 
 
-class Passages:
-    """What was found in one collection or between two. `to` limits the first documents."""
+class SharedPassages:
+    """The shared passages in one collection or between two. `to` limits the search to some documents."""
 
     def __init__(
         self,

@@ -67,7 +67,7 @@ class Anchors(NamedTuple):
     blocks: Hits
 
     def alone(self) -> tuple[Array, "Anchors"]:
-        """The documents that these anchors lie in, and the anchors as they are among only those."""
+        """The documents that these anchors lie in, and the anchors with those documents numbered from 0."""
         chosen, places = np.unique([self.documents, self.other_documents], return_inverse=True)
         own, other = places.reshape(2, -1)
         return chosen, Anchors(own, other, self.blocks)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from likewise.alignment.boilerplate import Sides, common_words, distinct_holdings, hashed
+from likewise.alignment.boilerplate import DocumentCounts, common_words, distinct_holdings, hashed
 from likewise.alignment.references import are_references
 from likewise.arrays import Array, Sparse, ranges, sparse_rows, starts_of
 from likewise.corpus.space import Space
@@ -29,7 +29,7 @@ from likewise.text.sequences import Sequences, count_ngrams
 
 @dataclass(frozen=True)
 class Documents:
-    """All matrices have a row for each sentence. Function words and common text are in none of them."""
+    """Documents split into sentences. Each matrix has a row a sentence, without function words and common text."""
 
     texts: pl.Series  # as given. The sentences have their look-alike letters undone
     sentences: Sentences
@@ -60,17 +60,19 @@ class Documents:
 
 @dataclass(frozen=True)
 class Wording(Documents):
-    """All the documents of a job, with what weighs further texts."""
+    """All the documents of a job, with the statistics that are needed to score passages."""
 
     is_reference: Array
-    sides: Sides
+    sides: DocumentCounts
     space: Space
     features: Features
     settings: Settings
 
     @classmethod
-    def of(cls, texts: pl.Series, plain: pl.Series, sides: Sides, settings: Settings, common_share: float) -> Wording:
-        """`texts` has the documents in the order of `Sides`, and `plain` has them without look-alike letters."""
+    def of(
+        cls, texts: pl.Series, plain: pl.Series, sides: DocumentCounts, settings: Settings, common_share: float
+    ) -> Wording:
+        """`texts` has the documents as `DocumentCounts` orders them. `plain` has no look-alike letters."""
         language = language_of(settings)
         settings = replace(settings, stop_words=settings.stop_words or function_words(language) or None)
         sentences = split_sentences(plain)
@@ -94,19 +96,9 @@ class Wording(Documents):
         space, vectors = Space.fit(fields, {"text": features})
         words = count_ngrams(keys, Sequences(stem_of[numbers], starts), range(1, 2)).matrix
         pairs, weights = _word_pairs(stem_of[numbers], places, size)
+        documents = Documents(texts, sentences, is_common, words, pairs, weights, vectors.rows)
         return cls(
-            texts,
-            sentences,
-            is_common,
-            words,
-            pairs,
-            weights,
-            vectors.rows,
-            is_reference,
-            sides,
-            space,
-            features,
-            settings,
+            **vars(documents), is_reference=is_reference, sides=sides, space=space, features=features, settings=settings
         )
 
     def scores(self, first: pl.Series, second: pl.Series) -> Array:
@@ -117,7 +109,7 @@ class Wording(Documents):
 
 
 def _copied(texts: pl.Series, chosen: Array) -> pl.Series:
-    """A gathered series would share the buffers of all texts."""
+    """Copy the chosen texts. `gather` would keep the buffers of all texts, and pickle them too."""
     return pl.Series(texts.gather(chosen).to_list(), dtype=pl.String)
 
 

@@ -20,7 +20,7 @@ from likewise.results.tables import Wanted
 from likewise.settings import SOURCE_COLUMNS
 
 if TYPE_CHECKING:
-    from likewise.alignment.passages import Passages
+    from likewise.alignment.passages import SharedPassages
     from likewise.alignment.wording import Wording
 
 
@@ -55,23 +55,23 @@ def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) 
     return as_callers(table, source, {"id": source, "other_id": sources[-1]})
 
 
-def find_passages(sources: Sequence[Any], options: Mapping[str, Any]) -> "Passages":
+def find_passages(sources: Sequence[Any], options: Mapping[str, Any]) -> "SharedPassages":
     """The passages of one source or two."""
-    from likewise.alignment.passages import Passages
+    from likewise.alignment.passages import SharedPassages
 
     restrictions, min_score = picked(Restrictions, options), picked(Wanted, options).min_score or 0
     scale = sources[0]._scale_for(options) if isinstance(sources[0], Items) else picked(Scale, options)
     workers = workers_of(scale, options.get("threads"))
-    return Passages(*read_wording(sources, options), options.get("to", ()), restrictions, min_score, workers)
+    return SharedPassages(*read_wording(sources, options), options.get("to", ()), restrictions, min_score, workers)
 
 
 def read_wording(sources: Sequence[Any], options: Mapping[str, Any]) -> tuple[list[Records], "Wording"]:
     """The documents and their wording, which is the same whichever item's passages are wanted."""
-    from likewise.alignment.documents import read_documents, wording_of
+    from likewise.alignment.texts import read_texts, wording_of
 
     given = [each._backend.local() if isinstance(each, Items) else corpus_or_source(each) for each in sources]
     inherited = next((each.settings.given(without=SOURCE_COLUMNS) for each in given if isinstance(each, Corpus)), {})
     settings = read_settings(inherited | dict(options))
     templates = [read_text(path, settings.encoding) for path in options.get("template", ())]
-    sides = read_documents([each.records if isinstance(each, Corpus) else each for each in given], settings)
+    sides = read_texts([each.records if isinstance(each, Corpus) else each for each in given], settings)
     return sides, wording_of(sides, settings, templates, options.get("common"))

@@ -3,7 +3,7 @@ from typing import Unpack
 from likewise import options as o
 from likewise.api.base import Items, Table, with_index
 from likewise.api.signatures import public
-from likewise.backends.memory import Memory
+from likewise.backends.memory import MemoryBackend
 from likewise.backends.opening import joiner_of
 
 
@@ -25,7 +25,7 @@ def standardize(self: Items[Table], **options: Unpack[o.Standardize]) -> Table:
         backend.settings,
         options.get("min_score"),
         options.get("canonical") or "commonest",
-        lambda corpus, restrictions: joiner_of(Memory(corpus), restrictions, scale),
+        lambda corpus, restrictions: joiner_of(MemoryBackend(corpus), restrictions, scale),
     )
     frame, renamed = backend.records.frame, job.renamed_columns(backend.records.frame.columns)
     if self._rows is None:

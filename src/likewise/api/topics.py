@@ -12,7 +12,7 @@ from likewise.io.write.writing import replacing
 from likewise.pairs.restrictions import Restrictions
 
 if TYPE_CHECKING:
-    from likewise.topics.tables import Topics
+    from likewise.topics.tables import TopicModel
 
 _MAP_WRITERS = {".html": "likewise.topics.map_report:write_topic_map", ".png": "likewise.topics.map_picture:draw_map"}
 
@@ -40,9 +40,9 @@ def topics(self: Items[Table], **options: Unpack[o.Topics]) -> Table:
     return self._table(found.summary() if options.get("summary") else found.listed(show))
 
 
-def topics_of(items: Items[Any], options: Mapping[str, Any]) -> "Topics":
+def topics_of(items: Items[Any], options: Mapping[str, Any]) -> "TopicModel":
     """The topics of a collection, from which its tables and its map are made."""
-    from likewise.topics.tables import Topics, count_asked
+    from likewise.topics.tables import TopicModel, count_asked
 
     asked, backend = count_asked(options.get("topics")), items._backend
-    return Topics(backend.local(), joiner_of(backend, Restrictions(), items._scale_for(options)), asked)
+    return TopicModel(backend.local(), joiner_of(backend, Restrictions(), items._scale_for(options)), asked)

@@ -1,13 +1,13 @@
-"""What the public interface needs of the place where the items are."""
+"""The interface of a backend, which holds the items of a collection."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
-from likewise.corpus.changes import Runs
+from likewise.corpus.changes import Segments
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.learned import Learned
+from likewise.corpus.item_weights import ItemWeights
 from likewise.errors import LikewiseError
 from likewise.records.records import Records
 from likewise.settings import Settings
@@ -34,11 +34,11 @@ class Backend(ABC):
         return self.corpus.settings
 
     @property
-    def learned(self) -> Learned | None:
+    def learned(self) -> ItemWeights | None:
         """The model of many people's ratings that is kept with the items."""
         return None
 
-    def learn(self, learned: Learned) -> None:
+    def learn(self, learned: ItemWeights) -> None:
         """Keep this model in place of any other."""
         raise LikewiseError("Ratings cannot be learned on a cluster.")
 
@@ -57,5 +57,5 @@ class Backend(ABC):
         return self.corpus
 
     @abstractmethod
-    def editing(self) -> AbstractContextManager[Runs]:
-        """The items for one change, which no other change can come between."""
+    def editing(self) -> AbstractContextManager[Segments]:
+        """Lock the items for one change, and yield them."""

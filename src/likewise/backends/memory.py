@@ -9,37 +9,37 @@ import numpy as np
 import polars as pl
 
 from likewise.backends.base import Backend
-from likewise.corpus.changes import Runs
+from likewise.corpus.changes import Segments
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.learned import Learned
+from likewise.corpus.item_weights import ItemWeights
 
 
-class Memory(Backend, Runs):
-    """All items are one run. A change swaps the whole corpus, so that readers see one state."""
+class MemoryBackend(Backend, Segments):
+    """Holds all items as one segment. A change swaps the whole corpus, so that readers see one state."""
 
     last_has_room = True
 
-    def __init__(self, corpus: Corpus, sources: tuple[Any, ...] = (), learned: Learned | None = None) -> None:
+    def __init__(self, corpus: Corpus, sources: tuple[Any, ...] = (), learned: ItemWeights | None = None) -> None:
         self._corpus, self.sources, self._lock = corpus, sources, threading.Lock()
         self._learned = learned
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Memory, (self._corpus, self.sources, self._learned)
+        return MemoryBackend, (self._corpus, self.sources, self._learned)
 
     @property
     def corpus(self) -> Corpus:
         return self._corpus
 
     @property
-    def learned(self) -> Learned | None:
+    def learned(self) -> ItemWeights | None:
         return self._learned
 
-    def learn(self, learned: Learned) -> None:
+    def learn(self, learned: ItemWeights) -> None:
         with self._lock:
             self._learned = learned.among(self.records.spelled_ids)
 
     @contextmanager
-    def editing(self) -> Iterator[Runs]:
+    def editing(self) -> Iterator[Segments]:
         with self._lock:
             yield self
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from likewise.backends.base import Backend
-from likewise.backends.memory import Memory
-from likewise.backends.saved import Saved
+from likewise.backends.memory import MemoryBackend
+from likewise.backends.saved import SavedBackend
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_corpus
 from likewise.corpus.two_tables import TwoTables
@@ -20,7 +20,7 @@ from likewise.store.container import is_index
 from likewise.store.index import Index
 
 if TYPE_CHECKING:
-    from likewise.backends.cluster.workers import Workers
+    from likewise.backends.cluster.workers import DaskWorkers
     from likewise.pairs.joiner import Joiner
 
 
@@ -42,12 +42,14 @@ def is_saved(source: Any) -> bool:
 def open_source(source: Any, settings: Settings, scale: Scale, columns: Sequence[str] | None = None) -> Backend:
     """The items of a source. If `columns` are given, only those are held."""
     if is_saved(source):
-        return Saved(Index(Path(source).expanduser(), settings), columns)
+        return SavedBackend(Index(Path(source).expanduser(), settings), columns)
     if files := _files_for_workers(source, settings, scale):
-        from likewise.backends.cluster.backend import Cluster, Workers
+        from likewise.backends.cluster.backend import ClusterBackend, DaskWorkers
 
-        return Cluster.read(Workers(scale.cluster, scale.scratch, settings.threads), files, settings, columns)
-    return Memory(read_corpus(source, settings, columns), (source,) if is_path(source) else ())
+        return ClusterBackend.read(
+            DaskWorkers(scale.cluster, scale.scratch, settings.threads), files, settings, columns
+        )
+    return MemoryBackend(read_corpus(source, settings, columns), (source,) if is_path(source) else ())
 
 
 def open_two(
@@ -56,15 +58,17 @@ def open_two(
     """Two sources or corpora, and their stacked rows. A cluster's client holds the columns to `show`, or all."""
     files = [_files_for_workers(side, settings, scale) for side in (left, right)]
     if all(files) and show is not None:
-        from likewise.backends.cluster.backend import Cluster, Workers
+        from likewise.backends.cluster.backend import ClusterBackend, DaskWorkers
 
-        return Cluster.read_two(Workers(scale.cluster, scale.scratch, settings.threads), files, settings, also, show)
+        return ClusterBackend.read_two(
+            DaskWorkers(scale.cluster, scale.scratch, settings.threads), files, settings, also, show
+        )
     sides = [
         side.records if isinstance(side, Corpus) else read_table(side, settings.for_reading(place))
         for place, side in enumerate((left, right))
     ]
     tables = TwoTables.of(sides[0], sides[1], settings, also)
-    return tables, Memory(tables.counted())
+    return tables, MemoryBackend(tables.counted())
 
 
 def _files_for_workers(source: Any, settings: Settings, scale: Scale) -> list[str]:
@@ -77,23 +81,23 @@ def _files_for_workers(source: Any, settings: Settings, scale: Scale) -> list[st
 def joiner_of(backend: Backend, restrictions: Restrictions, scale: Scale) -> "Joiner":
     """What compares the items with each other: the engine in this process, or the workers of a cluster."""
     recall = recall_goal(scale.approximate, scale.recall)
-    if isinstance(backend, Memory | Saved):
+    if isinstance(backend, MemoryBackend | SavedBackend):
         if (workers := workers_of(scale, backend.settings.threads)) is None:
             from likewise.pairs.local_joiner import LocalJoiner
 
             return LocalJoiner(backend.corpus, restrictions, recall)
-        from likewise.backends.cluster.backend import Cluster
+        from likewise.backends.cluster.backend import ClusterBackend
 
-        backend = Cluster.of(workers, backend.corpus)
-    return cast("Cluster", backend).joiner(restrictions, recall)
+        backend = ClusterBackend.of(workers, backend.corpus)
+    return cast("ClusterBackend", backend).joiner(restrictions, recall)
 
 
-def workers_of(scale: Scale, threads: int | None) -> "Workers | None":
+def workers_of(scale: Scale, threads: int | None) -> "DaskWorkers | None":
     """The workers of the cluster, if one is asked for."""
     if scale.cluster is None:
         if scale.scratch:
             raise LikewiseError("`--scratch` has no effect without `--cluster`.")
         return None
-    from likewise.backends.cluster.workers import Workers
+    from likewise.backends.cluster.workers import DaskWorkers
 
-    return Workers(scale.cluster, scale.scratch, threads)
+    return DaskWorkers(scale.cluster, scale.scratch, threads)

@@ -6,22 +6,22 @@ from contextlib import contextmanager
 from typing import Any
 
 from likewise.backends.base import Backend
-from likewise.corpus.changes import Runs
+from likewise.corpus.changes import Segments
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.learned import Learned
+from likewise.corpus.item_weights import ItemWeights
 from likewise.store.index import Index, Loaded
 
 
-class Saved(Backend):
+class SavedBackend(Backend):
     """The items are loaded when first needed, and again after this object has changed the file."""
 
     def __init__(self, index: Index, columns: Sequence[str] | None, loaded: Loaded | None = None) -> None:
         self.index, self._columns, self.loaded, self.sources = index, columns, loaded, (index.path,)
         self._lock = threading.Lock()
-        self._learned: tuple[Loaded, Learned | None] | None = None
+        self._learned: tuple[Loaded, ItemWeights | None] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Saved, (self.index, self._columns, self.loaded)
+        return SavedBackend, (self.index, self._columns, self.loaded)
 
     @property
     def _state(self) -> Loaded:
@@ -35,14 +35,14 @@ class Saved(Backend):
         return self._state.corpus
 
     @property
-    def learned(self) -> Learned | None:
-        """The model is large and few jobs use it, so it is read only when one does."""
+    def learned(self) -> ItemWeights | None:
+        """The weights learned from ratings. They are large and few jobs use them, so they are read on first use."""
         state, read = self._state, self._learned
         if read is None or read[0] is not state:
             self._learned = read = state, self.index.learned() if state.has_learned else None
         return read[1]
 
-    def learn(self, learned: Learned) -> None:
+    def learn(self, learned: ItemWeights) -> None:
         with self._lock:
             self.index.learn(learned)
             self.loaded = None
@@ -51,7 +51,7 @@ class Saved(Backend):
         return self.index.template()
 
     @contextmanager
-    def editing(self) -> Iterator[Runs]:
+    def editing(self) -> Iterator[Segments]:
         with self._lock:
             with self.index.editing() as runs:
                 yield runs

@@ -13,8 +13,8 @@ from likewise.errors import ItemNotFoundError, LikewiseError, did_you_mean
 from likewise.records.records import Records
 
 
-class Runs(ABC):
-    """A collection as runs of items, so that a change loads and rewrites only those that it touches."""
+class Segments(ABC):
+    """A collection as runs of items, so that a change loads and rewrites only the runs that it touches."""
 
     last_has_room: bool  # whether new items join the last run, or start another
 
@@ -35,7 +35,7 @@ class Runs(ABC):
         """Make these the collection's runs. A number stands for a run that has not changed."""
 
 
-def add(runs: Runs, more: Corpus, force: bool) -> tuple[int, int]:
+def add(runs: Segments, more: Corpus, force: bool) -> tuple[int, int]:
     """Returns how many items were new, and how many replaced others. `force` skips `check_replacements`."""
     held, head, records = runs.ids(), runs.head(), more.records
     if (head.settings.given(), head.records.roles.fields) != (more.settings.given(), records.roles.fields):
@@ -57,7 +57,7 @@ def add(runs: Runs, more: Corpus, force: bool) -> tuple[int, int]:
     return int(is_new.sum()), int((~is_new).sum())
 
 
-def remove(runs: Runs, ids: pl.Series) -> None:
+def remove(runs: Segments, ids: pl.Series) -> None:
     """Remove the items with these ids, which are text. If any is unknown, nothing is changed."""
     held = runs.ids()
     known = pl.concat([*held, ids.clear()])

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
-from likewise.corpus.queries import Queries
+from likewise.corpus.query_scorer import QueryScorer
 from likewise.corpus.space import Space
 from likewise.corpus.vectors import Vectors
 from likewise.errors import LikewiseError
@@ -30,7 +30,7 @@ _SUMMED_IN_ORDER = 8  # NumPy adds fewer numbers one by one, so `query_row` gets
 
 @dataclass(frozen=True)
 class Corpus:
-    """A corpus never changes. Its vectors are worked out when they are first needed."""
+    """Items with their features. A corpus is immutable, and its vectors are computed on first use."""
 
     records: Records
     features: Mapping[str, Features]
@@ -71,9 +71,9 @@ class Corpus:
         return self._fitted[1]
 
     @cached_property
-    def queries(self) -> Queries:
-        """What multiplies queries by the items."""
-        return Queries(self.vectors.rows)
+    def queries(self) -> QueryScorer:
+        """The object that scores queries against the items."""
+        return QueryScorer(self.vectors.rows)
 
     def encode_queries(self, texts: Sequence[str], against_items: bool = True) -> Vectors:
         """See `Space.encode_queries`."""

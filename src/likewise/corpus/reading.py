@@ -11,11 +11,11 @@ import numpy as np
 import polars as pl
 
 from likewise.corpus.corpus import Corpus, stacked_features
-from likewise.corpus.vector_files import COLUMN, batches_with_vectors, beside
+from likewise.corpus.given_vectors import COLUMN, batches_with_vectors, beside
 from likewise.engine.gpu.choice import check_device
 from likewise.errors import LikewiseError, NothingToCompareError, unknown
 from likewise.fields import fields_of
-from likewise.fields.features import Cells, Features
+from likewise.fields.features import Features, RawValues
 from likewise.io.read.folders import is_documents
 from likewise.io.read.sources import (
     has_fixed_columns,
@@ -29,7 +29,7 @@ from likewise.keywords import declared
 from likewise.notices import progress
 from likewise.options import Comparing
 from likewise.parallel import in_order, thread_count
-from likewise.records.merging import merged
+from likewise.records.merge_by import merged_rows
 from likewise.records.records import Records
 from likewise.schema import headers
 from likewise.schema.inference import document_defaults, settle
@@ -99,7 +99,7 @@ def corpus_of(
 ) -> Corpus:
     """The items of batches whose roles are known. They may be meant to come `after` other items."""
     if settings.merge_by:
-        batches = [merged(stacked(list(batches)), roles)]
+        batches = [merged_rows(stacked(list(batches)), roles)]
     fields = fields_of(roles.fields, settings) if after is None else after.fields
     known = {} if after is None else after.features
     frames, parts = [], []
@@ -148,6 +148,6 @@ def read_more(corpus: Corpus, source: Any, renumber: bool) -> Corpus:
 def columns_to_hold(columns: list[str], roles: Roles, settings: Settings, asked: Collection[str]) -> set[str]:
     """The columns that were asked for, and those that are needed to find and score items."""
     fields = fields_of(roles.fields, settings).values()
-    needed = [roles.id, roles.title, *(name for own in fields if Cells in own.stores for name in own.spec.columns)]
+    needed = [roles.id, roles.title, *(name for own in fields if RawValues in own.stores for name in own.spec.columns)]
     years = [name for name in columns if set(headers.YEAR_WORDS) & set(name_words(name))]
     return {*filter(None, needed), *years, *(column_named(name, columns) for name in asked)}

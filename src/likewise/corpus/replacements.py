@@ -16,7 +16,7 @@ _SAMPLE = 1000
 
 
 def check_replacements(old: Corpus, new: Corpus) -> None:
-    """Refuse new rows that count from the first id again, if half of them are unlike the items with those ids."""
+    """Refuse new rows whose ids restart the numbering, if half of them are unlike the items that they replace."""
     if not _counts_again(old.records.spelled_ids, new.records.spelled_ids):
         return
     sides = [corpus.records.spelled_ids.to_frame("id").with_row_index() for corpus in (old, new)]

@@ -18,7 +18,7 @@ from likewise.fields.features import Features
 
 @dataclass(frozen=True)
 class Space:
-    """All three go by field name. `weights` leaves out the fields that weigh 0."""
+    """The fields, with their statistics and weights, by name. `weights` leaves out the fields that weigh 0."""
 
     fields: Mapping[str, Field[Any]]
     statistics: Mapping[str, Any]

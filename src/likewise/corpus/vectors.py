@@ -22,7 +22,7 @@ HIDDEN = "(hidden)"
 
 
 class Span(NamedTuple):
-    """Where a field lies in the rows, what its values were multiplied by, and what explains them."""
+    """A field's columns in the rows, the factor that its values were scaled by, and its notes for `explain`."""
 
     name: str
     field: Field[Any]
@@ -122,6 +122,6 @@ def _side_by_side(matrices: list[Sparse], spans: list[Span]) -> Sparse:
 
 
 def _total(masses: Array) -> Array:
-    """An empty item has no products, so any mass above 0 will do for it."""
+    """Each item's total mass. An empty item gets 1, since its products are 0 and must not be divided by 0."""
     total = masses.sum(axis=1)
     return np.where(total > 0, total, 1.0)

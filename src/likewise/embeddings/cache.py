@@ -51,7 +51,7 @@ def cached(
 
 
 def _use_cache(action: Callable[[sqlite3.Connection], None]) -> None:
-    """A damaged file is deleted, so that the next use starts a new one."""
+    """Run an action on the cache. A damaged file is deleted, so that the next use starts a new one."""
     path = Path(os.environ.get("LIKEWISE_CACHE") or user_cache_path("likewise")) / "embeddings.sqlite"
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
@@ -78,7 +78,7 @@ def _read(keys: list[bytes], found: dict[bytes, bytes], connection: sqlite3.Conn
 
 
 def _write(fresh: dict[bytes, bytes], connection: sqlite3.Connection) -> None:
-    """To make room, the oldest tenth of the entries is dropped. SQLite then uses their pages again."""
+    """Store results. To make room, the oldest tenth is dropped, and SQLite reuses its pages."""
 
     def size(pages: str) -> int:
         query = f"SELECT {pages} * page_size FROM pragma_{pages}, pragma_page_size"

@@ -18,7 +18,7 @@ _TEXTS_PER_SAVE = 2048
 
 
 class ObjectModel:
-    """Results are cached only for a model with a `name`: any other object may change at any time."""
+    """Wraps an encoder. Results are cached only if it has a `name`, since any other object may change."""
 
     def __init__(self, encoder: Any, name: str | None = None) -> None:
         self._encoder, self._is_named, self.name = encoder, name is not None, name or type(encoder).__name__
@@ -35,7 +35,7 @@ class ObjectModel:
         return f"{'sentence-transformers' if self._is_named else OBJECT}~{','.join(f'{n:.4f}' for n in figures)}~"
 
     def can_read(self, texts: Sequence[str]) -> Array:
-        """Nothing is known of its vocabulary."""
+        """True for every text, since the vocabulary is unknown."""
         return np.ones(len(texts), bool)
 
     def embed(self, texts: Sequence[str], *, prompt: str = "") -> Array:

@@ -4,18 +4,18 @@ from pathlib import Path
 
 from likewise.embeddings.encoder import ObjectModel
 from likewise.embeddings.hub import DEFAULT_MODEL, NoGraphError
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 from likewise.errors import LikewiseError
 from likewise.settings import Settings
 
 
-def load_model(settings: Settings) -> Model | ObjectModel:
+def load_model(settings: Settings) -> OnnxModel | ObjectModel:
     """ONNX if the model has that form, and else sentence-transformers."""
     if not isinstance(settings.model, str | None):
         return ObjectModel(settings.model)
     name = settings.model or DEFAULT_MODEL
     try:
-        return Model(name, settings.threads, settings.revision)
+        return OnnxModel(name, settings.threads, settings.revision)
     except NoGraphError as lack:
         try:
             from sentence_transformers import SentenceTransformer  # type: ignore[import-not-found, unused-ignore]
@@ -30,7 +30,7 @@ def load_model(settings: Settings) -> Model | ObjectModel:
         raise LikewiseError(f"sentence-transformers cannot load {name}: {error}") from None
 
 
-def prompt_for(model: Model | ObjectModel, settings: Settings, query: bool) -> str:
+def prompt_for(model: OnnxModel | ObjectModel, settings: Settings, query: bool) -> str:
     """The user's prompt, or else the model's own, under the names that sentence-transformers uses."""
     given = settings.query_prompt if query else settings.passage_prompt
     names = ["query"] if query else ["document", "passage", "corpus"]

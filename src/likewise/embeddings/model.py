@@ -48,7 +48,7 @@ def _unaccented(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
-class Model:
+class OnnxModel:
     """A sentence model. It is loaded only when a text is missing from the cache."""
 
     def __init__(self, name: str, threads: int | None, revision: str | None = None) -> None:
@@ -94,7 +94,7 @@ class Model:
         return list(compress(words, spelled & self.can_read(words)))
 
     def can_read(self, texts: Sequence[str]) -> Array:
-        """Whether the model can make sense of each text. It finds all the texts that it cannot read alike."""
+        """Whether the model can read each text. Texts that it cannot read would all get similar vectors."""
         readable = np.ones(len(texts), bool)
         places = [place for place, text in enumerate(texts) if not text.isascii()]
         for start in range(0, len(places), _TEXTS_PER_SAVE):
@@ -156,7 +156,7 @@ class Model:
         return framed[: framed.index(bare[0])], bare, framed[framed.index(bare[0]) + len(bare) :]
 
     def _batches(self, texts: list[str], prompt: str) -> Iterator[tuple[Sequence[int], Array]]:
-        """Pieces of one length go together. With no padding, a result does not depend on its batch."""
+        """Batches of pieces of equal length. They need no padding, so a result does not depend on its batch."""
         (opening, bare, after), lead = self._frame, self._length_of(prompt)
         room = self._piece_tokens - len(opening) - lead - len(after)
         if room < 1:

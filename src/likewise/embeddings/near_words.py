@@ -12,8 +12,8 @@ import polars as pl
 from likewise.arrays import Array, Sparse, unit_dense
 from likewise.embeddings.cache import cached, fingerprint
 from likewise.embeddings.loading import load_model
-from likewise.embeddings.model import Model
-from likewise.embeddings.vector_files import Entry, read_vectors
+from likewise.embeddings.model import OnnxModel
+from likewise.embeddings.word_vectors import Entry, read_vectors
 from likewise.engine.matrices import checked_vector, top_k
 from likewise.errors import LikewiseError
 from likewise.io.read.streams import existing
@@ -27,7 +27,7 @@ _CENTRE_FROM = 1000
 _WORDS_PER_SAVE = 10_000
 
 
-class Found(NamedTuple):
+class WordVectors(NamedTuple):
     """Vectors of the anchors, and of those of the asked words that have one."""
 
     anchors: list[str]
@@ -37,7 +37,7 @@ class Found(NamedTuple):
 
 
 class NearWords:
-    """With the gensim preset, every word of a file is an anchor, as it is spelled there."""
+    """Finds near words. With the gensim preset, every word of a file is an anchor, as it is spelled there."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -45,9 +45,9 @@ class NearWords:
         self._language = language_of(settings)
 
     @cached_property
-    def model(self) -> Model:
+    def model(self) -> OnnxModel:
         """The source of the vectors, if `--vectors` is not given."""
-        if not isinstance(model := load_model(self._settings), Model):
+        if not isinstance(model := load_model(self._settings), OnnxModel):
             raise LikewiseError(
                 f"`--measure soft` needs the vocabulary of an ONNX model, and {model.name} is not one. "
                 "Use `--measure semantic`, or give `--vectors`."
@@ -97,7 +97,9 @@ class NearWords:
             yield rows
         yield [(word, b"{}") for word in set(words) - set(found.words)]
 
-    def _nearest_anchors(self, found: Found, anchors: Array, vectors: Array) -> Iterator[tuple[list[str], Sparse]]:
+    def _nearest_anchors(
+        self, found: WordVectors, anchors: Array, vectors: Array
+    ) -> Iterator[tuple[list[str], Sparse]]:
         """Batches of words, with their rows of `top_k`."""
         threshold, _, count = self._settings.word_rule
         options: dict[str, Any] = {"k": count + 1, "min_score": threshold, "threads": self._settings.threads}
@@ -114,15 +116,15 @@ class NearWords:
             some = rest[start : start + _WORDS_PER_SAVE]
             yield words[some].tolist(), top_k(vectors[some], anchors, **options)
 
-    def _from_model(self, words: list[str]) -> Found:
+    def _from_model(self, words: list[str]) -> WordVectors:
         anchors = list(dict.fromkeys(map(fold, self.model.whole_words())))[:_ANCHORS]
         # A model finds all numbers, signs, product codes and unknown words alike, so they are left out.
         plain = [word for word in words if not re.search(r"[\d +#]|-$|^\W", word)]
         spelled = self.model.can_spell(plain)
         vectors = self.model.embed([*anchors, *spelled], "word")
-        return Found(anchors, vectors[: len(anchors)], spelled, vectors[len(anchors) :])
+        return WordVectors(anchors, vectors[: len(anchors)], spelled, vectors[len(anchors) :])
 
-    def _from_entries(self, words: list[str]) -> Found:
+    def _from_entries(self, words: list[str]) -> WordVectors:
         source, wanted = self._settings.vectors, set(words)
         anchors: dict[str, Array] = {}
         own: dict[str, Array] = {}
@@ -138,7 +140,7 @@ class NearWords:
         if len(widths) != 1:
             raise LikewiseError("The word vectors differ in length." if widths else "There are no word vectors.")
         matrices = (np.array(list(side.values()), np.float32).reshape(-1, *widths) for side in (anchors, own))
-        return Found(list(anchors), next(matrices), list(own), next(matrices))
+        return WordVectors(list(anchors), next(matrices), list(own), next(matrices))
 
 
 def _entries_of(mapping: Any) -> Iterator[Entry]:

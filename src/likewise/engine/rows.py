@@ -143,10 +143,8 @@ class Hits(NamedTuple):
 
     def renumbered(self, left: Array | None, right: Array | None) -> Hits:
         """For a join of the items at these positions, or of all: with those positions."""
-        rows, others = (
-            self.rows if left is None else left[self.rows],
-            self.others if right is None else right[self.others],
-        )
+        rows = self.rows if left is None else left[self.rows]
+        others = self.others if right is None else right[self.others]
         return Hits(rows.astype(np.int32, copy=False), others.astype(np.int32, copy=False), self.scores)
 
     def keys(self) -> Array:

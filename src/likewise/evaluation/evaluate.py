@@ -18,12 +18,12 @@ from likewise.errors import LikewiseError
 from likewise.keywords import as_tuple
 from likewise.notices import log
 from likewise.options import MEASURES
-from likewise.pairs.known_pairs import Pairs
+from likewise.pairs.known_pairs import KnownPairs
 from likewise.pairs.local_joiner import LocalJoiner
 from likewise.pairs.restrictions import Restrictions
 from likewise.pairs.thresholds import precision_and_recall
 from likewise.ranking.ranker import Ranker, Steering
-from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.rating_matrix import RatingMatrix
 from likewise.recommend.ratings import Ratings
 from likewise.recommend.recommender import Recommender
 from likewise.results.tables import Wanted
@@ -132,7 +132,7 @@ def by_rated_pairs(corpus: Corpus, rows: Array, others: Array, truth: Array, mea
     return pl.DataFrame(_table(corpus, measures, judge)).fill_nan(None)
 
 
-def by_known_matches(corpus: Corpus, pairs: Pairs, measures: Sequence[str]) -> pl.DataFrame:
+def by_known_matches(corpus: Corpus, pairs: KnownPairs, measures: Sequence[str]) -> pl.DataFrame:
     """Precision and recall by threshold: among all pairs, or if some are marked 0 or unjudged, among those listed."""
     tables = []
     for name, variant in variants(corpus, measures or [corpus.settings.measure_name]):
@@ -196,7 +196,7 @@ def by_ratings(corpus: Corpus, ratings: Ratings, measures: Sequence[str], k: int
     table = [{"setting": "baseline: most liked first" if many else "baseline: chance"} | figures(unseen)]
     for name, variant in variants(corpus, measures):
         for alone in (True, False)[: 1 + many]:
-            recommender = Recommender(Audience(variant, known), Ranker(variant, Steering(), Wanted(k)), alone)
+            recommender = Recommender(RatingMatrix(variant, known), Ranker(variant, Steering(), Wanted(k)), alone)
             lists = [chosen for chosen, _, _ in recommender.lists(users.tolist())]
             table.append({"setting": name if alone else f"{name} with ratings"} | figures(lists))
     return pl.DataFrame(table)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Any
 
-from likewise.fields.base import Field, Shared
+from likewise.fields.base import Field, SharedTools
 from likewise.schema.roles import FieldSpec
 from likewise.settings import Settings
 
@@ -26,7 +26,7 @@ def fields_of(specs: Sequence[FieldSpec], settings: Settings) -> dict[str, Field
     """The fields of one collection, by name. The measure decides the kind of a text field."""
     settings.check_measure()
     measure = "gensim" if settings.measure_name == "soft" and settings.preset == "gensim" else settings.measure_name
-    shared, fields = Shared(settings, len(specs)), {}
+    shared, fields = SharedTools(settings, len(specs)), {}
     for spec in specs:
         kind = resolve_name(f"{__name__}.{_CLASSES[measure if spec.kind == 'text' else spec.kind]}")
         fields[spec.name] = kind(spec, shared)

@@ -20,8 +20,8 @@ Tool = TypeVar("Tool")
 
 
 @dataclass
-class Shared:
-    """What the fields of one collection have in common."""
+class SharedTools:
+    """The settings, term counters and models that the fields of one collection share."""
 
     settings: Settings
     field_count: int
@@ -32,11 +32,11 @@ class Shared:
         return make(self.settings)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Shared, (self.settings, self.field_count)  # tools cannot be pickled
+        return SharedTools, (self.settings, self.field_count)  # tools cannot be pickled
 
 
 class Richness(NamedTuple):
-    """How much a field's average filled cell says. It decides the field's default weight."""
+    """How informative a field's average filled cell is. This decides the field's default weight."""
 
     terms: float
     information: float  # the summed idf of those terms, over the largest possible idf
@@ -97,7 +97,7 @@ class Field(ABC, Generic[Known]):
     splits = True  # whether `combine` takes several summaries, as on a cluster
     runs_model = False  # a model stays on the main thread, where Ctrl-C reaches it
 
-    def __init__(self, spec: FieldSpec, shared: Shared) -> None:
+    def __init__(self, spec: FieldSpec, shared: SharedTools) -> None:
         self.spec, self.shared, self.settings = spec, shared, shared.settings
 
     def cells(self, frame: pl.DataFrame) -> pl.Series:
@@ -113,7 +113,7 @@ class Field(ABC, Generic[Known]):
         """The features of a batch of items, each from its own cell. `known` has those of the collection so far."""
 
     def complete(self, features: Features, known: Features | None) -> Features:
-        """Add what is quicker to work out for all batches at once."""
+        """Add the features that are quicker to compute for all batches at once."""
         return features
 
     def recount(self, cells: pl.Series, features: Features) -> Features:

@@ -9,7 +9,7 @@ _COUNTER = partial(TermCounter, by_characters=True)
 
 
 class CharsField(TextField):
-    """For names, codes and typing errors."""
+    """A text field of character n-grams, which suits names, codes and typing errors."""
 
     has_words = False
 

@@ -39,7 +39,7 @@ class _Notes(NamedTuple):
 
 
 class ContextField(TextField):
-    """A text borrows nothing from itself or its copies, so a query scores 1 with an item that has its words."""
+    """Adds terms from the nearest items. Copies lend nothing, so a query scores 1 with an item of the same words."""
 
     def gather(self, features: Features) -> tuple[Any, Features]:
         summary, features = super().gather(features)

@@ -10,7 +10,7 @@ from scipy import sparse
 from likewise.arrays import unit_dense
 from likewise.errors import LikewiseError
 from likewise.fields.base import Encoded, Field, Overlap, Parts, Richness, Statistics
-from likewise.fields.features import Cells, Embeddings, Features
+from likewise.fields.features import Embeddings, Features, RawValues
 from likewise.values.vectors import unit_vectors
 
 _PART = "(vector)"
@@ -18,7 +18,7 @@ _AS_RICH_AS_PROSE = Richness(10, 10)
 
 
 class EmbeddingField(Field[Statistics]):
-    """An empty cell, or a vector of zeros, leaves the field unfilled."""
+    """A field of given vectors. An empty cell, or a vector of zeros, counts as no value."""
 
     stores = (Embeddings,)
 
@@ -26,11 +26,11 @@ class EmbeddingField(Field[Statistics]):
         return frame[self.spec.name]
 
     def extract(self, cells: pl.Series, known: Features | None) -> Features:
-        return Features(Cells(cells))
+        return Features(RawValues(cells))
 
     def complete(self, features: Features, known: Features | None) -> Features:
-        """Only the whole column tells which length is wrong, and in which row."""
-        rows = unit_vectors(features[Cells].values, known[Embeddings].rows.shape[1] if known else None)
+        """Parse the vectors. This needs the whole column, to tell which length is wrong, and in which row."""
+        rows = unit_vectors(features[RawValues].values, known[Embeddings].rows.shape[1] if known else None)
         if not rows.shape[1]:
             raise LikewiseError(f"The column {self.spec.name!r} holds no vectors.")
         return Features(Embeddings(rows, None))

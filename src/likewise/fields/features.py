@@ -1,4 +1,4 @@
-"""What is worked out for each item without knowing the others. It is all that a saved index needs."""
+"""Features: the data of an item that does not depend on other items. A saved index stores only these."""
 
 from __future__ import annotations
 
@@ -42,17 +42,17 @@ class Features:
         return Features(*(each.take(positions) for each in self))
 
 
-class Cells(NamedTuple):
-    """Cells that only the whole column can interpret. A saved index takes them from its records."""
+class RawValues(NamedTuple):
+    """Cells that can be parsed only as a whole column. A saved index takes them from its records."""
 
     values: pl.Series
 
     @classmethod
-    def stacked(cls, parts: Sequence[Cells]) -> Cells:
+    def stacked(cls, parts: Sequence[RawValues]) -> RawValues:
         return cls(stacked([part.values.to_frame("cell") for part in parts])["cell"].alias(parts[0].values.name))
 
-    def take(self, positions: Array) -> Cells:
-        return Cells(self.values.gather(positions))
+    def take(self, positions: Array) -> RawValues:
+        return RawValues(self.values.gather(positions))
 
 
 class Embeddings(NamedTuple):

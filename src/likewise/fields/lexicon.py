@@ -93,7 +93,7 @@ class Lexicon:
 
     @property
     def _takes_new_terms(self) -> bool:
-        """An unseen term counts as if its df were 1. So --min-df drops it. Presets drop it as their libraries do."""
+        """Whether unseen terms count. They have a df of 1, so `--min-df` drops them. Presets drop them too."""
         return self.settings.rules.own and (self.settings.min_df or 1) == 1
 
     def align(self, counts: Counts) -> Counts:
@@ -207,9 +207,9 @@ def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> 
 
     def merge(rows: slice) -> Sparse:
         block = row_view(matrix, rows)
-        # The kernel is not worth loading numba for, and it scans a bit for each 4,096 columns of each row.
+        # The kernel does not pay for loading numba. It scans a word for every 4,096 columns of each row.
         if matrix.nnz > _MANY_ENTRIES and loaded_kernels and block.nnz > block.shape[0] * (width >> 12):
-            from likewise.text.merging import merged_columns
+            from likewise.text.stem_counts import merged_columns
 
             return merged_columns(block, columns, width)
         moved = sparse_rows(block.data.copy(), columns.take(block.indices), block.indptr, width)

@@ -10,7 +10,7 @@ import polars as pl
 from likewise.arrays import Array, sparse_rows, starts_of, unit_rows
 from likewise.errors import LikewiseError
 from likewise.fields.base import Encoded, Field, Overlap, Parts, Richness, Statistics
-from likewise.fields.features import Cells, Features
+from likewise.fields.features import Features, RawValues
 from likewise.fields.weighting import variety
 from likewise.values.frames import as_text
 from likewise.values.numbers import read_numbers
@@ -31,34 +31,34 @@ class NumberStatistics(Statistics):
 class NumberField(Field[NumberStatistics]):
     """Each number is a bell curve sampled on a grid. Two numbers d apart score about exp(-(d / scale)² / 2)."""
 
-    stores = (Cells,)
+    stores = (RawValues,)
 
     def cells(self, frame: pl.DataFrame) -> pl.Series:
         return frame[self.spec.name]
 
     def extract(self, cells: pl.Series, known: Features | None) -> Features:
-        return Features(Cells(cells))
+        return Features(RawValues(cells))
 
     def check(self, features: Features) -> None:
-        values = read_numbers(features[Cells].values, quiet=True).values
+        values = read_numbers(features[RawValues].values, quiet=True).values
         self._scale(values[np.isfinite(values)])
 
     def gather(self, features: Features) -> tuple[Any, Features]:
-        return features[Cells], features
+        return features[RawValues], features
 
     def combine(self, summaries: Sequence[Any]) -> NumberStatistics:
-        cells = Cells.stacked(summaries).values
+        cells = RawValues.stacked(summaries).values
         values = read_numbers(cells).values
         known = values[np.isfinite(values)]
         scale = self._scale(known)
         points = np.unique(_grid(np.unique(known) / scale))
-        # Near values are not told apart, so a number identifies an item by half at most.
+        # Near values score alike, so a number counts for at most half of what identifies an item.
         information = max(min(0.5, variety(known)), 0.01) if len(known) else 0.0
         readings = pl.DataFrame({"cell": as_text(cells), "value": values}).drop_nulls().unique("cell")
         return NumberStatistics(Richness(1, information), len(points), 0, _POINTS * len(known), scale, points, readings)
 
     def _scale(self, known: Array) -> float:
-        """Unless it is given, half the interquartile range."""
+        """The given scale, or else half the interquartile range."""
         if not len(known):
             return self.spec.scale or 1.0
         low, high = np.percentile(known, [25, 75])
@@ -70,7 +70,7 @@ class NumberField(Field[NumberStatistics]):
         return float(scale)
 
     def encode(self, statistics: NumberStatistics, features: Features) -> Encoded:
-        cells = as_text(features[Cells].values)
+        cells = as_text(features[RawValues].values)
         found = cells.to_frame("cell").join(statistics.readings, on="cell", how="left", maintain_order="left")
         values = found["value"].to_numpy()
         known = np.isfinite(values)

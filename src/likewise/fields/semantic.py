@@ -12,10 +12,10 @@ import polars as pl
 from likewise.arrays import scale_rows, unit_dense
 from likewise.embeddings.hub import MULTILINGUAL_MODEL
 from likewise.embeddings.loading import load_model, prompt_for
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 from likewise.fields.base import Encoded, Overlap, Parts
 from likewise.fields.features import Embeddings, Features
-from likewise.fields.learned import SAMPLE, LearnedField
+from likewise.fields.pretrained import SAMPLE, PretrainedField
 from likewise.fields.terms import TermStatistics
 from likewise.notices import counted, log
 from likewise.text.counter import cleaned
@@ -24,7 +24,7 @@ from likewise.text.counts import Counts
 _MEANING, _MEANING_SHARE = "(meaning)", 0.6
 
 
-class SemanticField(LearnedField):
+class SemanticField(PretrainedField):
     """The embedding finds paraphrases, and the words keep names and codes apart."""
 
     stores = (Counts, Embeddings)
@@ -46,7 +46,7 @@ class SemanticField(LearnedField):
         texts = cleaned(cells, self.settings).to_list()
         readable = model.can_read(texts)
         read = list(compress(texts, readable))
-        if isinstance(model, Model):
+        if isinstance(model, OnnxModel):
             self.warn_if_foreign(model, [re.findall(r"\w+", text[:2000]) for text in read[:: len(read) // SAMPLE + 1]])
         found = model.embed(read, prompt=prompt_for(model, self.settings, query))
         rows = np.zeros((len(texts), found.shape[1]), np.float32)

@@ -26,8 +26,8 @@ from likewise.embeddings.near_words import NearWords
 from likewise.engine.rows import Rows, all_scores
 from likewise.fields.base import Encoded, Overlap, Parts
 from likewise.fields.features import NEAR_WORDS, Features, Thesaurus
-from likewise.fields.learned import MAPPING, SAMPLE, LearnedField
 from likewise.fields.lexicon import places_in
+from likewise.fields.pretrained import MAPPING, SAMPLE, PretrainedField
 from likewise.fields.terms import TermStatistics
 from likewise.notices import counted, log
 from likewise.parallel import in_order
@@ -53,7 +53,7 @@ class WordNotes(NamedTuple):
     right: Sparse
 
 
-class SoftField(LearnedField):
+class SoftField(PretrainedField):
     """Words also match their near words."""
 
     stores = (Counts, Thesaurus)

@@ -30,7 +30,7 @@ class _Aligned(Counts):
 
 
 class TermField(Field[Any]):
-    """Its notes are the labels of its columns."""
+    """A field of weighted terms. Its notes for `explain` are the labels of its columns."""
 
     stores: tuple[type, ...] = (Counts,)
 

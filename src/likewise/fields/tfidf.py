@@ -17,7 +17,7 @@ from likewise.text.languages import language_of
 
 
 class TextField(TermField):
-    """The other measures of text build on this one."""
+    """A text field with TF-IDF weights. The other measures of text derive from it."""
 
     is_text = has_words = True
 

@@ -52,7 +52,7 @@ _RECORD_FORMATS = (
 )
 # The first entry that fits a file is its format.
 FORMATS = (
-    Format("database", (), "read.detection:refuse_database", magic=b"SQLite format 3\0"),
+    Format("database", (), "read.file_format:refuse_database", magic=b"SQLite format 3\0"),
     Format(
         "parquet", (".parquet",), "read.parquet:read", "write.parquet:write", "write.parquet:copy", "table", b"PAR1"
     ),
@@ -89,11 +89,11 @@ FORMATS = (
         extractor="read.extraction:refuse",
     ),
     *(
-        Format(name, suffixes, "read.detection:refuse_records", is_text=True, opening=opening)
+        Format(name, suffixes, "read.file_format:refuse_records", is_text=True, opening=opening)
         for name, suffixes, opening in _RECORD_FORMATS
     ),
-    Format("unsupported", (".numbers",), "read.detection:refuse", is_zip=True),
-    Format("unsupported", (".bz2", ".xz", ".zst", ".7z", ".tar"), "read.detection:refuse"),
+    Format("unsupported", (".numbers",), "read.file_format:refuse", is_zip=True),
+    Format("unsupported", (".bz2", ".xz", ".zst", ".7z", ".tar"), "read.file_format:refuse"),
 )  # fmt: skip
 MOVIELENS = Format("movielens", (), "read.movielens:read")
 UNKNOWN = Format("unknown", ())

@@ -17,11 +17,11 @@ from likewise.values import limits
 
 _SAMPLED_PAIRS, _FEWEST_SAMPLED = 5_000_000, 400
 _PAIRS_AT_ONCE = 50_000_000
-_TIES_PER_ITEM = 500  # fewer cost less than it does to visit each pair from both sides
+_TIES_PER_ITEM = 500  # with fewer, leaving them out costs more than it saves
 
 
 def surplus(kinds: Array, k: int) -> Array:
-    """Which items come after the first k + 1 of their kind. None do, unless there are many such."""
+    """Which items come after the first k + 1 of their kind. All False unless such ties are many."""
     if np.square(np.bincount(kinds), dtype=np.float64).sum() <= _TIES_PER_ITEM * len(kinds):
         return np.zeros(len(kinds), bool)
     return pl.DataFrame({"kind": kinds}).select(pl.int_range(pl.len()).over("kind") > k).to_series().to_numpy()

@@ -22,7 +22,7 @@ from likewise.values.numbers import read_numbers
 _HEADERS = Settings.of({"text": (*headers.LABELS, *headers.PAIR_RATINGS, "id_a", "id_b", "other_id")})
 
 
-class Pairs(NamedTuple):
+class KnownPairs(NamedTuple):
     """Positions in the left and the right records."""
 
     rows: Array
@@ -31,8 +31,8 @@ class Pairs(NamedTuple):
     partial: bool = False  # only these pairs were judged, so any other pair may be right too
 
 
-def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
-    """The id columns are the two that hold most ids. One named `id` is a last resort: it often numbers the pairs."""
+def read_pairs(source: Any, left: Records, right: Records) -> KnownPairs:
+    """Read pairs. The two columns with most known ids are used; `id` comes last, as it often numbers the pairs."""
     if isinstance(source, list) and source and isinstance(source[0], tuple | list):
         source = [dict(zip(("a", "b", "score"), pair, strict=False)) for pair in source]
     frame = read_table(source, _HEADERS)
@@ -73,7 +73,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
                 f"In row {row + 1} of {name_of(source)}, {columns[at].name} {columns[at][row]!r} is no item's id."
             )
     log.info("Pairs of %s and %s.", *(columns[at].name for at in chosen))
-    pairs = Pairs(places[0][chosen[0]][used], places[1][chosen[1]][used], None)
+    pairs = KnownPairs(places[0][chosen[0]][used], places[1][chosen[1]][used], None)
     if rating is None or values is None:
         return pairs
     if (missing := used & np.isnan(values)).any():
@@ -83,7 +83,7 @@ def read_pairs(source: Any, left: Records, right: Records) -> Pairs:
 
 
 def _label_column(frame: pl.DataFrame, is_result: bool) -> pl.Series | None:
-    """The column of a person's answers. It counts before a score, which may be likewise's own."""
+    """The column of a person's answers. It is preferred to a score, which likewise may have written."""
     label = label_column(frame)
     if label is None or is_result or first_column(frame, headers.PAIR_RATINGS) is None:
         return label

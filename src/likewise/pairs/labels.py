@@ -23,7 +23,7 @@ _HEAD_BYTES = 1 << 16
 
 
 def label_column(frame: pl.DataFrame) -> pl.Series | None:
-    """The column of labels. One that has a twin, as `match` and `other_match`, describes the items."""
+    """The column of labels. One with a twin, such as `match` beside `other_match`, belongs to the items."""
     return first_column(
         without_columns(frame, [n for n in frame.columns if f"other_{n}" in frame.columns]), headers.LABELS
     )

@@ -9,7 +9,7 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.engine.exact import plain
-from likewise.engine.exact.candidates import Prices, Search, search_of
+from likewise.engine.exact.candidates import PairSearch, Prices, search_of
 from likewise.engine.rows import Hits
 from likewise.pairs.joiner import Joiner, surplus
 from likewise.pairs.restrictions import Allowed, Restrictions
@@ -33,20 +33,20 @@ class LocalJoiner(Joiner):
     def explain(self, hits: Hits) -> pl.Series:
         return explain(self._corpus.vectors, self._corpus.vectors, hits, self._threads)
 
-    def _search(self, left: Array | None, right: Array | None, min_score: float | None) -> Search:
+    def _search(self, left: Array | None, right: Array | None, min_score: float | None) -> PairSearch:
         own, others = (self._rows if side is None else self._rows.take(side) for side in (left, right))
         return search_of(
             own, None if left is None and right is None else others, min_score, self.allowed.rule(left, right)
         )
 
     def pairs_above_prices(self, left: Array, right: Array, prices: Prices, min_score: float | None) -> Hits:
-        """Here the engine itself skips the pairs that score too little."""
+        """As in `Joiner`, but the engine itself skips the pairs that score too little."""
         from likewise.engine.exact.join import pairs_above_prices
 
         return pairs_above_prices(self._search(left, right, min_score), left, right, prices, self._threads)
 
     def both_ways(self, left: Array, right: Array, k: int, min_score: float | None) -> tuple[Hits, Hits]:
-        """One pass serves both, unless the search needs special care."""
+        """As in `Joiner`, but in one pass, unless the search is small, approximate, windowed or full of ties."""
         search = self._search(left, right, min_score)
         is_special = (
             self._recall or self.allowed.spans or self._rows.left_sparse is not None or k > limits.RESULTS_PER_ITEM

@@ -32,7 +32,7 @@ class Steering:
 
 
 class Ranker:
-    """Applies one steering to any number of score lists."""
+    """Ranks any number of score lists under the same options."""
 
     def __init__(self, corpus: Corpus, steering: Steering, wanted: Wanted) -> None:
         self._corpus, self._wanted = corpus, wanted
@@ -98,7 +98,7 @@ class Ranker:
         return pool[order]
 
     def prior_parts(self, chosen: Array, scores: Array) -> list[pl.DataFrame]:
-        """What the prior took from each score."""
+        """The part of each score that is due to the prior, for `--why`."""
         if not self._prior:
             return []
         name, factors = self._prior

@@ -10,13 +10,11 @@ from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError
 from likewise.notices import log
 from likewise.ranking.ranker import Ranker, Steering
-from likewise.recommend.item_weights import SharedTaste
+from likewise.recommend.item_weights import ItemModel
 from likewise.results.tables import Wanted, ranked_list
 
 
-def also_liked(
-    corpus: Corpus, taste: SharedTaste, to: Sequence[Any], where: str | None, wanted: Wanted
-) -> pl.DataFrame:
+def also_liked(corpus: Corpus, taste: ItemModel, to: Sequence[Any], where: str | None, wanted: Wanted) -> pl.DataFrame:
     """rank, id, score. A score is the mean weight from the named items."""
     if not to:
         raise LikewiseError("Name an item with `--to`.")

@@ -19,7 +19,7 @@ from likewise.values.frames import as_text
 _IMDB_ID = re.compile(r'\s*(tt\d{7,}|="tt\d{7,}")\s*')
 
 
-class Join(NamedTuple):
+class ItemJoin(NamedTuple):
     """(row, item, sure) for each rated item. A title that fits several items gives them all, and none is sure."""
 
     frame: pl.DataFrame
@@ -52,7 +52,7 @@ class Join(NamedTuple):
         return np.setdiff1d(np.arange(len(self.frame)), self.pairs["row"].to_numpy())
 
 
-def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> Join:
+def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> ItemJoin:
     """Join by the columns in `on`, or else by those that fit."""
     key, title = first_column(frame, headers.ITEM_IDS), first_column(frame, headers.TITLES)
     title = next(iter(other_titles(frame)), None) if title is None else title
@@ -80,10 +80,10 @@ def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> Join:
         pairs, how = _guess(frame, key, title, records)
     if not on and any(map(_holds_isbns, frame)) and len(by_isbn := _by_isbn(frame, records.frame)):
         pairs, how = _or_else(by_isbn, pairs), f"ISBN, or else by {how}"
-    return Join(frame, pairs, how, key, title, not on)
+    return ItemJoin(frame, pairs, how, key, title, not on)
 
 
-def report(join: Join, records: Records) -> None:
+def report(join: ItemJoin, records: Records) -> None:
     """Say what joined and what did not. Raises if it may be the wrong join."""
     frame, pairs, how, key, title, _ = join
     shown, found, finder = join.names, join.found, records.finder
@@ -132,7 +132,7 @@ def _guess(
     is_imdb = _holds_imdb_ids(key)
     is_numeric = all(map(str.isdecimal, _plain(key).drop_nulls().to_list()))
     target = _imdb_ids(records) if is_imdb else None
-    if is_imdb and target is not None:  # such ids never coincide, and titles can find what they miss
+    if is_imdb and target is not None:  # IMDb ids never match by chance, so titles only fill the gaps
         pairs, how = _by_key(key, _keys(records, target.name, True), imdb=True), f"{key.name} = {target.name}"
         rest = titled.filter(
             _plain(target.gather(titled["item"])).is_null() | _plain(key).gather(titled["row"]).is_null()
@@ -141,7 +141,7 @@ def _guess(
         return both, how + (", or else by title" if len(both) > len(pairs) else "")
     if name := find_column(key.name, records.frame.columns) or records.roles.id:
         target = records.frame[name]
-    # Row numbers coincide with any other small ids. They count only if the name is the same, or generic, as 'id' is.
+    # Row numbers match any small ids by chance. They count only under the same name, or one such as 'id'.
     numbered = target is None or _holds_row_numbers(records, target.name)
     foreign = target is None or (
         target.name.lower() != key.name.lower() and name_words(key.name)[0] not in ("item", "id")
@@ -179,7 +179,7 @@ def _or_else(pairs: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
 
 
 def _holds_imdb_ids(column: pl.Series) -> bool:
-    """MovieLens writes them without their 'tt', under the name imdbId."""
+    """Whether a column holds IMDb ids. MovieLens writes them without 'tt', under the name imdbId."""
     cells = filter(None, as_text(column[:200]).to_list())
     return "".join(name_words(column.name)) == "imdbid" or any(map(_IMDB_ID.fullmatch, cells))
 

@@ -7,7 +7,7 @@ import polars as pl
 from scipy import linalg, sparse
 
 from likewise.arrays import Array, Sparse, unit_rows
-from likewise.corpus.learned import Learned
+from likewise.corpus.item_weights import ItemWeights
 from likewise.engine.rows import Rows
 from likewise.settings import Settings
 
@@ -20,42 +20,43 @@ _LINKS = 50
 _LINK_WEIGHT = 0.01
 
 
-class SharedTaste:
+class ItemModel:
     """Weights from item to item: EASE (Steck, 2019) among the most liked, and sparse links for the rest."""
 
-    def __init__(self, likings: Sparse, settings: Settings) -> None:
-        likes = likings.maximum(0).tocsr()
-        likes.eliminate_zeros()
-        fans = np.bincount(likes.indices, minlength=likes.shape[1])
-        liked = np.argsort(-fans, kind="stable")[: np.count_nonzero(fans)]
-        self._hold(liked, _ease(likes[:, liked[:DENSE_ITEMS]]), _links(likes, liked[DENSE_ITEMS:], settings))
-
-    def _hold(self, liked: Array, dense: Array, links: Sparse) -> None:
-        """`liked` has the positions of the items that have fans. `dense` is among the first of them."""
+    def __init__(self, liked: Array, dense: Array, links: Sparse) -> None:
+        """`liked` has the positions of the items that someone liked. `dense` covers the first of them."""
         self._liked, self._head, self._dense, self._links = liked, liked[: len(dense)], dense, links
         self.known = np.isin(np.arange(links.shape[0]), liked)
         self._place = np.full(links.shape[0], -1)
         self._place[self._head] = np.arange(len(self._head))
 
-    def learned(self, ids: pl.Series) -> Learned:
-        """The weights by id, in which form they outlast changes to the items."""
+    @classmethod
+    def fit(cls, likings: Sparse, settings: Settings) -> Self:
+        """The model of a user × item matrix of likings."""
+        likes = likings.maximum(0).tocsr()
+        likes.eliminate_zeros()
+        fans = np.bincount(likes.indices, minlength=likes.shape[1])
+        liked = np.argsort(-fans, kind="stable")[: np.count_nonzero(fans)]
+        return cls(liked, _ease(likes[:, liked[:DENSE_ITEMS]]), _links(likes, liked[DENSE_ITEMS:], settings))
+
+    def learned(self, ids: pl.Series) -> ItemWeights:
+        """The weights keyed by item id, so that they stay valid when items are added or removed."""
         liked = self._liked
-        return Learned(ids.gather(liked), self._dense.astype(np.float32), self._links[liked][:, liked])
+        return ItemWeights(ids.gather(liked), self._dense.astype(np.float32), self._links[liked][:, liked])
 
     @classmethod
-    def restored(cls, learned: Learned, ids: pl.Series) -> Self:
+    def restored(cls, learned: ItemWeights, ids: pl.Series) -> Self:
         """The reverse of `learned`, for the items that have these ids now."""
         items = ids.to_frame("id").with_row_index("position")
         found = learned.ids.to_frame("id").with_row_index("row").join(items, on="id", maintain_order="left")
         rows, liked = (found[name].to_numpy().astype(np.int64) for name in ("row", "position"))
         moved = sparse.csr_array((np.ones(len(rows)), (liked, rows)), shape=(len(ids), len(learned.ids)))
-        head, taste = rows[rows < len(learned.dense)], cls.__new__(cls)
+        head = rows[rows < len(learned.dense)]
         dense = learned.dense[np.ix_(head, head)].astype(np.float64)
-        taste._hold(liked, dense, (moved @ learned.links @ moved.T).tocsr())
-        return taste
+        return cls(liked, dense, (moved @ learned.links @ moved.T).tocsr())
 
     def values(self, likings: Sparse) -> Array:
-        """For each row of likings, how much it speaks for each item."""
+        """For each row of likings, the predicted score of each item."""
         values: Array = (likings @ self._links).toarray()
         values[:, self._head] += likings[:, self._head] @ self._dense
         return values

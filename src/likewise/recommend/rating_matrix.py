@@ -6,15 +6,15 @@ import numpy as np
 from scipy import sparse
 
 from likewise.corpus.corpus import Corpus
-from likewise.recommend.item_weights import SharedTaste
+from likewise.recommend.item_weights import ItemModel
 from likewise.recommend.ratings import Ratings
 from likewise.similarity.similar import DISLIKE_WEIGHT
 
 
-class Audience:
+class RatingMatrix:
     """The user × item matrix of likings, and the model that is fitted to it when first needed."""
 
-    def __init__(self, corpus: Corpus, ratings: Ratings, others: SharedTaste | None = None) -> None:
+    def __init__(self, corpus: Corpus, ratings: Ratings, others: ItemModel | None = None) -> None:
         """`others` is a model of other people's ratings, for one person who comes alone."""
         self.corpus, self.ratings, self._others = corpus, ratings, others
         shape, cells = (len(ratings.users), len(corpus)), (ratings.user_of, ratings.item_of)
@@ -22,9 +22,9 @@ class Audience:
         self.likings = sparse.csr_array((likings, cells), shape=shape)  # its stored zeros are items seen
 
     @cached_property
-    def taste(self) -> SharedTaste | None:
-        """Which items are liked together. One person's ratings cannot tell."""
-        return SharedTaste(self.likings, self.corpus.settings) if len(self.ratings.users) > 1 else self._others
+    def taste(self) -> ItemModel | None:
+        """The model of which items are liked together. One person's ratings are too few to fit it."""
+        return ItemModel.fit(self.likings, self.corpus.settings) if len(self.ratings.users) > 1 else self._others
 
     def holds(self, ratings: Ratings) -> bool:
         """Whether these are the same ratings."""

@@ -15,7 +15,7 @@ from likewise.errors import LikewiseError, did_you_mean
 from likewise.io.read.sources import is_path, name_of, read_table
 from likewise.io.read.uploads import Upload
 from likewise.notices import log
-from likewise.recommend.id_join import Join, join_items, report
+from likewise.recommend.id_join import ItemJoin, join_items, report
 from likewise.records.records import Records
 from likewise.schema import headers
 from likewise.settings import Settings
@@ -53,7 +53,7 @@ class Ratings:
         return found
 
 
-class Rows(NamedTuple):
+class RatingRows(NamedTuple):
     """The rows of a ratings file. `liking` is NaN where a row has no rating, and `scale` None if all are likes."""
 
     frame: pl.DataFrame
@@ -70,7 +70,7 @@ def read_ratings(source: Any, records: Records, on: str | None, scale: Any) -> R
     return joined_ratings(rows, join)
 
 
-def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
+def read_rows(source: Any, on: str | None, scale: Any) -> RatingRows:
     """Read who gave each rating, and how high it is."""
     if isinstance(source, Mapping) and all(np.isscalar(value) for value in source.values()):
         source = {"item": list(source), "rating": list(source.values())}
@@ -93,10 +93,10 @@ def read_rows(source: Any, on: str | None, scale: Any) -> Rows:
     liking, ends = (np.ones(len(frame)), None) if rating is None else _likings(rating, frame.columns, scale)
     if rating is None and (shelf := first_column(frame, ("exclusive_shelf",))) is not None:
         liking[(as_text(shelf) == "to-read").fill_null(False).to_numpy()] = np.nan
-    return Rows(frame, user, liking, ends)
+    return RatingRows(frame, user, liking, ends)
 
 
-def joined_ratings(rows: Rows, join: Join) -> Ratings:
+def joined_ratings(rows: RatingRows, join: ItemJoin) -> Ratings:
     """One entry for each user and item."""
     row, item, sure = (column.to_numpy() for column in join.pairs)
     liking = np.where(sure, rows.liking[row], np.nan)

@@ -10,11 +10,11 @@ from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
 from likewise.engine.rows import Hits, Rows, with_dense_products
 from likewise.notices import counted, log, progress
 from likewise.ranking.ranker import Ranker, Steering
-from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.rating_matrix import RatingMatrix
 from likewise.results.explain import as_lists, part_frame, parts_of
 from likewise.results.tables import Wanted, ranked_list
 
-# In a blend, each side's best candidate counts this much. For an item that nobody has liked, content is all there is.
+# The weights of ratings and content, each scaled to a best of 1. An item that nobody liked has only content.
 _TASTE_SHARE, _CONTENT_SHARE, _CONTENT_ALONE = 0.7, 0.3, 0.6
 _USERS_AT_ONCE = 32
 _PAIRS_AT_ONCE = 1_000_000  # of a rated item and a result, in the reasons
@@ -29,9 +29,9 @@ class Blend(NamedTuple):
 
 
 class Recommender:
-    """A person's profile is the sum of the vectors of what they rated, each times its liking."""
+    """Ranks items by a person's profile: the sum of the vectors of the rated items, each times its liking."""
 
-    def __init__(self, audience: Audience, ranker: Ranker, by_content_alone: bool = False) -> None:
+    def __init__(self, audience: RatingMatrix, ranker: Ranker, by_content_alone: bool = False) -> None:
         self._corpus, self._ranker = audience.corpus, ranker
         self._seeds = ranker.as_seeds(audience.corpus.vectors)
         self._likings, self._taste = audience.likings, None if by_content_alone else audience.taste
@@ -100,7 +100,7 @@ class Recommender:
         return as_lists(every, len(chosen))
 
 
-def recommend(audience: Audience, users: Sequence[int], steering: Steering, wanted: Wanted) -> pl.DataFrame:
+def recommend(audience: RatingMatrix, users: Sequence[int], steering: Steering, wanted: Wanted) -> pl.DataFrame:
     """user, rank, id, score."""
     corpus, ratings = audience.corpus, audience.ratings
     recommender = Recommender(audience, Ranker(corpus, steering, wanted))

@@ -62,7 +62,7 @@ def other_titles(frame: pl.DataFrame) -> list[pl.Series]:
 
 
 def join_titles(frame: pl.DataFrame, titles: pl.Series, records: Records) -> pl.DataFrame:
-    """(row, item, sure). Of the items that may be meant, the same author wins, then the year, then the fuller name."""
+    """The columns row, item and sure. Among items of one title, the author decides, then the year, then the name."""
     (works, work_of), items = _rated(frame, titles), _items(records)
     books = _has_authors(records) and any(work.authors is not None for work in works)
     by_name, meant = _by_name(records, books), []
@@ -94,7 +94,7 @@ def _misfit(ours: _Work, theirs: _Work, fuller: int, shorter: int) -> tuple[bool
         return None
     if gap >= 2 and not same_author:  # the editions of a book differ in year
         return None
-    # The less of the two titles agrees, the more else must: 'The Office (UK)' is not 'The Office (US)'.
+    # If only parts of the titles agree, other fields must too: 'The Office (UK)' is not 'The Office (US)'.
     if shorter == _NO_SUBTITLE:
         fits = same_author and gap == 0 and fuller <= MAIN
     elif fuller == WHOLE:
@@ -105,7 +105,7 @@ def _misfit(ours: _Work, theirs: _Work, fuller: int, shorter: int) -> tuple[bool
 
 
 def nearest_titles(frame: pl.DataFrame, titles: pl.Series, records: Records) -> tuple[list[Missed], int]:
-    """The first of the distinct titles, those that are likeliest to be there leading, and the number of all."""
+    """The nearest item to each of the first distinct titles, closest first; and the number of distinct titles."""
     from rapidfuzz import fuzz, process
 
     rows: dict[tuple[str, float | None, str | None], int] = {}

@@ -14,10 +14,10 @@ from scipy import sparse
 
 from likewise.arrays import Array, Sparse, reciprocal, scale_rows, with_values
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.queries import MANY_ENTRIES, OFTEN
+from likewise.corpus.query_scorer import MANY_ENTRIES, OFTEN
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
-from likewise.fields.base import Shared
+from likewise.fields.base import SharedTools
 from likewise.fields.terms import TermField
 from likewise.fields.tfidf import TextField
 from likewise.schema.roles import FieldSpec
@@ -25,7 +25,7 @@ from likewise.text.counts import Counts
 from likewise.values.caching import cached_on_owner
 
 if TYPE_CHECKING:
-    from likewise.engine.queries import InvertedIndex
+    from likewise.engine.inverted_index import InvertedIndex
 
 K1, B = 1.5, 0.75
 _TITLE_WEIGHT = 3
@@ -45,7 +45,7 @@ class Bm25:
         if roles.title and not corpus.settings.fields and roles.title not in roles.texts:
             # A short title is no ground for similarity, but people look items up by it.
             spec = FieldSpec("text", (roles.title,), _TITLE_WEIGHT)
-            title = self.fields[roles.title] = TextField(spec, Shared(corpus.settings, 1))
+            title = self.fields[roles.title] = TextField(spec, SharedTools(corpus.settings, 1))
             features[roles.title] = title.extract(title.cells(corpus.records.frame), None)
         if not self.fields:
             raise LikewiseError(
@@ -54,7 +54,7 @@ class Bm25:
                 else "None of the texts or tags that are compared is shown, so words cannot be looked up."
             )
         texts = [own for own in self.fields.values() if isinstance(own, TextField)]
-        self.reader = texts[0] if texts else TextField(FieldSpec("text", ()), Shared(corpus.settings, 1))
+        self.reader = texts[0] if texts else TextField(FieldSpec("text", ()), SharedTools(corpus.settings, 1))
         self._asked = 0
         self.size = size = len(corpus)
         counts = [self._words(own, features[name][Counts]) for name, own in self.fields.items()]
@@ -73,7 +73,7 @@ class Bm25:
         self._saturation = K1 * (1 - B + B * lengths * size / (lengths.sum() or 1))
 
     def _words(self, field: TermField, counts: Counts) -> Counts:
-        """A tag is searched by its words."""
+        """A field's counts by word, so that a tag is found by each of its words."""
         if isinstance(field, TextField):
             return counts
         words = self.reader.count(counts.terms)
@@ -95,14 +95,14 @@ class Bm25:
         return counts[:, : len(self.lexicon)].astype(np.float64)
 
     def is_often_asked(self, queries: int) -> bool:
-        """Count some queries, and tell whether `inverted` has come to pay. Borrowed counts would make it too large."""
+        """Count these queries, and say whether `inverted` is worth building. With borrowed counts it is too large."""
         self._asked += queries
         return self._asked > OFTEN and self.counts.nnz >= MANY_ENTRIES and self._lent is None
 
     @cached_property
     def inverted(self) -> InvertedIndex:
         """The weights of all terms."""
-        from likewise.engine.queries import InvertedIndex
+        from likewise.engine.inverted_index import InvertedIndex
 
         return InvertedIndex(self.weights(np.arange(len(self.lexicon))), np.ones(self.size))
 

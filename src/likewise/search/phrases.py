@@ -19,7 +19,7 @@ _FIRST_ITEMS, _MOST_ITEMS = 50, 6000  # that are read at once
 
 
 class Phrases:
-    """The index has no positions. It tells which items have all of a phrase's terms, and their texts are then read."""
+    """Checks phrases. The index has no positions, so it finds the items with all terms, and their texts are read."""
 
     def __init__(self, index: Bm25, records: Records, query: Query) -> None:
         self._index, self._records, reader = index, records, index.reader

@@ -16,7 +16,7 @@ from likewise.results.explain import PART, as_lists, part_frame
 from likewise.results.tables import Wanted, ranked_list
 from likewise.search.bm25 import bm25_of
 from likewise.search.phrases import Phrases
-from likewise.search.syntax import MOST_WORDS, Query, is_prose, parse
+from likewise.search.syntax import MOST_WORDS, Query, has_ignored_operators, parse
 
 # Under the measure `semantic`, the cosine has this share of a score. The rest is BM25 over the query's highest BM25.
 MEANING_SHARE = 0.7
@@ -40,7 +40,7 @@ class Searcher:
         index, query = self._index, parse(text)
         if not self._k or self._is_semantic or query.has_operators or not index.is_often_asked(1):
             return None
-        from likewise.engine.queries import QueryRows
+        from likewise.engine.inverted_index import QueryRows
 
         columns, counts = index.lexicon.align_one(index.reader.counter.terms_in(query.words))
         row = QueryRows.one(np.array(columns, np.int32), np.array(counts[: len(columns)], np.float64))
@@ -95,7 +95,7 @@ class Searcher:
 
     def _at_once(self, chosen: Array, terms: Sparse) -> list[Hits]:
         """The hits of many queries that have no operators."""
-        from likewise.engine.queries import InvertedIndex, QueryRows
+        from likewise.engine.inverted_index import InvertedIndex, QueryRows
 
         k = self._k or 1
         if self._index.is_often_asked(len(chosen)):
@@ -153,7 +153,7 @@ def search(
     corpus: Corpus, searcher: Searcher, texts: Sequence[str], ids: pl.Series | None, wanted: Wanted
 ) -> pl.DataFrame:
     """rank, id, score; and query_id first, if the queries have ids."""
-    if any(map(is_prose, texts)):
+    if any(map(has_ignored_operators, texts)):
         log.warning("In a query of more than %s words, quotes and minus signs are plain text.", MOST_WORDS)
     if ids is None and not wanted.why and (best := searcher.quick_answer(texts[0])):
         return ranked_list(corpus, *best, wanted.show)

@@ -23,7 +23,7 @@ class Query(NamedTuple):
         return bool(self.required or self.excluded)
 
 
-def is_prose(text: str) -> bool:
+def has_ignored_operators(text: str) -> bool:
     """Whether a query seems to have operators, but is too long for that. One phrase alone may have any length."""
     return len(text.split()) > MOST_WORDS and bool(_OPERATOR.search(text)) and not _OPERATOR.fullmatch(text.strip())
 
@@ -32,7 +32,7 @@ def parse(text: str) -> Query:
     """Read "a phrase", -word and -"a phrase". Any other quote or minus is plain text."""
     if not _MARK.search(text):
         return Query(text.strip(), [], [])
-    if is_prose(text):
+    if has_ignored_operators(text):
         return Query(text, [], [])
     required, excluded = [], []
 

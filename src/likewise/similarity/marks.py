@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from likewise.corpus.corpus import Corpus
-from likewise.fields.base import Shared
+from likewise.fields.base import SharedTools
 from likewise.fields.tfidf import TextField
 from likewise.schema.roles import FieldSpec
 from likewise.text.languages import stems
@@ -16,7 +16,7 @@ from likewise.values.markup import without_html
 def mark(corpus: Corpus, text: str, terms: Iterable[str]) -> list[str]:
     """The text as a reader sees it, in pieces. Every second piece is a word that gives one of the terms."""
     fields = corpus.fields_like(TextField)
-    field = next(iter(fields.values())) if fields else TextField(FieldSpec("text", ()), Shared(corpus.settings, 1))
+    field = next(iter(fields.values())) if fields else TextField(FieldSpec("text", ()), SharedTools(corpus.settings, 1))
     seen = without_html(pl.Series([text]), gap="\n").item()
     wanted = {word for term in terms for word in term.split()}
     if not wanted:

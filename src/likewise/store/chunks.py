@@ -11,7 +11,7 @@ import polars as pl
 
 from likewise.arrays import Array, sparse_rows, starts_of
 from likewise.corpus.corpus import Corpus
-from likewise.fields.features import NEAR_WORDS, Cells, Data, Embeddings, Features, Thesaurus
+from likewise.fields.features import NEAR_WORDS, Data, Embeddings, Features, RawValues, Thesaurus
 from likewise.store.container import Container
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text
@@ -108,8 +108,8 @@ def read_chunk(container: Container, entry: Entry, template: Corpus, held: Colle
             return _read_counts(container, entry["counts"][name], size)
         if isinstance(empty, Thesaurus):
             return empty._replace(table=read_near(container, entry))
-        if isinstance(empty, Cells):
-            return Cells(template.fields[name].cells(frame))
+        if isinstance(empty, RawValues):
+            return RawValues(template.fields[name].cells(frame))
         rows = unpacked_array(container.get(entry["embeddings"][name]))
         shape = size, empty.rows.shape[1]
         _require(rows.dtype == np.float32 and rows.shape == shape and np.isfinite(rows).all(), "bad embeddings")

@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from likewise.corpus.changes import Runs
+from likewise.corpus.changes import Segments
 from likewise.corpus.corpus import Corpus, stacked_features
-from likewise.corpus.learned import Learned
+from likewise.corpus.item_weights import ItemWeights
 from likewise.corpus.reading import columns_to_hold
 from likewise.errors import LikewiseError
-from likewise.fields.features import Cells, Features, Thesaurus
+from likewise.fields.features import Features, RawValues, Thesaurus
 from likewise.io.write.permissions import permitted_mode
 from likewise.io.write.writing import replacing
 from likewise.notices import log
 from likewise.settings import ROLES, Settings
 from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
-from likewise.store.item_weights import read_taste, taste_among, write_taste
+from likewise.store.item_weights import item_weights_among, read_item_weights, write_item_weights
 from likewise.store.manifest import describe, template_of, tokenizer_of
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text, stacked
@@ -37,8 +37,8 @@ class Loaded(NamedTuple):
     has_learned: bool
 
 
-class _State(Runs):
-    """An index inside one transaction. Its runs are its chunks."""
+class _State(Segments):
+    """An index inside one transaction. Each chunk is a segment."""
 
     def __init__(self, container: Container, given: Settings) -> None:
         self.container = container
@@ -81,15 +81,15 @@ class _State(Runs):
         log.warning("The index was made with other word rules, so its words are counted again. A change saves them.")
         return corpus.recounted()
 
-    def learned(self) -> Learned | None:
+    def learned(self) -> ItemWeights | None:
         with self._trusting_nothing():
-            return read_taste(self.container, self.taste) if self.taste else None
+            return read_item_weights(self.container, self.taste) if self.taste else None
 
     def write_manifest(self, head: Corpus) -> None:
         if self.taste:
             ids = pl.concat([pl.Series([], dtype=pl.String), *self.ids()])
             with self._trusting_nothing():
-                self.taste = taste_among(self.container, self.taste, ids)
+                self.taste = item_weights_among(self.container, self.taste, ids)
         _write_manifest(self.container, head, self.entries, self.taste)
 
     def head(self) -> Corpus:
@@ -108,7 +108,7 @@ class _State(Runs):
         )
         self.entries = [entry for entries in written for entry in entries]
         for field in head.fields.values():
-            if Cells in field.stores and self.entries:
+            if RawValues in field.stores and self.entries:
                 columns = zip(*(self.each(chunks.read_column, name) for name in field.spec.columns), strict=True)
                 field.check(field.extract(field.cells(stacked([pl.DataFrame(list(own)) for own in columns])), None))
         self.write_manifest(head)
@@ -122,13 +122,13 @@ def _write_manifest(
     container.set_manifest(manifest, (digest for part in parts for digest in chunks.digests(part)))
 
 
-def _write_whole(container: Container, corpus: Corpus, learned: Learned | None) -> None:
-    taste = None if learned is None else write_taste(container, learned.among(corpus.records.spelled_ids))
+def _write_whole(container: Container, corpus: Corpus, learned: ItemWeights | None) -> None:
+    taste = None if learned is None else write_item_weights(container, learned.among(corpus.records.spelled_ids))
     _write_manifest(container, corpus, chunks.write_chunks(container, corpus), taste)
 
 
 def save(
-    corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Path] = (), learned: Learned | None = None
+    corpus: Corpus, path: Path, overwrite: bool, sources: Iterable[str | Path] = (), learned: ItemWeights | None = None
 ) -> None:
     """Write a new index, which nobody can read who cannot read its `sources`."""
     if path.exists() and not overwrite:
@@ -175,15 +175,15 @@ class Index:
         with self._state("read") as state:
             return Loaded(state.revision, state.corpus(columns), bool(state.taste))
 
-    def learned(self) -> Learned | None:
+    def learned(self) -> ItemWeights | None:
         """The current model of ratings, if any."""
         with self._state("read") as state:
             return state.learned()
 
-    def learn(self, learned: Learned) -> None:
+    def learn(self, learned: ItemWeights) -> None:
         """Store a model of ratings in place of any other."""
         with self.editing() as state:
-            state.taste = write_taste(state.container, learned)
+            state.taste = write_item_weights(state.container, learned)
             state.write_manifest(state.template)
 
     def template(self) -> Corpus:

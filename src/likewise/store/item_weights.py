@@ -1,15 +1,15 @@
-"""Write the model of many people's ratings as blobs, and read it back."""
+"""Write the weights that were learned from ratings as blobs, and read them back. The manifest calls them `taste`."""
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from likewise.corpus.learned import Learned, surviving
+from likewise.corpus.item_weights import ItemWeights, surviving
 from likewise.store.chunks import Entry, packed, packed_array, unpacked, unpacked_array
 from likewise.store.container import Container
 
 
-def write_taste(container: Container, learned: Learned) -> Entry:
+def write_item_weights(container: Container, learned: ItemWeights) -> Entry:
     """Store the model, and return its entry for the manifest."""
     links = learned.links.tocoo()
     return {
@@ -19,7 +19,7 @@ def write_taste(container: Container, learned: Learned) -> Entry:
     }
 
 
-def read_taste(container: Container, entry: Entry) -> Learned:
+def read_item_weights(container: Container, entry: Entry) -> ItemWeights:
     """The reverse of `write_taste`."""
     ids, links = (unpacked(container.get(entry[name])) for name in ("ids", "links"))
     dense, weights = unpacked_array(container.get(entry["dense"])), links["weight"].to_numpy()
@@ -28,10 +28,10 @@ def read_taste(container: Container, entry: Entry) -> Learned:
     if not (named and square and np.isfinite(dense).all() and np.isfinite(weights).all()):
         raise ValueError("bad weights from ratings")
     cells = links["row"].to_numpy(), links["column"].to_numpy()
-    return Learned(ids["id"], dense, sparse.csr_array((weights, cells), shape=(len(ids), len(ids))))
+    return ItemWeights(ids["id"], dense, sparse.csr_array((weights, cells), shape=(len(ids), len(ids))))
 
 
-def taste_among(container: Container, entry: Entry, ids: pl.Series) -> Entry:
+def item_weights_among(container: Container, entry: Entry, ids: pl.Series) -> Entry:
     """The entry once only the items with these ids are left. The weights are not read."""
     own = unpacked(container.get(entry["ids"]))["id"]
     return entry | {"ids": container.put(packed(surviving(own, ids).to_frame("id")))}

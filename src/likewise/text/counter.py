@@ -100,7 +100,7 @@ class TermCounter:
         return texts
 
     def terms_in(self, text: str) -> list[str]:
-        """The terms that `count` counts in one text, far sooner."""
+        """The terms that `count` would count in one text, but much faster."""
         needs_care = (
             self._settings.ignore or self._spares_names or self._language == "turkish" or "<" in text or "&" in text
         )

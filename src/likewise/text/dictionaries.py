@@ -16,7 +16,7 @@ _LISTED = {CODES[code]: code for code in SpellChecker.languages() if code in COD
 
 
 def real_words(words: pl.Series, language: str) -> frozenset[str]:
-    """Those of the words that are in English or in the language. They must be in lower case, without accents."""
+    """The words that are in the dictionary of English or of the language. Give them in lower case, unaccented."""
     lists = [_dictionary(_LISTED[name]) for name in {"english", language} & _LISTED.keys()]
     return frozenset(words.filter(words.is_in(pl.concat(lists).implode())))
 

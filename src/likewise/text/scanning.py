@@ -26,7 +26,7 @@ def _byte_kinds(at_punctuation: bool) -> Array:
     return kinds
 
 
-class Table(NamedTuple):
+class TokenTable(NamedTuple):
     """The distinct tokens so far. Token n, from 1, has `keys[n]` and is spelled from `places[n]` on, with a line feed.
 
     A key is a token's first fifteen bytes and its length, so only longer tokens need comparing.
@@ -50,7 +50,7 @@ def tokenize(texts: pl.Series, at_punctuation: bool) -> tuple[pl.Series, Sequenc
     bits, size = min(18, len(data).bit_length() + 1), -1
     while size < 0:
         room = (1 << bits) // 2 + 2
-        table = Table(
+        table = TokenTable(
             np.zeros(1 << bits, np.uint32),
             np.zeros((room, 2), np.uint64),
             np.zeros(room, np.int64),
@@ -108,7 +108,7 @@ def _edges(data: Array, begin: np.uint64, end: np.uint64, kinds: Array, edges: A
 
 @kernel
 def _tokenize(
-    data: Array, words: Array, ends: Array, kinds: Array, edges: Array, bits: int, table: Table, found: Sequences
+    data: Array, words: Array, ends: Array, kinds: Array, edges: Array, bits: int, table: TokenTable, found: Sequences
 ) -> int:
     """Each text ends in a line feed. Returns the bytes spelled, or -1 if a table of 2**bits slots is too small."""
     slots, keys, places, spelled = table

@@ -21,7 +21,7 @@ class Merge(NamedTuple):
 
 
 class Centres:
-    """Holds the items at unit length."""
+    """Computes the centres of groups from the items' vectors, scaled to unit length."""
 
     def __init__(self, rows: Rows, threads: int | None) -> None:
         factors = reciprocal(rows.lengths)
@@ -53,7 +53,7 @@ class Centres:
         return [*steps, Merge(-np.inf, numbers)]
 
     def refined(self, labels: Array, graph: Sparse) -> Array:
-        """Move each item to the group that its neighbours and the centres favour. Each has two items, and keeps two."""
+        """Move each item to the group that its neighbours and the centres favour. A group keeps at least two items."""
         common = np.sort(np.argsort(-self._counts, kind="stable")[:_COLUMNS_TO_CHOOSE_BY])
         terms = self._sparse[:, common].astype(np.float32)
         squares = squared_lengths(terms) + np.square(self._dense).sum(axis=1)

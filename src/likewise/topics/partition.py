@@ -22,7 +22,7 @@ def partition(graph: Sparse, centres: Centres, asked: int | str | None) -> tuple
     labels = centres.refined(_merged(graph, centres, asked), graph)
     labels = np.where(np.diff(graph.indptr) > 0, labels, -1)
     cosines = pl.DataFrame({"cosine": centres.cosines(labels), "label": labels})
-    # Beside the topic's median, so that the fits of a tight topic and of a loose one can be compared.
+    # Relative to the topic's median, so that the fits of a tight topic and of a loose one can be compared.
     fit = pl.col("cosine") / (pl.col("cosine") + pl.median("cosine").over("label"))
     fits = cosines.select(fit.fill_nan(0).round(6)).to_series().to_numpy()
     labels = np.where(fits >= _LEAST_FIT, labels + 1, 0)
@@ -59,7 +59,7 @@ def _parts(graph: Sparse, resolution: float) -> Array:
 
 
 def _natural_count(merges: list[Merge]) -> int:
-    """Where likeness falls clearly from above 0 to below, the topics stand apart. Elsewhere only the alike merge."""
+    """The number of topics: where the likeness of merges drops clearly below 0, or else below `_ALIKE`."""
     likeness = np.array([merge.likeness for merge in merges])
     apart = int(np.argmax(likeness <= 0))
     # The last two groups always lie opposite each other, which shows nothing.

@@ -27,15 +27,15 @@ def count_asked(given: int | str | None) -> int | str | None:
     return int(given)
 
 
-class Topics:
-    """`joiner` finds the neighbours of the items of `corpus`."""
+class TopicModel:
+    """The topics of a corpus, and each item's topic and fit. `joiner` finds the items' neighbours."""
 
     def __init__(self, corpus: Corpus, joiner: Joiner, asked: int | str | None) -> None:
         with needing_extra("topics", "Finding topics"):
             from likewise.topics.communities import NEIGHBOURS, neighbour_graph
         from likewise.topics.centroids import Centres
-        from likewise.topics.labels import topic_names
         from likewise.topics.partition import partition
+        from likewise.topics.topic_names import topic_names
 
         if not len(corpus):
             raise LikewiseError("There are no items, so there are no topics.")

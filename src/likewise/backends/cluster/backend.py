@@ -13,7 +13,7 @@ import polars as pl
 from likewise.backends.base import Backend
 from likewise.backends.cluster import counting
 from likewise.backends.cluster.joiner import ClusterJoiner
-from likewise.backends.cluster.workers import Workers as Workers
+from likewise.backends.cluster.workers import DaskWorkers as DaskWorkers
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import columns_to_hold, corpus_of
 from likewise.corpus.two_tables import TwoTables, half, naming_side, shared_columns, shown_columns
@@ -32,17 +32,19 @@ _ITEMS_PER_SHARD = 50_000
 
 
 @dataclass
-class Cluster(Backend):
+class ClusterBackend(Backend):
     """The features are in the shared folder, and the client holds only the records."""
 
-    workers: Workers
+    workers: DaskWorkers
     shards: list[counting.Shard]
     _records: Records
     _settings: Settings
     files: Sequence[str] = ()  # the source's files, if the client can fetch further columns from them
 
     @classmethod
-    def read(cls, workers: Workers, files: list[str], settings: Settings, columns: Collection[str] | None) -> Cluster:
+    def read(
+        cls, workers: DaskWorkers, files: list[str], settings: Settings, columns: Collection[str] | None
+    ) -> ClusterBackend:
         """Without `columns`, the client holds all but the texts that are compared, until a job needs those."""
         first = next(read_batches(files[0], settings))
         roles, settings = settle(first, settings)
@@ -57,8 +59,8 @@ class Cluster(Backend):
 
     @classmethod
     def read_two(
-        cls, workers: Workers, files: list[list[str]], settings: Settings, also: Sequence[str], show: Sequence[str]
-    ) -> tuple[TwoTables, Cluster]:
+        cls, workers: DaskWorkers, files: list[list[str]], settings: Settings, also: Sequence[str], show: Sequence[str]
+    ) -> tuple[TwoTables, ClusterBackend]:
         """Each side's first rows settle the roles and the measure."""
         first, second = (next(read_batches(own[0], settings.for_reading(place))) for place, own in enumerate(files))
         sample = TwoTables.of(first, second, settings, also)
@@ -75,7 +77,7 @@ class Cluster(Backend):
         return tables, cls(workers, shards, tables.stacked(with_fields=False), tables.settings)
 
     @classmethod
-    def of(cls, workers: Workers, corpus: Corpus) -> Cluster:
+    def of(cls, workers: DaskWorkers, corpus: Corpus) -> ClusterBackend:
         """Send items that are counted already."""
         shards = []
         for start in range(0, max(len(corpus), 1), _ITEMS_PER_SHARD):
@@ -113,7 +115,7 @@ class Cluster(Backend):
         return super().holding(columns)
 
     @cached_property
-    def _with_all_columns(self) -> Cluster:
+    def _with_all_columns(self) -> ClusterBackend:
         frame = stacked(list(read_files(self.files, self.settings)))
         if len(frame) != len(self.records):
             raise LikewiseError("The source has changed since it was counted. Run the job again.")
@@ -125,7 +127,7 @@ class Cluster(Backend):
 
 
 def _count(
-    workers: Workers,
+    workers: DaskWorkers,
     files: list[str],
     columns: list[str],
     roles: Roles,

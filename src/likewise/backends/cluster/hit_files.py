@@ -25,7 +25,7 @@ def write_hits(path: Path, batches: Iterable[Hits]) -> Path:
 
 
 def read_hits(path: Path) -> Iterator[Hits]:
-    """The file is closed between batches, since a merge may read more files than a process can have open."""
+    """Yield a file's batches. It is closed in between, since a merge may read more files than can be open."""
     place, size = 0, path.stat().st_size
     while place < size:
         with path.open("rb") as file:
@@ -35,7 +35,7 @@ def read_hits(path: Path) -> Iterator[Hits]:
 
 
 def side_by_side(paths: Sequence[Path]) -> Iterator[Hits]:
-    """For one run of rows after another, what all the files have for it."""
+    """Read the files in step, and yield all their hits for one range of rows after another."""
     readers = [read_hits(path) for path in paths]
     heads = {reader: hits for reader in readers if (hits := next(reader, None))}
     while heads:

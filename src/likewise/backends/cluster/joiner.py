@@ -13,7 +13,7 @@ import polars as pl
 from likewise.arrays import Array, starts_of
 from likewise.backends.cluster import counting, joining
 from likewise.backends.cluster.hit_files import read_batched
-from likewise.backends.cluster.workers import Workers
+from likewise.backends.cluster.workers import DaskWorkers
 from likewise.corpus.corpus import notice_empty
 from likewise.corpus.space import Space
 from likewise.engine.rows import Hits
@@ -35,7 +35,7 @@ class ClusterJoiner(Joiner):
 
     def __init__(
         self,
-        workers: Workers,
+        workers: DaskWorkers,
         shards: Sequence[counting.Shard],
         records: Records,
         settings: Settings,
@@ -85,8 +85,8 @@ class ClusterJoiner(Joiner):
         # For each left side: the file of each of its tiles, and the task that writes it.
         written: dict[int, dict[Path, Any]] = {side.start: {} for side in lefts}
 
-        def tile_of(own: joining.Subset, other: joining.Subset) -> joining.Tile:
-            return joining.Tile(own, other, k, min_score, workers.threads, workers.new_path(), rows_at_once, recall)
+        def tile_of(own: joining.Subset, other: joining.Subset) -> joining.TileTask:
+            return joining.TileTask(own, other, k, min_score, workers.threads, workers.new_path(), rows_at_once, recall)
 
         def one_way(own: joining.Subset, other: joining.Subset) -> Any:
             tile = tile_of(own, other)
@@ -118,7 +118,7 @@ class ClusterJoiner(Joiner):
     def _approximate_parts(
         self, left: Array | None, right: Array | None, k: int, min_score: float | None, goal: float
     ) -> list[Path] | None:
-        """Each tile aims at the goal, and then higher if the whole result falls short. None if exact is no slower."""
+        """Search approximately, and again with a higher aim if the recall falls short. None if exact is no slower."""
         from likewise.engine.approximate.search import ground_truth, measured_recall, report_recall
 
         def exact(sample: Array) -> Hits:

@@ -11,7 +11,7 @@ from likewise.arrays import Array
 from likewise.backends.cluster.counting import Block, load, vectors_of
 from likewise.backends.cluster.hit_files import read_hits, side_by_side, write_hits
 from likewise.corpus.space import Space
-from likewise.engine.exact.candidates import Search, search_of
+from likewise.engine.exact.candidates import PairSearch, search_of
 from likewise.engine.exact.join import k_best, nearest_both_ways, pairs_above
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
@@ -41,7 +41,7 @@ def fingerprint_block(side: Subset) -> Array:
     return _rows(side)[0].fingerprints()
 
 
-class Tile(NamedTuple):
+class TileTask(NamedTuple):
     """Two subsets to join, and what is asked. `out` is for the left side's results.
 
     The task searches for `rows_at_once` left items at a time, approximately if there is a `recall`.
@@ -65,7 +65,7 @@ class Tile(NamedTuple):
         return {"min_score": self.min_score, "threads": self.threads, "rule": rule if needs_rule else None}
 
 
-def join_tile(tile: Tile, each_pair_once: bool) -> Path:
+def join_tile(tile: TileTask, each_pair_once: bool) -> Path:
     """Each left item's best right items; or, with `each_pair_once`, the pairs that reach the minimum."""
     if tile.out.exists():  # Dask asks again for what a dead worker had done
         return tile.out
@@ -81,14 +81,14 @@ def join_tile(tile: Tile, each_pair_once: bool) -> Path:
     return write_hits(tile.out, (hits.renumbered(own_places, other_places) for hits in found))
 
 
-def _best_in_runs(search: Search, tile: Tile) -> Iterator[Hits]:
+def _best_in_runs(search: PairSearch, tile: TileTask) -> Iterator[Hits]:
     size = len(search.left)
     for run in np.array_split(np.arange(size), -(-size // tile.rows_at_once)):
         yield _best(search if len(run) == size else search.of_left(run), tile).renumbered(run, None)
 
 
-def _best(search: Search, tile: Tile) -> Hits:
-    """A tile's own recall is not told: the client measures that of the whole result."""
+def _best(search: PairSearch, tile: TileTask) -> Hits:
+    """A tile's k best. Its own recall is not reported, since the client measures that of the whole result."""
     if not tile.recall:
         return k_best(search, tile.k, tile.threads)
     from likewise.engine.approximate.search import approximately_best
@@ -97,8 +97,8 @@ def _best(search: Search, tile: Tile) -> Hits:
         return approximately_best(search, tile.k, tile.recall, tile.threads)
 
 
-def join_both_ways(tile: Tile, back: Path, *within: Path) -> None:
-    """Two blocks' best in each other. `within` has each one's best in itself, which set the scores to beat."""
+def join_both_ways(tile: TileTask, back: Path, *within: Path) -> None:
+    """Join two blocks in both directions. `within` has each block's results with itself, as the scores to beat."""
     if tile.out.exists():
         return
     (own, own_places), (others, other_places) = _rows(tile.left), _rows(tile.right)

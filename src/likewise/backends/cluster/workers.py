@@ -49,7 +49,7 @@ def _remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-class Workers:
+class DaskWorkers:
     """`cluster` is a Dask client, or a scheduler's address. The folder is removed with this object."""
 
     def __init__(self, cluster: Any, scratch: str | None, threads: int | None) -> None:
@@ -144,7 +144,7 @@ class Workers:
         return results
 
     def _wait_for(self, future: Any) -> None:
-        """Workers may come back, as on a cluster that scales itself, so with none left the job waits."""
+        """Wait for one task. With no workers left it still waits, since a cluster may start new ones."""
         said = False
         while not future.done():
             with suppress(TimeoutError, OSError):

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array, unit_dense
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Hits, Rows
 from likewise.parallel import in_order
 
@@ -17,16 +17,16 @@ _SMALLEST = 384  # rows in an average cell. With fewer, the work for each cell o
 _ROWS_PER_TASK = 1024
 
 
-def cell_count(search: Search) -> int:
+def cell_count(search: PairSearch) -> int:
     """Sparse rows get fewer and larger cells, since they are prepared again for each cell that they probe."""
     size = len(search.right)
     return int(min((0.4 if search.right.sparse.nnz else 1.5) * size**0.5, size / _SMALLEST)) or 1
 
 
-class Cells:
+class IvfCells:
     """The centroids. BLAS runs on one thread for each task, so that the thread count cannot change them."""
 
-    def __init__(self, search: Search, threads: int | None) -> None:
+    def __init__(self, search: PairSearch, threads: int | None) -> None:
         import faiss
 
         self._search, self._threads, self.count = search, threads, cell_count(search)

@@ -5,7 +5,7 @@ The figures are fixed, not timed, so that one input always gives one result.
 
 from likewise.engine.approximate.cells import ITERATIONS, SKETCHED_COLUMNS, TRAINING_ROWS, cell_count
 from likewise.engine.approximate.following import budgets
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.exact.dense import DENSE_CYCLES
 from likewise.engine.exact.join import can_prune, unpruned_cycles
 from likewise.engine.exact.lanes import lanes_cost
@@ -17,7 +17,7 @@ _BLAS_PRODUCT = 0.07  # for each dense column of a pair
 class Costs:
     """The costs for one search. `exact` leaves out pruning."""
 
-    def __init__(self, search: Search, k: int) -> None:
+    def __init__(self, search: PairSearch, k: int) -> None:
         self._search, self._k, self._width = search, k, search.left.dense.shape[1]
         self._lanes = lanes_cost(search) * (1 + search.self_join)
         self._lanes += len(search.left) * len(search.right) * self._width * DENSE_CYCLES

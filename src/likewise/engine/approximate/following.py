@@ -7,7 +7,7 @@ import numpy as np
 from likewise.arrays import Array, nothing_dense
 from likewise.engine.approximate.heavy_postings import HeavyPostings
 from likewise.engine.approximate.screening import Screen
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.exact.selection import rescored
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits, Rows
@@ -30,7 +30,7 @@ def budgets(k: int, effort: float, rare_only: bool) -> tuple[int, int]:
     return int(results * _POSTINGS), max(int(results * _SCREENED * (_MORE_SCREENED if rare_only else 1)), 2 * k + 1)
 
 
-def rare_postings(search: Search) -> HeavyPostings | None:
+def rare_postings(search: PairSearch) -> HeavyPostings | None:
     """Postings without the common columns, where genres and years would use up the budget. None if no others remain."""
     is_rare = search.right.column_counts * _COMMON <= len(search.right)
 
@@ -45,7 +45,7 @@ def rare_postings(search: Search) -> HeavyPostings | None:
 class PostingsSearch(NamedTuple):
     """An effort of 1 is the first try. A greater one follows and screens more in proportion."""
 
-    search: Search
+    search: PairSearch
     screen: Screen
     postings: HeavyPostings
     k: int

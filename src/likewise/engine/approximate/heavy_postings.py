@@ -57,7 +57,7 @@ class Impacts(NamedTuple):
     row_mask: int
 
 
-class Entries(NamedTuple):
+class HeavyEntries(NamedTuple):
     """Buffers for one row's heavy entries, with scaled values."""
 
     columns: Array
@@ -65,7 +65,7 @@ class Entries(NamedTuple):
     values: Array
 
 
-class Runs(NamedTuple):
+class PostingRuns(NamedTuple):
     """The postings to follow for one left row: where each run starts, how long it is, and the row's own value."""
 
     starts: Array
@@ -102,7 +102,9 @@ class HeavyPostings:
         )
         # A column that many rows fill, such as a genre, tells few of them apart. It counts as some levels lighter.
         penalties = 2 * np.log2(np.maximum(right.column_counts * _WIDESPREAD / len(right), 1))
-        _sort_postings(self._right, np.tile(penalties.astype(np.uint8), 2), Entries(*self._buffers()), self._impacts)
+        _sort_postings(
+            self._right, np.tile(penalties.astype(np.uint8), 2), HeavyEntries(*self._buffers()), self._impacts
+        )
         self._scratch = threading.local()
 
     def _buffers(self) -> list[Array]:
@@ -112,14 +114,14 @@ class HeavyPostings:
         """`wanted` right rows for each of `rows`, padded at the end with -1."""
         if not hasattr(self._scratch, "sums"):
             self._scratch.sums = np.zeros(len(self._right.scales), np.uint8)
-        entries, runs, sums = Entries(*self._buffers()), Runs(*self._buffers()), self._scratch.sums
+        entries, runs, sums = HeavyEntries(*self._buffers()), PostingRuns(*self._buffers()), self._scratch.sums
         found = np.empty((len(rows), wanted), np.int32)
         _candidates(rows, self._left, self._impacts, self._right.along_mean, budget, entries, runs, sums, found)
         return found
 
 
 @kernel
-def _heavy_entries(side: ScaledRows, row: int, ends: Array, entries: Entries) -> int:
+def _heavy_entries(side: ScaledRows, row: int, ends: Array, entries: HeavyEntries) -> int:
     """Fill `entries`, ask for their columns' `ends` to be fetched, and return how many there are."""
     size = np.uint64(0)
     for at in range(np.uint64(side.starts[row]), np.uint64(side.starts[row + 1])):
@@ -142,7 +144,7 @@ def _product_at(level: float) -> float:
 
 
 @kernel
-def _sort_postings(side: ScaledRows, penalties: Array, entries: Entries, impacts: Impacts) -> None:
+def _sort_postings(side: ScaledRows, penalties: Array, entries: HeavyEntries, impacts: Impacts) -> None:
     """A counting sort: one pass counts, the other places. Until it is done, `ends` holds each level's cursor."""
     ends, starts = impacts.ends, impacts.starts
     for placing in (False, True):
@@ -173,7 +175,7 @@ def _place_cursors(impacts: Impacts) -> None:
 @kernel
 def _candidates(
     rows: Array, left: ScaledRows, impacts: Impacts, along_mean: Array, budget: int,
-    entries: Entries, runs: Runs, sums: Array, found: Array,
+    entries: HeavyEntries, runs: PostingRuns, sums: Array, found: Array,
 ) -> None:  # fmt: skip
     """`sums` has a place for each right row, and holds zeros between left rows."""
     room, wanted = budget + len(runs.starts) + 1, found.shape[1]  # each run's length is rounded up
@@ -219,7 +221,7 @@ def _keep_best(listed: Array, totals: Array, counts: Array, found: Array) -> Non
 
 
 @kernel
-def _count_products(entries: Entries, size: int, ends: Array, used_up: Array, curve: Array) -> None:
+def _count_products(entries: HeavyEntries, size: int, ends: Array, used_up: Array, curve: Array) -> None:
     """Put in `curve` how many of the entries' products with their postings lie at each level or above."""
     curve[:], used_up[:] = 0, 0
     for at in range(size):
@@ -245,7 +247,7 @@ def _level_for(count: float, curve: Array) -> float:
 
 
 @kernel
-def _choose_runs(entries: Entries, size: int, levels: float, impacts: Impacts, runs: Runs) -> int:
+def _choose_runs(entries: HeavyEntries, size: int, levels: float, impacts: Impacts, runs: PostingRuns) -> int:
     """Fill `runs` with the postings whose products lie within so many levels. Returns the number of runs."""
     count, whole = 0, int(levels)
     for at in range(size):
@@ -262,7 +264,7 @@ def _choose_runs(entries: Entries, size: int, levels: float, impacts: Impacts, r
 
 
 @kernel
-def _follow(runs: Runs, count: int, unit: float, impacts: Impacts, high: int, sums: Array, listed: Array) -> int:
+def _follow(runs: PostingRuns, count: int, unit: float, impacts: Impacts, high: int, sums: Array, listed: Array) -> int:
     """Add up the products, and list a row whenever its sum is `high` or more. Returns the length of the list."""
     postings, length = impacts.postings, np.uint64(0)
     for run in range(count):
@@ -280,7 +282,7 @@ def _follow(runs: Runs, count: int, unit: float, impacts: Impacts, high: int, su
 
 
 @kernel
-def _clear(runs: Runs, count: int, impacts: Impacts, budget: int, sums: Array) -> None:
+def _clear(runs: PostingRuns, count: int, impacts: Impacts, budget: int, sums: Array) -> None:
     """Zero the sums: all at once, or if they far outnumber the postings, only those that were touched."""
     if len(sums) < _WIPED_PER_POSTING * budget:
         sums[:] = 0

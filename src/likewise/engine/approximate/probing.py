@@ -6,8 +6,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array, nothing_dense, starts_of
-from likewise.engine.approximate.cells import Cells
-from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
+from likewise.engine.approximate.cells import IvfCells
+from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, PairSearch
 from likewise.engine.exact.dense import DenseProducts
 from likewise.engine.exact.lanes import Lanes
 from likewise.engine.exact.selection import Selection
@@ -19,7 +19,7 @@ from likewise.parallel import check_wanted, in_order
 _VISITORS_PER_TASK = 1 << 14
 
 
-def probed(search: Search, cells: Cells, probes: int, k: int, known: Hits, threads: int | None) -> Hits:
+def probed(search: PairSearch, cells: IvfCells, probes: int, k: int, known: Hits, threads: int | None) -> Hits:
     """Each row's k best among its `known` results and its nearest cells. In a self-join, a pair serves both rows."""
     nearest = cells.nearest(search.right if search.self_join else search.left, np.arange(len(search.left)), probes)
     homes = nearest[:, 0] if search.self_join else cells.nearest(search.right, np.arange(len(search.right)), 1)[:, 0]
@@ -44,7 +44,10 @@ def probed(search: Search, cells: Cells, probes: int, k: int, known: Hits, threa
         # The cell's members are the plan's left rows, and the rows that probe the cell are its right rows.
         left = search.right.take(members)
         right = replace(search.left, dense=nothing_dense(len(search.left))).take(visitors)
-        plan, waiting = Lanes(Search(left, right, visitors is members), 1, products.between(left.dense, visitors)), []
+        plan, waiting = (
+            Lanes(PairSearch(left, right, visitors is members), 1, products.between(left.dense, visitors)),
+            [],
+        )
         own, theirs = member_thresholds[members], thresholds[visitors]
         for start in range(0, len(members), plan.rows_at_once):
             check_wanted()
@@ -72,10 +75,10 @@ def probed(search: Search, cells: Cells, probes: int, k: int, known: Hits, threa
     with threadpool_limits(1, "blas"), progress("Comparing", 1) as report:
         for done, _ in zip(pairs, in_order(work, tasks, threads), strict=True):
             report(done / pairs[-1])
-    return merged(selection.result(), known, k)
+    return best_of_both(selection.result(), known, k)
 
 
-def merged(first: Hits, second: Hits, k: int) -> Hits:
+def best_of_both(first: Hits, second: Hits, k: int) -> Hits:
     """Each row's k best from two results, which may share pairs."""
     if not len(second.rows):
         return first

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.engine.approximate.cells import Cells
+from likewise.engine.approximate.cells import IvfCells
 from likewise.engine.approximate.costs import Costs
 from likewise.engine.approximate.following import PostingsSearch, rare_postings
 from likewise.engine.approximate.heavy_postings import HeavyPostings
-from likewise.engine.approximate.probing import merged, probed
+from likewise.engine.approximate.probing import best_of_both, probed
 from likewise.engine.approximate.screening import Screen
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.exact.join import k_best, wants_gpu
 from likewise.engine.rows import Hits
 from likewise.errors import missing_extra
@@ -32,7 +32,7 @@ _POOR = 0.75  # under this recall at the first try, the rare columns are also tr
 _FEW_PROBES, _SMALL_SHARE = 1, 0.02  # cells are tried only if a search this narrow would pay
 
 
-def approximately_best(search: Search, k: int | None, recall: float, threads: int | None) -> Hits:
+def approximately_best(search: PairSearch, k: int | None, recall: float, threads: int | None) -> Hits:
     """As `k_best`. The search widens until it finds `recall` of a sample's true results, or until exact is cheaper."""
     rows, planner = counted(len(search.left), "row"), None
     is_large = len(search.left) > 4 * _SAMPLE and search.left.max_norm and search.right.max_norm
@@ -52,7 +52,7 @@ def approximately_best(search: Search, k: int | None, recall: float, threads: in
     return k_best(search, k, threads, could_approximate=False)
 
 
-class _Plan(NamedTuple):
+class _Strategy(NamedTuple):
     """How far to search the heavy postings and the cells. Either may be left out."""
 
     cost: float
@@ -65,7 +65,7 @@ class _Plan(NamedTuple):
 class _Planner:
     """Tries both methods on a sample. `truth` is None if neither could pay."""
 
-    def __init__(self, search: Search, k: int, threads: int | None) -> None:
+    def __init__(self, search: PairSearch, k: int, threads: int | None) -> None:
         self._search, self._k, self._threads, self._costs = search, k, threads, Costs(search, k)
         self.truth: Hits | None = None
         self.lacks_faiss = False
@@ -80,10 +80,7 @@ class _Planner:
                 postings = pool.submit(HeavyPostings, search.left, search.right)
                 if thread_count(threads) == 1:
                     postings.result()
-                self.truth, screen = (
-                    self._ground_truth(),
-                    Screen(search.left, search.right),
-                )
+                self.truth, screen = self._ground_truth(), Screen(search.left, search.right)
             self._postings = PostingsSearch(search, screen, postings.result(), k, threads)
         elif least < self._limit:
             self.truth = self._ground_truth()
@@ -96,20 +93,20 @@ class _Planner:
         return ground_truth(np.arange(len(self._search.left)), exact)
 
     @cached_property
-    def _cells(self) -> Cells:
-        return Cells(self._search, self._threads)
+    def _cells(self) -> IvfCells:
+        return IvfCells(self._search, self._threads)
 
     @cached_property
     def _probes_needed(self) -> tuple[Array, Array]:
         assert self.truth
         return self._cells.probes_needed(self.truth)
 
-    def cheapest(self, goal: float) -> _Plan | None:
+    def cheapest(self, goal: float) -> _Strategy | None:
         """The cheapest plan that meets the goal on the sample, or None if that is an exact search."""
         assert self.truth
-        best = _Plan(self._limit)
+        best = _Strategy(self._limit)
         if self._search.left.dense.shape[1] or not self._postings:
-            best = self._with_cells(_Plan(0), Hits.joined([]), goal, best)
+            best = self._with_cells(_Strategy(0), Hits.joined([]), goal, best)
         if self._postings and self._costs.postings(1) < best.cost:
             found = self._postings.trial(self.truth, 1)
             if measured_recall(found, self.truth)[0] < min(_POOR, goal) and (rare := rare_postings(self._search)):
@@ -118,12 +115,12 @@ class _Planner:
             best = self._widened(self._postings, found, 1, goal, best)
         return best if best.postings or best.probes else None
 
-    def _widened(self, postings: PostingsSearch, found: Hits, effort: float, goal: float, best: _Plan) -> _Plan:
+    def _widened(self, postings: PostingsSearch, found: Hits, effort: float, goal: float, best: _Strategy) -> _Strategy:
         """The cheapest of `best` and the plans with these postings. They have `found` that much at this effort."""
         assert self.truth
         while True:
             least = measured_recall(found, self.truth)[0]
-            plan = _Plan(self._costs.postings(effort, postings.rare_only), postings, effort, 0, least)
+            plan = _Strategy(self._costs.postings(effort, postings.rare_only), postings, effort, 0, least)
             if least >= goal:
                 return plan if plan.cost < best.cost else best
             # Misses fall about in step with the effort. A shorter step costs a trial, and a longer one the whole run.
@@ -135,7 +132,7 @@ class _Planner:
                 return best
             found = postings.trial(self.truth, effort)
 
-    def _with_cells(self, plan: _Plan, found: Hits, goal: float, best: _Plan) -> _Plan:
+    def _with_cells(self, plan: _Strategy, found: Hits, goal: float, best: _Strategy) -> _Strategy:
         """The plan with just enough probes to add to what it `found`, if that is cheaper than `best`."""
         if plan.cost + self._least_for_cells >= best.cost:
             return best
@@ -146,13 +143,13 @@ class _Planner:
         truth, (needed, shares) = self.truth, self._probes_needed
 
         def recall_with(probes: int) -> float:
-            return measured_recall(merged(truth.where(needed <= probes), found, self._k), truth)[0]
+            return measured_recall(best_of_both(truth.where(needed <= probes), found, self._k), truth)[0]
 
         probes = bisect_left(range(self._cells.count), goal, lo=1, key=recall_with)
         cost = plan.cost + self._costs.cells(probes, shares[probes])
         return plan._replace(cost=cost, probes=probes, recall=recall_with(probes)) if cost < best.cost else best
 
-    def run(self, plan: _Plan) -> Hits:
+    def run(self, plan: _Strategy) -> Hits:
         """The results for all rows."""
         hits = plan.postings.all_rows(plan.effort) if plan.postings else Hits.joined([])
         return probed(self._search, self._cells, plan.probes, self._k, hits, self._threads) if plan.probes else hits

@@ -20,7 +20,7 @@ BATCH_SIZE = 2048
 
 
 @dataclass(frozen=True)
-class Search:
+class PairSearch:
     """Two sides to join. In a self-join they are the same items, and each pair is visited once."""
 
     left: Rows
@@ -36,15 +36,15 @@ class Search:
         allowed = rows != others if self.self_join else np.ones(len(rows), bool)
         return allowed & self.rule(rows, others) if self.rule else allowed
 
-    def of_left(self, chosen: Array) -> Search:
+    def of_left(self, chosen: Array) -> PairSearch:
         """This search for only these left rows, renumbered from 0."""
         rule: PairRule = lambda rows, others: self.allows(chosen[rows], others)  # noqa: E731
-        return Search(self.left.take(chosen), self.right, False, self.min_score, rule)
+        return PairSearch(self.left.take(chosen), self.right, False, self.min_score, rule)
 
-    def of_right(self, chosen: Array) -> Search:
+    def of_right(self, chosen: Array) -> PairSearch:
         """This search against only these right rows, renumbered from 0."""
         rule: PairRule = lambda rows, others: self.allows(rows, chosen[others])  # noqa: E731
-        return Search(self.left, self.right.take(chosen), False, self.min_score, rule)
+        return PairSearch(self.left, self.right.take(chosen), False, self.min_score, rule)
 
     @cached_property
     def products_by_column(self) -> Array:
@@ -76,9 +76,9 @@ class Search:
         return self.threshold(np.where(self.left.lengths > 0, self.min_score, np.inf))
 
 
-def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> Search:
+def search_of(left: Rows, right: Rows | None, min_score: float | None, rule: PairRule | None) -> PairSearch:
     """Without `right`, the search is a self-join."""
-    return Search(left.on_left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
+    return PairSearch(left.on_left, left if right is None else right, right is None, max(min_score or 0.0, 0.0), rule)
 
 
 class Candidates(NamedTuple):
@@ -109,7 +109,7 @@ class Prices(NamedTuple):
     sift: Callable[[Hits], Hits]
 
 
-class Plan(Protocol):
+class CandidatePlan(Protocol):
     """Generates the candidate pairs for a range of left rows."""
 
     rows_at_once: int

@@ -10,7 +10,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array
-from likewise.engine.exact.candidates import Candidates, PairRule, Plan, Prices, Search, search_of
+from likewise.engine.exact.candidates import CandidatePlan, Candidates, PairRule, PairSearch, Prices, search_of
 from likewise.engine.exact.dense import DENSE_CYCLES, USES_BLAS
 from likewise.engine.exact.lanes import Lanes, lanes_cost
 from likewise.engine.exact.postings import BUILDING_CYCLES, PostingsWalk, cheapest_cut, unpruned_cost
@@ -80,7 +80,7 @@ def nearest_both_ways(
     return Hits(rows, others - size, scores).where(rows < size), Hits(rows - size, others, scores).where(rows >= size)
 
 
-def k_best(search: Search, k: int | None, threads: int | None, could_approximate: bool = True) -> Hits:
+def k_best(search: PairSearch, k: int | None, threads: int | None, could_approximate: bool = True) -> Hits:
     """As `nearest`. In a large search, thresholds start from estimates. Rows whose estimate was too high are redone."""
     if hits := _select_on_gpu(search, k, threads):
         return hits
@@ -103,14 +103,14 @@ def k_best(search: Search, k: int | None, threads: int | None, could_approximate
     return hits.where(by_row(hits.rows))
 
 
-def _common_floor(search: Search, k: int, threads: int | None) -> float:
+def _common_floor(search: PairSearch, k: int, threads: int | None) -> float:
     """A score that the k-th best of nearly all rows meets, from a sample of the left rows."""
     sample = np.random.default_rng(0).choice(len(search.left), min(_FLOOR_ROWS, len(search.left)), replace=False)
     scores = _select(search.of_left(np.sort(sample)), k, threads, lambda done: None).scores_at(k, len(sample))
     return float(np.quantile(scores, _UNDER_FLOOR, method="lower"))
 
 
-def _estimated_minimums(search: Search, k: int, threads: int | None, report: Report) -> Array:
+def _estimated_minimums(search: PairSearch, k: int, threads: int | None, report: Report) -> Array:
     """For each row, a score that its k-th best meets about 99 times in 100, from a sample of the right rows."""
     size, expected = len(search.right), k / _SAMPLED
     sample = np.sort(np.random.default_rng(0).choice(size, size // _SAMPLED, replace=False))
@@ -118,7 +118,9 @@ def _estimated_minimums(search: Search, k: int, threads: int | None, report: Rep
     return _select(search.of_right(sample), rank, threads, report).scores_at(rank, len(search.left))
 
 
-def _select(search: Search, k: int | None, threads: int | None, report: Report, minimums: Array | None = None) -> Hits:
+def _select(
+    search: PairSearch, k: int | None, threads: int | None, report: Report, minimums: Array | None = None
+) -> Hits:
     """Each row's top k. Pairs under their row's minimum may be missed."""
     selection = _selection(search, k, threads, minimums)
 
@@ -130,7 +132,9 @@ def _select(search: Search, k: int | None, threads: int | None, report: Report, 
     return selection.result()
 
 
-def _select_on_gpu(search: Search, k: int | None, threads: int | None, minimums: Array | None = None) -> Hits | None:
+def _select_on_gpu(
+    search: PairSearch, k: int | None, threads: int | None, minimums: Array | None = None
+) -> Hits | None:
     """As `_select`. None if the search is left to the CPU."""
     if wants_gpu(search, threads):
         with or_on_cpu(search.left.device), _progress() as report:
@@ -144,7 +148,7 @@ def _select_on_gpu(search: Search, k: int | None, threads: int | None, minimums:
     return None
 
 
-def _selection(search: Search, k: int | None, threads: int | None, minimums: Array | None) -> Selection:
+def _selection(search: PairSearch, k: int | None, threads: int | None, minimums: Array | None) -> Selection:
     selection = Selection(search, min(k or len(search.right), len(search.right)) or 1, threads)
     if minimums is not None:
         np.maximum(selection.thresholds, search.threshold(minimums), out=selection.thresholds)
@@ -180,7 +184,7 @@ def pairs_above(
         yield from (hits for hits in batches if len(hits.rows))
 
 
-def pairs_above_prices(search: Search, left: Array, right: Array, prices: Prices, threads: int | None) -> Hits:
+def pairs_above_prices(search: PairSearch, left: Array, right: Array, prices: Prices, threads: int | None) -> Hits:
     """The pairs that `prices` keeps. `left` and `right` give the position in `prices` of each of the search's rows."""
     thresholds, other_asked = search.initial_thresholds(), prices.asked[right]
 
@@ -205,12 +209,12 @@ def pairs_above_prices(search: Search, left: Array, right: Array, prices: Prices
         return Hits.joined(list(_run(search, thresholds, sift, threads, report)))
 
 
-def can_prune(search: Search) -> bool:
+def can_prune(search: PairSearch) -> bool:
     """Whether the minimum score is high enough to skip pairs by."""
     return search.min_score >= _PRUNE_FROM * search.left.max_norm * search.right.max_norm
 
 
-def choose_plan(search: Search, threads: int | None) -> Plan:
+def choose_plan(search: PairSearch, threads: int | None) -> CandidatePlan:
     """The plan that should be quickest. The choice never changes a result."""
     if not search.left.dense.shape[1]:
         cost = lanes_cost(search)
@@ -223,7 +227,7 @@ def choose_plan(search: Search, threads: int | None) -> Plan:
     return Lanes(search, threads)
 
 
-def wants_gpu(search: Search, threads: int | None) -> bool:
+def wants_gpu(search: PairSearch, threads: int | None) -> bool:
     """Whether the GPU is asked for, or should be quicker. The choice never changes a result."""
     device, sides = search.left.device, (search.left, search.right)
     if device == "cpu" or not all(side.max_norm for side in sides):
@@ -234,13 +238,13 @@ def wants_gpu(search: Search, threads: int | None) -> bool:
     on_gpu = gpu_seconds(pairs, sum(side.sparse.nnz + side.dense.size for side in sides))
     cycles = on_gpu * _CYCLES_A_SECOND * thread_count(threads)
     samples = [side.take(slice(0, None, len(side) // _COSTED_ROWS + 1)) for side in sides]
-    sample = Search(samples[0], samples[1].take(slice(1, None)) if search.self_join else samples[1], False)
+    sample = PairSearch(samples[0], samples[1].take(slice(1, None)) if search.self_join else samples[1], False)
     if unpruned_cycles(sample) * pairs / (len(sample.left) * len(sample.right)) < cycles:
         return False
     return bool(search.left.dense.shape[1]) or not can_prune(search) or cheapest_cut(search)[0] > cycles
 
 
-def unpruned_cycles(search: Search) -> float:
+def unpruned_cycles(search: PairSearch) -> float:
     """About how many processor cycles the quickest plan takes, if it prunes nothing."""
     if width := search.left.dense.shape[1]:
         pairs = len(search.left) * len(search.right) / (1 + search.self_join)
@@ -249,7 +253,7 @@ def unpruned_cycles(search: Search) -> float:
 
 
 def _run(
-    search: Search,
+    search: PairSearch,
     thresholds: Array,
     take: Callable[[Iterator[Candidates]], Result],
     threads: int | None,

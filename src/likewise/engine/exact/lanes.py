@@ -19,8 +19,15 @@ import numpy as np
 from likewise.arrays import Array, sparse_rows
 from likewise.compiled import inner, kernel
 from likewise.engine.exact import simd
-from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
-from likewise.engine.exact.columns import RIGHT_LENGTH, STEP, SplitRows, common_columns, sorted_columns, split_rows
+from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, PairSearch
+from likewise.engine.exact.column_classes import (
+    RIGHT_LENGTH,
+    STEP,
+    SplitRows,
+    common_columns,
+    sorted_columns,
+    split_rows,
+)
 from likewise.engine.exact.dense import DenseProducts
 from likewise.engine.exact.simd import LANES, PANEL
 from likewise.parallel import in_order
@@ -35,7 +42,7 @@ _LARGEST_VALUE, _LONGEST_ROW = 65280.0, 4.0
 _UNIT, _SLACK, _WIDTH, _DENSE_SLACK, _INVERSE_MASS, _THRESHOLD, _HIGH = range(7)
 
 
-class Postings(NamedTuple):
+class RarePostings(NamedTuple):
     """For each rare column, the right rows that fill it, in order."""
 
     starts: Array
@@ -43,7 +50,7 @@ class Postings(NamedTuple):
     values: Array
 
 
-class Tile(NamedTuple):
+class TileSums(NamedTuple):
     """For some right rows and all lanes: the sums of the rare columns, and the dense products if there are any."""
 
     rare: Array
@@ -51,7 +58,7 @@ class Tile(NamedTuple):
     coarse: Array  # see `_read_thresholds`
 
 
-def lanes_cost(search: Search) -> float:
+def lanes_cost(search: PairSearch) -> float:
     """About how many processor cycles this plan takes."""
     common, products = common_columns(search), search.products_by_column
     per_panel = 60.0 * len(search.right) + 5.0 * search.right.column_counts[common].sum()
@@ -64,7 +71,7 @@ class Lanes:
 
     rows_at_once = PANEL
 
-    def __init__(self, search: Search, threads: int | None, dense: DenseProducts | None = None) -> None:
+    def __init__(self, search: PairSearch, threads: int | None, dense: DenseProducts | None = None) -> None:
         self._search, columns = search, sorted_columns(search)
         sides = [search.right] if search.left is search.right else [search.right, search.left]
         split = list(in_order(lambda rows: split_rows(rows, columns), sides, threads))
@@ -75,7 +82,7 @@ class Lanes:
         self._sums = np.uint16 if self._in_bytes else np.float32
         rare = self._right.rare_values, self._right.rare_columns, self._right.rare_starts
         by_column = sparse_rows(*rare, len(columns.places)).tocsc()
-        self._postings = Postings(by_column.indptr.astype(np.int64), by_column.indices, by_column.data)
+        self._postings = RarePostings(by_column.indptr.astype(np.int64), by_column.indices, by_column.data)
         self._dense = dense or DenseProducts(search.left.dense, search.right.dense)
         self._scratch = threading.local()
 
@@ -83,7 +90,7 @@ class Lanes:
         search, left, right, has_dense = self._search, self._left, self._right, self._search.left.dense.shape[1] > 0
         if not hasattr(self._scratch, "tile"):
             dense = simd.aligned_zeros(_DENSE_TILE * PANEL * has_dense, np.float32)
-            self._scratch.tile = Tile(
+            self._scratch.tile = TileSums(
                 simd.aligned_zeros(TILE * PANEL, self._sums), dense, simd.aligned_zeros(3 * PANEL, np.uint16)
             )
             self._scratch.found = Candidates.empty(TILE * PANEL + BATCH_SIZE)
@@ -145,7 +152,14 @@ def _lay_out(left: SplitRows, start: int, stop: int, in_bytes: bool, table: Arra
 
 @inner
 def _add_rare(
-    left: SplitRows, start: int, stop: int, panel: Array, cursors: Array, postings: Postings, begin: int, tile: Array
+    left: SplitRows,
+    start: int,
+    stop: int,
+    panel: Array,
+    cursors: Array,
+    postings: RarePostings,
+    begin: int,
+    tile: Array,
 ) -> None:
     """Add the rare columns' products for the right rows from `begin` on to the tile, moving the cursors before them."""
     rows, values, first = postings.rows, postings.values, left.rare_starts[start]
@@ -199,8 +213,8 @@ def _read_thresholds(
 @kernel
 def _sweep(
     left: SplitRows, start: int, stop: int, table: Array, panel: Array, cursors: Array,
-    right: SplitRows, values: Array, postings: Postings, limit: int, position: int, self_join: bool,
-    thresholds: Array, right_thresholds: Array, tile: Tile, found: Candidates,
+    right: SplitRows, values: Array, postings: RarePostings, limit: int, position: int, self_join: bool,
+    thresholds: Array, right_thresholds: Array, tile: TileSums, found: Candidates,
 ) -> tuple[int, int]:  # fmt: skip
     """Score whole tiles down to `limit` or a full batch. Return the position reached and the number of candidates.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Hits, Rows, all_scores
 from likewise.warming import loaded_kernels
 
@@ -12,7 +12,7 @@ _CELLS_AT_ONCE = 2_000_000
 _PAIRS_AT_ONCE = 20_000
 
 
-def is_quicker(search: Search) -> bool:
+def is_quicker(search: PairSearch) -> bool:
     """Whether to search this way."""
     if search.left.device == "cuda":
         return False
@@ -37,7 +37,7 @@ def pair_scores(rows: Rows, first: Array, second: Array, threads: int | None) ->
     return scores
 
 
-def plain_hits(search: Search, k: int | None, each_pair_once: bool = False) -> Hits:
+def plain_hits(search: PairSearch, k: int | None, each_pair_once: bool = False) -> Hits:
     """As `join.nearest`; or with `each_pair_once`, as `join.pairs_above`."""
     found, step = [], _CELLS_AT_ONCE // max(*search.right.sparse.shape, 1) + 1
     for start in range(0, len(search.left), step):

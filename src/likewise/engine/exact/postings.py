@@ -15,7 +15,7 @@ import numpy as np
 from likewise.arrays import Array
 from likewise.compiled import kernel
 from likewise.engine.exact import simd
-from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, Search
+from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, PairSearch
 from likewise.engine.exact.prefixes import Entries, bands_of, postings, prefixes
 from likewise.engine.rescoring import score_pairs
 
@@ -35,17 +35,17 @@ class Scratch(NamedTuple):
     touched: Array
 
 
-def unpruned_cost(search: Search) -> float:
+def unpruned_cost(search: PairSearch) -> float:
     """About how many processor cycles it takes to follow every posting."""
     return _POSTING_CYCLES * float(search.products_by_column.sum())
 
 
-def cheapest_cut(search: Search) -> tuple[float, float]:
+def cheapest_cut(search: PairSearch) -> tuple[float, float]:
     """About how many processor cycles a pruned walk takes, and the cut for that. Samples of both sides are walked."""
     steps = len(search.left) // _SAMPLED_LEFT + 1, len(search.right) // _SAMPLED_RIGHT + 1
     left, right = search.left.take(slice(0, None, steps[0])), search.right.take(slice(1 % steps[1], None, steps[1]))
     cuts = [_target(search) * share for share in _CUT_SHARES]
-    walk = PostingsWalk(Search(left, right, False, search.min_score), cuts[-1], bands=bands_of(search))
+    walk = PostingsWalk(PairSearch(left, right, False, search.min_score), cuts[-1], bands=bands_of(search))
     pair_cycles: float = (_PAIR_CYCLES + 4 * right.sparse.nnz / len(right)) / (1 + search.self_join)
 
     def cost(cut: float) -> float:
@@ -55,7 +55,7 @@ def cheapest_cut(search: Search) -> tuple[float, float]:
     return min((cost(cut), cut) for cut in cuts)
 
 
-def _target(search: Search) -> float:
+def _target(search: PairSearch) -> float:
     return max(0.0, float(search.threshold(np.array(search.min_score))))
 
 
@@ -64,7 +64,7 @@ class PostingsWalk:
 
     rows_at_once = 512
 
-    def __init__(self, search: Search, cut: float, threads: int | None = 1, bands: Array | None = None) -> None:
+    def __init__(self, search: PairSearch, cut: float, threads: int | None = 1, bands: Array | None = None) -> None:
         self._search, self._scratch, self._cut, self._target = search, threading.local(), cut, _target(search)
         left, right, bands = search.left, search.right, bands_of(search) if bands is None else bands
         others = prefixes(right, bands, cut / (left.max_norm or 1), threads)

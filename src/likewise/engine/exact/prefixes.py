@@ -9,7 +9,7 @@ import numpy as np
 
 from likewise.arrays import Array, row_blocks, starts_of
 from likewise.compiled import kernel
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Rows
 from likewise.parallel import in_order
 
@@ -25,7 +25,7 @@ class Entries(NamedTuple):
     entries: Array
 
 
-def bands_of(search: Search) -> Array:
+def bands_of(search: PairSearch) -> Array:
     """Each column's band, from 0 for the commonest. Those that can add to no score get _BANDS."""
     left, right = search.left.column_counts, search.right.column_counts
     counts = (left + right) * ((left > 0) & (right > (search.left is search.right)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from likewise.arrays import Array
 from likewise.compiled import kernel
-from likewise.engine.exact.candidates import Candidates, Search
+from likewise.engine.exact.candidates import Candidates, PairSearch
 from likewise.engine.exact.heaps import replace_least
 from likewise.engine.rescoring import best_of_each, by_row, score_pairs
 from likewise.engine.rows import Hits
@@ -16,7 +16,7 @@ _HEAP_CELLS = 1 << 26
 _MIN_CAPACITY = 1 << 22
 
 
-def rescored(search: Search, rows: Array, others: Array, threads: int | None = 1) -> Hits:
+def rescored(search: PairSearch, rows: Array, others: Array, threads: int | None = 1) -> Hits:
     """The given pairs that are hits, with their scores, grouped by row."""
     order = by_row(rows)
     rows, others = rows[order], others[order]
@@ -28,7 +28,7 @@ def rescored(search: Search, rows: Array, others: Array, threads: int | None = 1
 class Selection:
     """A thread-safe top k. A pair whose upper bound is under a row's threshold is not in that row's top k."""
 
-    def __init__(self, search: Search, k: int, threads: int | None) -> None:
+    def __init__(self, search: PairSearch, k: int, threads: int | None) -> None:
         self._search, self._k, self._threads = search, k, threads
         self.thresholds = search.initial_thresholds()
         size = len(search.left)
@@ -91,7 +91,7 @@ def _admit(
     candidates: Candidates, self_join: bool, tolerance: tuple[float, float, float], ceiling: float,
     heaps: Array, thresholds: Array, held: Hits, count: int,
 ) -> int:  # fmt: skip
-    """Each row's min-heap holds its k largest lower bounds. The root sets the threshold, as in `Search.threshold`.
+    """Each row's min-heap holds its k largest lower bounds. The root sets the threshold, as in `PairSearch.threshold`.
 
     Pairs that meet their threshold are added to the `count` that are `held`. Returns the new count.
     """

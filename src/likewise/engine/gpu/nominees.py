@@ -6,7 +6,7 @@ import cupy
 import numpy as np
 
 from likewise.arrays import Array, reciprocal
-from likewise.engine.exact.candidates import Candidates, Search
+from likewise.engine.exact.candidates import Candidates, PairSearch
 from likewise.engine.gpu.kernels import raise_floors
 from likewise.engine.gpu.tiles import DeviceArray
 from likewise.engine.rows import Rows
@@ -15,7 +15,7 @@ _FEWEST_GROUPS, _THREADS, _DOWNLOADED_AT_ONCE = 64, 128, 1 << 20
 _TINY = float(np.finfo(np.float32).tiny)
 
 
-def group_count(search: Search, k: int | None) -> int:
+def group_count(search: PairSearch, k: int | None) -> int:
     """Into how many groups a row's partners fall. There are none if nearly all pairs are wanted."""
     return max(_FEWEST_GROUPS, 1 << (2 * k - 1).bit_length()) if k and 2 * k < len(search.right) else 0
 
@@ -46,7 +46,13 @@ class Nominees:
     """
 
     def __init__(
-        self, search: Search, k: int | None, thresholds: Array, both_rows: bool, errors: tuple[float, float], size: int
+        self,
+        search: PairSearch,
+        k: int | None,
+        thresholds: Array,
+        both_rows: bool,
+        errors: tuple[float, float],
+        size: int,
     ) -> None:
         """`thresholds` are the left rows', and with `both_rows` the right rows' too. A tile has `size` rows."""
         self._search, self._k, self._both_rows, self._errors = search, k, both_rows, errors

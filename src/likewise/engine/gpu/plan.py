@@ -7,7 +7,7 @@ import cupy
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.engine.exact.candidates import Candidates, Search
+from likewise.engine.exact.candidates import Candidates, PairSearch
 from likewise.engine.gpu import kernels
 from likewise.engine.gpu.choice import card, say_once
 from likewise.engine.gpu.nominees import Nominees, group_count
@@ -29,7 +29,7 @@ class GpuPlan:
     A self-join gives only pairs with row < other. With a `k`, the thresholds rise to what its k best prove.
     """
 
-    def __init__(self, search: Search, k: int | None, thresholds: Array, report: Callable[[float], None]) -> None:
+    def __init__(self, search: PairSearch, k: int | None, thresholds: Array, report: Callable[[float], None]) -> None:
         self._search, self._report, self._layout = search, report, Layout(search)
         self._rows, self._others = range(search.boundary or len(search.left)), range(search.boundary, len(search.right))
         self._threads, tiles = _sizes(search, self._layout, k)
@@ -102,7 +102,9 @@ class GpuPlan:
 
 
 @contextmanager
-def gpu_plan(search: Search, k: int | None, thresholds: Array, report: Callable[[float], None]) -> Iterator[GpuPlan]:
+def gpu_plan(
+    search: PairSearch, k: int | None, thresholds: Array, report: Callable[[float], None]
+) -> Iterator[GpuPlan]:
     """A plan whose memory goes back to the card afterwards."""
     plan = GpuPlan(search, k, thresholds, report)
     try:
@@ -119,7 +121,7 @@ def free_bytes() -> int:
     return int(min(free, pool.get_limit() - pool.used_bytes()) if pool.get_limit() else free)
 
 
-def _sizes(search: Search, layout: Layout, k: int | None) -> tuple[int, int]:
+def _sizes(search: PairSearch, layout: Layout, k: int | None) -> tuple[int, int]:
     """The threads of a block, and how many tiles the card can hold. Raises MemoryError if not even one small tile."""
     rows = max(len(search.left), len(search.right))
     free = 0.85 * free_bytes() - _BYTES_A_ROW * rows - _BYTES_A_COLUMN * search.left.sparse.shape[1]

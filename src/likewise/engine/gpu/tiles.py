@@ -10,7 +10,7 @@ import cupy
 import numpy as np
 
 from likewise.arrays import Array, reciprocal
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Rows
 
 DeviceArray: TypeAlias = Any
@@ -48,7 +48,7 @@ class Postings(NamedTuple):
 class Layout:
     """Which columns are common in one search, and so how its tiles are made."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: PairSearch) -> None:
         sides = search.left, search.right
         left, right = (_column_shares(side) for side in sides)
         common = np.flatnonzero(left * right >= _COMMON_SHARE**2)

@@ -40,7 +40,7 @@ def _plain(column: pl.Series) -> pl.Series:
 
 
 def _holds_uuids(column: pl.Series) -> bool:
-    """polars drops the mark of a UUID column, so the values must tell."""
+    """Whether the values are UUIDs. polars drops the type's mark, so the values are checked."""
     values = column.drop_nulls()
     if values.is_empty() or not (values.bin.size() == 16).all():
         return False

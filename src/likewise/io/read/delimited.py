@@ -15,7 +15,7 @@ from typing import NamedTuple
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.read.headers import Row, as_header, filled, first_row, frames_under, known, single_header
+from likewise.io.read.header_row import Row, as_header, filled, first_row, frames_under, known, single_header
 from likewise.io.read.streams import Content
 from likewise.io.read.totals import without_totals
 from likewise.notices import log
@@ -28,14 +28,14 @@ _SAMPLE_LINES, _SAMPLE_CHARACTERS = 500, 1 << 20
 
 
 class Dialect(NamedTuple):
-    """How to parse. IMDb's dumps have no quoting, and write an empty cell as \\N."""
+    """The separator and the quoting. IMDb's dumps have no quoting, and write an empty cell as \\N."""
 
     separator: str
     quoted: bool = True
     spaced: bool = False
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     """One way to read a file, with the evidence for it."""
 
     known_names: int
@@ -56,13 +56,13 @@ def sample_of(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
     return sample, chain(sample, lines)
 
 
-def find_layout(sample: list[str], expected: frozenset[str], delimiter: str | None) -> Layout | None:
+def find_layout(sample: list[str], expected: frozenset[str], delimiter: str | None) -> TableLayout | None:
     """The best reading of a file that begins with these lines, or None if they are blank."""
     layout = _best_layout(sample, expected, delimiter)
     return layout and layout._replace(header=as_header(layout.header, _sample_rows(sample, layout.dialect), expected))
 
 
-def _best_layout(sample: list[str], expected: frozenset[str], delimiter: str | None) -> Layout | None:
+def _best_layout(sample: list[str], expected: frozenset[str], delimiter: str | None) -> TableLayout | None:
     hint = re.fullmatch(r'"?sep=(.)"?[,;\s]*', sample[0]) if sample else None
     if hint:
         sample = ["\n", *sample[1:]]
@@ -75,7 +75,7 @@ def _best_layout(sample: list[str], expected: frozenset[str], delimiter: str | N
     first = single_header(_sample_rows(sample, Dialect(padded)), expected)
     if first is None:
         return None
-    single = Layout(known(first[1], expected), 1.0, first, Dialect(padded))
+    single = TableLayout(known(first[1], expected), 1.0, first, Dialect(padded))
     if best is None:
         return single
     if separator or best.known_names or best.header[0] <= first[0]:
@@ -84,7 +84,7 @@ def _best_layout(sample: list[str], expected: frozenset[str], delimiter: str | N
     return single if single.known_names or best.agreement < 0.8 or best.dialect.spaced else best
 
 
-def _as_table(sample: list[str], separator: str, expected: frozenset[str]) -> Layout | None:
+def _as_table(sample: list[str], separator: str, expected: frozenset[str]) -> TableLayout | None:
     dump = separator == "\t" and any(re.search(r"\t\\N\s|^(tconst|nconst|titleId)\t", line) for line in sample)
     dialect = Dialect(separator, quoted=not dump)
     header = first_row(_sample_rows(sample, dialect), expected)
@@ -95,7 +95,7 @@ def _as_table(sample: list[str], separator: str, expected: frozenset[str]) -> La
     header = next((row for row in rows if row[0] == header[0]), header)
     widths = [len(cells) for line, cells in rows if line > header[0] and filled(cells)]
     agreement = widths.count(len(header[1])) / len(widths) if widths else 1.0
-    return Layout(known(header[1], expected), agreement, header, dialect)
+    return TableLayout(known(header[1], expected), agreement, header, dialect)
 
 
 def _sample_rows(sample: list[str], dialect: Dialect) -> list[Row]:
@@ -116,8 +116,8 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
     return frames_under(layout.header, rows, where, nulls)
 
 
-def _unescaped(rows: Iterable[Row], layout: Layout, where: str) -> Iterator[Row]:
-    """A backslash escapes a separator only where that makes a long row fit. Elsewhere it may end a Windows path."""
+def _unescaped(rows: Iterable[Row], layout: TableLayout, where: str) -> Iterator[Row]:
+    """Undo backslash escapes, but only where that makes a long row fit: a backslash may end a Windows path."""
     width, is_first = len(layout.header[1]), True
     for line, cells in rows:
         if len(cells) > width and filled(cells[width:]):

@@ -99,7 +99,7 @@ def _is_pdf(path: Path) -> bool:
 
 
 def _read(path: Path, encoding: str | None) -> str | None:
-    """None for a binary file: one with a zero byte that is no part of a character."""
+    """A file's text, or None for a binary file: one with a zero byte that is no part of a character."""
     try:
         with path.open("rb") as file:
             content = file.read(min(path.stat().st_size, 4 * limits.ITEM_CHARACTERS + 1))

@@ -106,7 +106,7 @@ def _roles(file: Path) -> set[str]:
 
 
 def _is_mainly_tables(tables: list[Path], documents: list[Path], tie_break: Callable[[list[Path]], int]) -> bool:
-    """Notes do not count. Nor does JSON, which beside documents is a site's settings or data."""
+    """Whether tables outnumber documents. Notes such as README are not counted, nor is JSON, which a site uses."""
     tables = [file for file in tables if "table" in _roles(file)]
     documents = [file for file in documents if not _NOTE.match(file.name.lower())]
     if len(tables) == len(documents):
@@ -115,7 +115,7 @@ def _is_mainly_tables(tables: list[Path], documents: list[Path], tie_break: Call
 
 
 def _size(files: list[Path]) -> int:
-    """The size of a PDF or Word file says little about its text, so a table beside its codebook stays a table."""
+    """The total size without PDF and Word files, whose size says little about their text."""
     return sum(file.stat().st_size for file in files if file.is_file() and not needs_extraction(file))
 
 

@@ -25,7 +25,7 @@ def split_front_matter(text: str, path: Path) -> tuple[Fields, str]:
     """The fields, and the rest of the text."""
     text = re.sub(r"\r(?!\n)", "\n", text)
     if fenced := _FENCED.match(text):
-        fields = parsed(fenced[2], fenced[1] == "+++", f"The front matter of {path}")
+        fields = parse_settings(fenced[2], fenced[1] == "+++", f"The front matter of {path}")
         if isinstance(fields, dict) and fenced[1] == "---":
             fields = _with_words(fields, fenced[2])
         if fields is None or isinstance(fields, dict):
@@ -64,7 +64,7 @@ def as_jekyll_reads(fields: Fields) -> Fields:
     return fields
 
 
-def parsed(block: str, is_toml: bool, what: str) -> Any:
+def parse_settings(block: str, is_toml: bool, what: str) -> Any:
     """The value that some TOML or YAML stands for."""
     try:
         return tomllib.loads(block) if is_toml else yaml.safe_load(block)

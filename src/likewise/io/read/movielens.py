@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.read.headers import Row, frames_under
+from likewise.io.read.header_row import Row, frames_under
 from likewise.io.read.streams import Content
 
 _RATINGS = ["userId", "movieId", "rating", "timestamp"]

@@ -17,7 +17,7 @@ class _Builder(ElementTree.TreeBuilder):
         raise ElementTree.ParseError("it declares a document type")
 
 
-def parsed(xml: bytes) -> ElementTree.Element:
+def parse_xml(xml: bytes) -> ElementTree.Element:
     """The root element of a part."""
     return ElementTree.fromstring(xml, ElementTree.XMLParser(target=_Builder()))
 
@@ -51,7 +51,7 @@ def related(archive: zipfile.ZipFile, part: str, kind: str = "") -> dict[str, st
     links = members.get(posixpath.join(folder, "_rels", f"{name}.rels").lower())
     return {
         link.attrib["Id"]: members[path]
-        for link in (parsed(part_bytes(archive, links)) if links else ())
+        for link in (parse_xml(part_bytes(archive, links)) if links else ())
         if link.attrib["Type"].endswith(kind)
         and (path := posixpath.normpath(posixpath.join(folder, unquote(link.attrib["Target"]))).lstrip("/").lower())
         in members

@@ -54,7 +54,7 @@ def read_page(source: str, is_markdown: bool) -> Page:
 
 
 def _apply(change: Callable[[pl.Series], pl.Series], texts: list[str]) -> list[str]:
-    """A call to Polars costs as much as reading a page, so texts with no tag or entity are spared it."""
+    """Apply a change only if some text has a tag or an entity, since a call to polars is slow for one page."""
     return change(pl.Series(texts)).to_list() if any("<" in text or "&" in text for text in texts) else texts
 
 

@@ -7,7 +7,7 @@ from functools import reduce
 
 import polars as pl
 
-from likewise.io.read.packages import parsed, related
+from likewise.io.read.packages import parse_xml, related
 
 # The formats for times that a workbook uses by number, without listing them.
 _BUILT_IN = dict.fromkeys(("18", "19", "20", "21", "45", "47"), "h:mm:ss") | {"46": "[h]:mm:ss"}
@@ -23,7 +23,7 @@ def sheet_cells(archive: zipfile.ZipFile, sheet: str) -> pl.DataFrame:
     `shared` is the place of a cell's text among the workbook's shared strings.
     """
     book = related(archive, "", "officeDocument").popitem()[1]
-    entry = next(each for each in parsed(archive.read(book)).iterfind(".//{*}sheet") if each.get("name") == sheet)
+    entry = next(each for each in parse_xml(archive.read(book)).iterfind(".//{*}sheet") if each.get("name") == sheet)
     key = next(value for name, value in entry.items() if name.endswith("}id"))
     tags = pl.concat(map(_tags, _chunks(archive, related(archive, book, "sheet")[key])))
     letters = {name: reduce(lambda n, c: n * 26 + int(c, 36) - 9, name, 0) for name in tags["letters"].unique() if name}
@@ -91,7 +91,7 @@ def _formats(archive: zipfile.ZipFile, book: str) -> dict[str, str]:
     """The format code of each style."""
     formats = {}
     for part in related(archive, book, "styles").values():
-        styles = parsed(archive.read(part))
+        styles = parse_xml(archive.read(part))
         codes = _BUILT_IN | {
             each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")
         }

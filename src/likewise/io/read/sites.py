@@ -91,7 +91,7 @@ class Sites:
 
 
 def _generator(config: Path, folder: Path) -> str | None:
-    """Many programs have a file named config. A site's has content beside it, and an address or Hugo's templates."""
+    """The generator that a file configures. One named config needs content beside it, and an address or templates."""
     if config.stem != "config":
         return config.stem
     words = set(re.findall(rb"\w+", config.read_bytes().lower()))

@@ -9,8 +9,8 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.formats import HTML, MARKDOWN, call, format_of
-from likewise.io.read.detection import identify
 from likewise.io.read.extraction import extracted
+from likewise.io.read.file_format import identify
 from likewise.io.read.folders import document_files, needs_extraction, partitions_of, tables_and_documents
 from likewise.io.read.folders import table_files as table_files
 from likewise.io.read.objects import frame_from_object

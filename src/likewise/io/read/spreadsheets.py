@@ -12,7 +12,15 @@ import polars as pl
 
 from likewise.errors import LikewiseError, unknown
 from likewise.io.formats import XLSX
-from likewise.io.read.headers import Row, expected_names, filled, find_header, frames_under, is_sentence, single_header
+from likewise.io.read.header_row import (
+    Row,
+    expected_names,
+    filled,
+    find_header,
+    frames_under,
+    is_sentence,
+    single_header,
+)
 from likewise.io.read.number_formats import spelled
 from likewise.io.read.ods_size import check_ods
 from likewise.io.read.packages import check_sizes

@@ -41,7 +41,7 @@ class Opened(NamedTuple):
 
 
 class Content(NamedTuple):
-    """What a reader is given. CSV, JSON and plain text come as `lines`, and CSV with its `delimited.Layout`."""
+    """What a reader is given. CSV, JSON and plain text come as `lines`, and CSV with its `delimited.TableLayout`."""
 
     format: Format
     opened: Opened
@@ -168,7 +168,7 @@ def encoding_of(head: bytes) -> str:
 
 
 def _is_mainly_utf8(content: bytes) -> bool:
-    """chardet rules out UTF-8 for one stray byte, and any other encoding would garble the rest of the text."""
+    """Whether most non-ASCII bytes are valid UTF-8. chardet would rule it out for one stray byte."""
     text = content.decode(errors="ignore")
     return len(text) - len(text.encode("ascii", "ignore")) >= len(content) - len(text.encode())
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from likewise.io.read.headers import USUAL_NAMES, Row, filled, first_row
+from likewise.io.read.header_row import USUAL_NAMES, Row, filled, first_row
 from likewise.notices import log
 
 # Rows pass in blocks, and only the first and the last two are looked at.

@@ -9,7 +9,7 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.formats import CSV, LINES, call
-from likewise.io.read.detection import identify
+from likewise.io.read.file_format import identify
 from likewise.io.read.packages import part_bytes
 from likewise.io.read.streams import READ_ERRORS, Opened, only_member
 from likewise.settings import Settings

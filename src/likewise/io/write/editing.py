@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.read.detection import identify
+from likewise.io.read.file_format import identify
 from likewise.io.read.streams import encoding_of, open_bytes
 from likewise.io.write.writing import check_ids
 from likewise.settings import Settings
@@ -83,7 +83,7 @@ def _header_of(grid: list[list[Any]], columns: Sequence[str]) -> int | None:
 
 
 class _Delimited(_Grid):
-    """It keeps its separator, encoding and line ends."""
+    """A CSV or TSV file, which keeps its separator, encoding and line ends."""
 
     def __init__(self, path: Path, is_new: bool, columns: Sequence[str]) -> None:
         self._encoding, self._end, self._separator = "utf-8", "\n", "\t" if path.suffix.lower() == ".tsv" else ","
@@ -124,7 +124,7 @@ class _Delimited(_Grid):
 
 
 class _Workbook(_Grid):
-    """It keeps its formats, formulas and other sheets."""
+    """An xlsx file, which keeps its formats, formulas and other sheets."""
 
     def __init__(self, path: Path, is_new: bool, columns: Sequence[str]) -> None:
         import openpyxl
@@ -155,7 +155,7 @@ class _Workbook(_Grid):
 
 
 class _JsonLines(Editable):
-    """The lines that do not change stay as they are."""
+    """A JSON Lines file, in which unchanged lines stay as they are."""
 
     def __init__(self, path: Path, is_new: bool, columns: Sequence[str]) -> None:
         self._lines = [] if is_new else [line for line in path.read_bytes().splitlines() if line.strip()]

@@ -13,7 +13,7 @@ from likewise.io.write.source_file import SourceFile
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool) -> None:
-    """polars cannot append to Parquet, so the batches wait on disk."""
+    """Write one Parquet file. polars cannot append to one, so the batches go to temporary files first."""
     with tempfile.TemporaryDirectory(prefix="likewise-") as folder:
         parts = []
         for number, frame in enumerate(frames):

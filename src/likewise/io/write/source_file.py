@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from likewise.errors import LikewiseError
 from likewise.io.formats import UNKNOWN
-from likewise.io.read.detection import identify
+from likewise.io.read.file_format import identify
 from likewise.io.read.streams import Opened, encoding_of, open_bytes, text_lines
 from likewise.notices import silenced
 from likewise.settings import Settings

@@ -10,7 +10,7 @@ from likewise.errors import LikewiseError
 from likewise.io.formats import JSON, JSON_LINES, LINES, UNKNOWN, WRITABLE, XLSX, call
 from likewise.io.read.delimited import parse_rows
 from likewise.io.read.folders import partitions_of
-from likewise.io.read.headers import filled
+from likewise.io.read.header_row import filled
 from likewise.io.read.sources import read_batches, table_files
 from likewise.io.write import json_rows
 from likewise.io.write.source_file import WIDE_ENCODINGS, SourceFile

@@ -132,7 +132,7 @@ def _formulas(cells: pl.Series) -> pl.Series:
 
 
 def check_ids(ids: pl.Series) -> None:
-    """An id is never altered, so one that a spreadsheet would run cannot go into CSV."""
+    """Refuse an id that a spreadsheet would run as a formula. Ids are never escaped, since that changes them."""
     if len(unsafe := ids.filter(_formulas(ids))):
         raise LikewiseError(
             f"A spreadsheet would take the id {unsafe[0]!r} in a CSV file for a formula. Write JSON Lines or "

@@ -72,7 +72,7 @@ def _cells(column: pl.Series) -> pl.Series:
 
 
 def _check_lengths(texts: pl.Series) -> None:
-    """Excel counts UTF-16 code units, so that an emoji is two characters."""
+    """Refuse a text that is too long for a cell. Excel counts UTF-16 code units, so an emoji counts twice."""
     long = texts.filter(texts.str.len_bytes() > _CELL_CHARACTERS)
     if any(len(text.encode("utf-16-le")) > 2 * _CELL_CHARACTERS for text in long):
         raise LikewiseError(

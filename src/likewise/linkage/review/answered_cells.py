@@ -32,7 +32,7 @@ def comparable(records: Records) -> list[str]:
 def cell_columns(header: Sequence[str], sides: Sequence[Records], place: int) -> dict[str, str]:
     """For each column of the left (0) or right (1) side that a file has the cells of, its name in the file."""
     records, found = (sides[0], sides[-1])[place], {}
-    # If one table is on both sides, a column with no twin is the person's own.
+    # With one table, a column with no `other_` twin was added by the reviewer.
     prefixes = _PREFIXES if len(sides) == 1 else [_PREFIXES[place]]
     for name in comparable(records):
         if all(prefix + _name_in_file(name) in header for prefix in prefixes):
@@ -59,13 +59,13 @@ def _name_in_file(name: str) -> str:
 
 
 def _plain(column: pl.Series) -> pl.Series:
-    """One line of text. A quote in front may be the guard against formulas."""
+    """Each cell as one line, without a leading quote, which may have been added to stop a formula."""
     cells = as_text(column).fill_null("").str.replace_all(r"[\s\p{Cc}]+", " ")
     return cells.str.strip_chars_start("' ").str.head(_CHARACTERS).str.strip_chars()
 
 
 def exact_keys(column: pl.Series) -> pl.Series:
-    """The cells, in a spelling that outlasts a spreadsheet or pandas: 007 is 7, and n/a is empty."""
+    """Keys that stay the same when a spreadsheet or pandas saves the cells: 007 is 7, and n/a is empty."""
     cells = _plain(column).str.replace(r"(?i)^(#?n/?a|nan|null|none|<na>)$", "")
     cells = cells.str.replace(r"^(\d{4}-\d\d-\d\d)T", "$1 ").str.replace(r"(:\d\d:\d\d)(\.0+|(\.\d*[1-9])0*)", "$1$3")
     cells = cells.str.replace(r"(:\d\d:\d\d[.\d]*)([+-]\d\d):(\d\d)$", "$1$2$3").str.strip_suffix(" 00:00:00")
@@ -76,7 +76,7 @@ def exact_keys(column: pl.Series) -> pl.Series:
 
 
 def loose_keys(column: pl.Series) -> pl.Series:
-    """What is left of a cell in any format: a date's three numbers in any order, and of other cells nothing."""
+    """Keys for cells that a spreadsheet has reformatted: a date's three numbers, sorted. Others get ''."""
     numbers = _plain(column).str.extract(f"({_DATE})").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
     return numbers.list.eval((pl.element() % 100).sort().cast(pl.String)).list.join(" ").fill_null("")
 

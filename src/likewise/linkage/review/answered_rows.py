@@ -51,7 +51,7 @@ class AnsweredRows:
         sides = self._sides(row)
         own, other = (table.candidates(mention, where) for table, mention in sides)
         is_one_table = self._left is self._right
-        # Two rows with the same cells are the pair, whichever is which.
+        # If exactly two rows have these cells, they are the pair, in either order.
         if not (is_one_table and len(own) == 2 and {*own} == {*other}):
             for (table, mention), found in zip(sides, (own, other), strict=True):
                 if not table.are_copies(found):
@@ -69,7 +69,7 @@ class AnsweredRows:
 
 
 class _Mention(NamedTuple):
-    """One side of one row of a file."""
+    """A reference to a source row: the id and cells on one side of one answer."""
 
     id: str
     named: int | None  # the position of the row that has this id
@@ -79,7 +79,7 @@ class _Mention(NamedTuple):
 
 
 class _Table:
-    """A table, and each mention of one of its rows."""
+    """One source table, with each reference that the file of answers makes to a row of it."""
 
     def __init__(self, records: Records, ids: pl.Series, cells: Mapping[str, pl.Series]) -> None:
         self.records, named = records, _positions(records, ids)
@@ -90,7 +90,7 @@ class _Table:
             self.mentions = _compared(records, ids, named, cells)
         self._renumbers = bool(cells) and may_renumber(records)
         moved = [own.agreement < 1 and bool(own.alike) for own in self.mentions if own.has_cells]
-        # Even for a table with lasting ids, the file may have been made with row numbers.
+        # A file made with row numbers may later be used with an id column, so that is checked too.
         self.has_changed = sum(moved) > (0 if self._renumbers else len(moved) / 2)
 
     def candidates(self, mention: _Mention, where: str) -> Sequence[int]:
@@ -103,7 +103,7 @@ class _Table:
             is_number = pl.Series([mention.id]).cast(pl.Float64, strict=False)[0] is not None
             hint = " If a spreadsheet has changed it, review in an .xlsx file, where ids stay text." * is_number
             raise LikewiseError(f"In {where}, {mention.id!r} is not the id of one row.{hint}")
-        # A row with an id may have been corrected since. If ids count the rows, another may also have taken its place.
+        # A row with an id may have been edited. If the ids count the rows, it may be another row.
         if mention.agreement < (1 if self.records.roles.id is None else 0.5 if self._renumbers else 0):
             raise _changed(where, mention, _GONE)
         return [mention.named]
@@ -131,7 +131,7 @@ def _positions(records: Records, names: pl.Series) -> list[int | None]:
     rest = names.filter(~names.is_in(ids.gather(at).implode())).unique()
     numbers = ids.cast(pl.Float64, strict=False) if len(rest) else ids
     for name, number in zip(rest, rest.cast(pl.Float64, strict=False), strict=True):
-        # It also rounds a long number, and what is left may be the id of another row.
+        # A spreadsheet also rounds long numbers, and the rounded one may be another row's id.
         is_exact = number is not None and abs(number) < 1e11 and "e" not in name.lower()
         if is_exact and len(alike := (numbers == number).arg_true()) == 1:
             found[name] = alike[0]
@@ -141,7 +141,7 @@ def _positions(records: Records, names: pl.Series) -> list[int | None]:
 def _compared(
     records: Records, ids: pl.Series, named: list[int | None], cells: Mapping[str, pl.Series]
 ) -> list[_Mention]:
-    """The mentions, with their cells held against the table. All of it is searched only if a row has other cells."""
+    """Compare each mention's cells with the row that has its id. If any differ, search the whole table."""
     keys: dict[str, tuple[Callable[[pl.Series], pl.Series], pl.Series]] = {}
     seen, there = pl.DataFrame(height=len(ids)), pl.DataFrame(height=len(ids))
     at = pl.Series(named, dtype=pl.UInt32)

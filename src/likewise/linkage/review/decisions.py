@@ -102,7 +102,7 @@ def _contradiction(*answers: _Answer) -> LikewiseError:
 
 
 def _check_chains(answers: dict[tuple[int, int], _Answer]) -> None:
-    """A row cannot differ from one that a chain of yeses makes it the same as."""
+    """Refuse a no between two rows that a chain of yes answers connects."""
     same: dict[int, list[tuple[int, _Answer]]] = defaultdict(list)
     for (row, other), answer in answers.items():
         if answer.same:
@@ -120,7 +120,7 @@ def _check_chains(answers: dict[tuple[int, int], _Answer]) -> None:
 
 
 def _check_single(answers: dict[tuple[int, int], _Answer]) -> None:
-    """One to one, a row has one partner at most."""
+    """Refuse answers that give a row two partners, which `--one-to-one` forbids."""
     partners: dict[int, _Answer] = {}
     for pair, answer in answers.items():
         for row in pair if answer.same else ():

@@ -38,7 +38,7 @@ def _runs(steps: Opcodes, tokens: list[str], others: list[str]) -> Iterator[_Run
 
 
 def _pieces(runs: list[tuple[bool, str]]) -> list[str]:
-    """A mark does not end in a space."""
+    """Join the runs into unmarked and marked pieces in turn. A space at the end is never marked."""
     pieces = [""]
     for differs, text in runs:
         body = text.rstrip()

@@ -1,4 +1,4 @@
-"""The options with which a person takes part in a decision."""
+"""The options that let a person review pairs and give answers."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Answering:
-    """A person's part in a decision."""
+    """The `review`, `decisions` and `one_to_one` options."""
 
     review: int | None = None
     decisions: Any = None

@@ -20,7 +20,7 @@ _MUCH_COMMONER, _OVERWHELMING, _MUCH_COMMONER_WORD = 4, 10, 20
 _SHORTEST_WORD, _SHORTEST_NAME = 4, 8
 
 
-class Name(NamedTuple):
+class KeyedName(NamedTuple):
     """The spellings that have one key."""
 
     key: str
@@ -58,7 +58,7 @@ def are_other_forms(form: str, other: str) -> bool:
     return LCSseq.similarity(form, other) < min(len(form), len(other))
 
 
-def leaders_of(names: Sequence[Name], candidates: Iterable[Iterable[int]], real: frozenset[str]) -> list[int]:
+def leaders_of(names: Sequence[KeyedName], candidates: Iterable[Iterable[int]], real: frozenset[str]) -> list[int]:
     """For each name, the earlier name that it misspells or shortens, or else itself. Commoner names must come first.
 
     `candidates` has the similar names of each. A name is compared with their leaders only, so nothing chains.
@@ -82,13 +82,13 @@ def leaders_of(names: Sequence[Name], candidates: Iterable[Iterable[int]], real:
     return leaders
 
 
-def _is_overwhelming(leader: Name, name: Name, real: frozenset[str]) -> bool:
+def _is_overwhelming(leader: KeyedName, name: KeyedName, real: frozenset[str]) -> bool:
     """Whether even a real word is a slip: `leader` is a far commoner company, and shares two words or a coined one."""
     shared = set(name.key.split()) & set(leader.key.split())
     return leader.is_company and leader.rows >= _OVERWHELMING * name.rows and (len(shared) > 1 or not shared <= real)
 
 
-def _has_other_word(name: Name, other: Name, real: frozenset[str]) -> bool:
+def _has_other_word(name: KeyedName, other: KeyedName, real: frozenset[str]) -> bool:
     """Whether one real word stands for another, as in Iceland and Ireland. A plural is not another word."""
     return any(
         word in real and other_word in real and word.removesuffix("s") != other_word.removesuffix("s")
@@ -96,7 +96,7 @@ def _has_other_word(name: Name, other: Name, real: frozenset[str]) -> bool:
     )
 
 
-def _misspells(name: Name, leader: Name, uses: Counter[str]) -> bool:
+def _misspells(name: KeyedName, leader: KeyedName, uses: Counter[str]) -> bool:
     """Whether a few typing errors turn `leader` into `name`. `uses` counts the names that have each word."""
     is_rare = leader.rows >= _MUCH_COMMONER * name.rows
     is_company = name.is_company or leader.is_company
@@ -123,7 +123,7 @@ def _misspells(name: Name, leader: Name, uses: Counter[str]) -> bool:
     return True
 
 
-def _shortens(name: Name, leader: Name) -> bool:
+def _shortens(name: KeyedName, leader: KeyedName) -> bool:
     """Whether `name` is a much commoner company's name with its words cut short, or without its first word."""
     if not (name.is_company and leader.is_company and leader.rows >= _MUCH_COMMONER * name.rows):
         return False

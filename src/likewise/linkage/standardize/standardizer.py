@@ -13,7 +13,7 @@ from likewise.corpus.reading import corpus_of
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError
 from likewise.linkage.duplicates.groups import find_groups
-from likewise.linkage.standardize.spellings import Name, are_other_forms, keys_of, leaders_of
+from likewise.linkage.standardize.spellings import KeyedName, are_other_forms, keys_of, leaders_of
 from likewise.notices import counted, log
 from likewise.pairs.joiner import Joiner
 from likewise.pairs.local_joiner import LocalJoiner
@@ -149,5 +149,5 @@ def _leaders(
         return find_groups(joiner, "first", min_score).keeper
     hits = Hits.joined(list(joiner.nearest(None, None, _CANDIDATES, None)))
     candidates = np.split(hits.others, np.searchsorted(hits.rows, np.arange(1, len(names))))
-    listed = [Name(*row) for row in names.select(Name._fields).iter_rows()]
+    listed = [KeyedName(*row) for row in names.select(KeyedName._fields).iter_rows()]
     return np.array(leaders_of(listed, (others.tolist() for others in candidates), real))

@@ -10,7 +10,7 @@ from typing import Any
 import regex
 
 from likewise.errors import LikewiseError
-from likewise.io.read.front_matter import Fields, lowered, parsed
+from likewise.io.read.front_matter import Fields, lowered, parse_settings
 
 
 class Site(ABC):
@@ -39,7 +39,9 @@ class Site(ABC):
 def read_config(path: Path) -> Fields:
     """The settings in a TOML, YAML or JSON file, with their names in lower case."""
     text = path.read_text("utf-8-sig", errors="replace")
-    return lowered(parsed(text.expandtabs() if path.suffix == ".json" else text, path.suffix == ".toml", str(path)))
+    return lowered(
+        parse_settings(text.expandtabs() if path.suffix == ".json" else text, path.suffix == ".toml", str(path))
+    )
 
 
 def listed(value: Any) -> list[Any]:

@@ -8,17 +8,17 @@ import pypdfium2.raw as pdfium
 
 from likewise.errors import LikewiseError
 from likewise.io.read.pdf.forms import entries_of, with_entries
-from likewise.io.read.pdf.lines import Line, lines_of
 from likewise.io.read.pdf.margins import without_margins
 from likewise.io.read.pdf.paragraphs import body_size, text_of
-from likewise.io.read.pdf.worker import Found
+from likewise.io.read.pdf.text_lines import Line, lines_of
+from likewise.io.read.pdf.worker import PdfText
 from likewise.values import limits
 
 _STAMP_CHARACTERS = 100  # a scan may have this much real text, such as the scanner's name
 _SCAN_SHARE = 0.3  # of its page, which a scan covers at least
 
 
-def read(content: bytes, name: str, most_pages: int) -> Found:
+def read(content: bytes, name: str, most_pages: int) -> PdfText:
     """The text, with a line for each paragraph, and what could not be read."""
     # pypdfium2 would blame a file with no pages on the last error, which may be that of another file.
     if not (raw := pdfium.FPDF_LoadMemDocument64(content, len(content), None)):
@@ -38,7 +38,7 @@ def read(content: bytes, name: str, most_pages: int) -> Found:
             raise LikewiseError(f"{name} is damaged: a page cannot be opened. Get or export it again.") from None
 
 
-def _read_pages(document: pypdfium2.PdfDocument, name: str) -> Found:
+def _read_pages(document: pypdfium2.PdfDocument, name: str) -> PdfText:
     if document.get_formtype() != pdfium.FORMTYPE_NONE:
         document.init_forms()
     pages: list[list[Line]] = []
@@ -62,7 +62,7 @@ def _read_pages(document: pypdfium2.PdfDocument, name: str) -> Found:
     ]
     lines = [*chain(*map(with_entries, bodies if any(bodies) else pages, entries))]
     is_blank = len(unread) == len(pages) and not any(entries)
-    return Found("" if is_blank else text_of(lines), len(pages), unread, garbled, document.count_attachments())
+    return PdfText("" if is_blank else text_of(lines), len(pages), unread, garbled, document.count_attachments())
 
 
 def _is_picture(page: pypdfium2.PdfPage) -> bool:

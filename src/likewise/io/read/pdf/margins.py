@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from likewise.io.read.pdf.lines import Line
 from likewise.io.read.pdf.paragraphs import runs_on
+from likewise.io.read.pdf.text_lines import Line
 
 _MOST_ROWS = 4  # of a header or footer. More repeated rows than this are repeated content.
 _NEAR_PAGES = 2  # a header comes again within this many pages, since left and right pages may differ

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import regex
 
-from likewise.io.read.pdf.lines import Line
+from likewise.io.read.pdf.text_lines import Line
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3000-\u30ff\uff00-\uff65]"
 _IS_UNSPACED = regex.compile(_UNSPACED)

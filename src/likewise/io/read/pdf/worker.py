@@ -31,7 +31,7 @@ _LOCK = threading.Lock()
 _workers: dict[int, "subprocess.Popen[bytes]"] = {}  # by the id of their parent, since a fork needs its own
 
 
-class Found(NamedTuple):
+class PdfText(NamedTuple):
     """A PDF's text, and what it leaves out. Pages count from 1."""
 
     text: str
@@ -41,7 +41,7 @@ class Found(NamedTuple):
     attachments: int
 
 
-def read_apart(content: bytes, name: str) -> Found:
+def read_apart(content: bytes, name: str) -> PdfText:
     """Call `document.read` in the worker. Raises LikewiseError if the file cannot be read within the limits."""
     memory, seconds = limits.pdf_allowance(len(content))
     with _LOCK:
@@ -50,7 +50,7 @@ def read_apart(content: bytes, name: str) -> Found:
         try:
             pickle.dump((memory, seconds, content, name, limits.PDF_PAGES), worker.stdin)
             worker.stdin.flush()
-            answer: Found | Exception = pickle.load(worker.stdout)
+            answer: PdfText | Exception = pickle.load(worker.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             status = worker.wait()
             limit = {_PAST_MEMORY: f"{memory // 10**6:,} MB of memory", _PAST_TIME: f"{seconds:.0f} seconds"}
@@ -80,14 +80,14 @@ def _stop() -> None:
             worker.kill()
 
 
-def serve(read: Callable[..., Found]) -> None:
+def serve(read: Callable[..., PdfText]) -> None:
     """The worker's loop. It ends when its standard input does."""
     with suppress(EOFError, BrokenPipeError):
         while True:
             memory, seconds, *arguments = pickle.load(sys.stdin.buffer)
             done = threading.Event()
             _watch(done, memory, seconds)
-            answer: Found | Exception
+            answer: PdfText | Exception
             try:
                 answer = read(*arguments)
             except Exception as error:

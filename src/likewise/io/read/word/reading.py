@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, ParseError
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.io.read.packages import parsed, part_bytes, related
+from likewise.io.read.packages import parse_xml, part_bytes, related
 from likewise.io.read.streams import READ_ERRORS, encoding_of
 from likewise.io.read.word.body import Body
 from likewise.io.read.word.styles import HidingStyles, attribute
@@ -110,7 +110,7 @@ class _Document:
     def _root(self, part: str) -> Element:
         xml = part_bytes(self._archive, part)
         self._tally.add(0, xml.count(b"<"))
-        return parsed(xml)
+        return parse_xml(xml)
 
     def _text(self, part: str, root: Element) -> str:
         return Body(self._styles, partial(self._follow, part)).text(root)

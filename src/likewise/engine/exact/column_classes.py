@@ -6,7 +6,7 @@ import numpy as np
 
 from likewise.arrays import Array, unit_dense
 from likewise.compiled import kernel
-from likewise.engine.exact.candidates import Search
+from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Rows
 
 # A column is common if one left row in this many holds it.
@@ -20,7 +20,7 @@ RIGHT_LENGTH = 16383.0
 _RARE, _UNSHARED, _LIGHT = -1, -2, -3
 
 
-class Columns(NamedTuple):
+class ColumnClasses(NamedTuple):
     """The light columns, such as "the", become two more common ones: a row's part along `mean`, and its length across.
 
     By Cauchy-Schwarz, the product of the two lengths across is off by twice itself at most.
@@ -49,14 +49,14 @@ class SplitRows(NamedTuple):
     largest: float  # of the scales over the roots of the masses
 
 
-def common_columns(search: Search) -> Array:
+def common_columns(search: PairSearch) -> Array:
     """The columns that a panel is likely to hold, and enough right rows too; commonest first."""
     left, right = search.left.column_counts, search.right.column_counts
     common = np.flatnonzero((left * COMMON >= len(search.left)) & (right * 4 * COMMON >= len(search.right)))
     return common[np.argsort(-right[common], kind="stable")][: np.iinfo(np.uint16).max - 2]
 
 
-def sorted_columns(search: Search) -> Columns:
+def sorted_columns(search: PairSearch) -> ColumnClasses:
     """The kinds of the columns of both sides."""
     left, right, size = search.left.column_counts, search.right.column_counts, len(search.right)
     common = common_columns(search)
@@ -70,10 +70,10 @@ def sorted_columns(search: Search) -> Columns:
     places = np.where((right > (search.left is search.right)) & (left > 0), _RARE, _UNSHARED).astype(np.int32)
     places[common], places[light] = np.arange(len(common)), _LIGHT
     mean = unit_dense((samples[1].sum(axis=0) * (places == _LIGHT))[None])[0]
-    return Columns(places, len(common) + 2, mean, right[common].sum() / size, right[light].sum() / size)
+    return ColumnClasses(places, len(common) + 2, mean, right[common].sum() / size, right[light].sum() / size)
 
 
-def split_rows(rows: Rows, columns: Columns) -> SplitRows:
+def split_rows(rows: Rows, columns: ColumnClasses) -> SplitRows:
     """One side, split."""
     size, matrix = len(rows), rows.sparse
     common, rare = (int(rows.column_counts[kind].sum()) + 1 for kind in (columns.places >= 0, columns.places == _RARE))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from likewise.embeddings.encoder import OBJECT, same_model
 from likewise.embeddings.hub import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from likewise.embeddings.model import Model
+from likewise.embeddings.model import OnnxModel
 from likewise.errors import LikewiseError
-from likewise.fields.base import Shared
+from likewise.fields.base import SharedTools
 from likewise.fields.features import Features
 from likewise.fields.tfidf import TextField
 from likewise.notices import log
@@ -17,12 +17,15 @@ MAPPING = "a mapping"  # the identity of word vectors that were given in Python
 SAMPLE = 200  # about how many texts `warn_if_foreign` needs
 
 
-class LearnedField(TextField):
-    """The model or file is opened only when something must be looked up in it. The last of `stores` comes from it."""
+class PretrainedField(TextField):
+    """A text field with a model or word vectors, which are opened on first use.
+
+    The last type in `stores` holds what they compute.
+    """
 
     other_source = ""  # what a user can give in place of a model
 
-    def __init__(self, spec: FieldSpec, shared: Shared) -> None:
+    def __init__(self, spec: FieldSpec, shared: SharedTools) -> None:
         super().__init__(spec, shared)
         is_default = self.settings.vectors is None and self.settings.model in (None, "", DEFAULT_MODEL)
         if is_default and self.language not in ("english", "none"):
@@ -36,8 +39,8 @@ class LearnedField(TextField):
     def source_identity(self) -> str:
         """A hash of the model or word vectors."""
 
-    def warn_if_foreign(self, model: Model, texts: Sequence[Sequence[str]]) -> None:
-        """For texts, as lists of words, whose language was not detected: they are short, or mixed with others."""
+    def warn_if_foreign(self, model: OnnxModel, texts: Sequence[Sequence[str]]) -> None:
+        """Warn if the model is English and many texts are not. Detection misses short or mixed texts."""
         if model.seems_foreign(texts):
             log.warning(
                 "The model knows only English, and some texts seem not to be: there it matches spelling, not meaning. "

@@ -48,7 +48,7 @@ def find_header(rows: Sequence[Row], expected: frozenset[str]) -> Row | None:
 
 
 def as_header(first: Row, rows: Sequence[Row], expected: frozenset[str]) -> Row:
-    """A table's first row. If that is data, like the rows under it, a header with no names on the line above."""
+    """The header: the first row, or a row of empty names above it if the first row looks like data."""
     line, cells = first
     below = [other for at, other in rows[:_ROWS_COMPARED] if at > line and filled(other) and other != cells]
     if known(cells, expected) or _numbers_its_columns(cells):

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from likewise.alignment.boilerplate import Sides
+from likewise.alignment.boilerplate import DocumentCounts
 from likewise.alignment.wording import Wording
 from likewise.corpus.two_tables import naming_side, own_settings
 from likewise.errors import LikewiseError
@@ -19,7 +19,7 @@ from likewise.fields import fields_of
 from likewise.io.formats import LINES
 from likewise.io.read.sources import is_path, read_table, read_text
 from likewise.notices import counted, log
-from likewise.records.merging import merged
+from likewise.records.merge_by import merged_rows
 from likewise.records.records import Records
 from likewise.schema.inference import settle_roles, with_language
 from likewise.schema.roles import FieldSpec
@@ -31,7 +31,7 @@ _COMMON_SHARE = 0.7
 _LINE_OF_ITS_OWN = 150  # characters; shorter lines are those of a wrapped document
 
 
-def read_documents(sources: Sequence[Any], settings: Settings) -> list[Records]:
+def read_texts(sources: Sequence[Any], settings: Settings) -> list[Records]:
     """One source or two, each with one field: its text. A source may be `Records` already."""
     if len(sources) == 1:
         sides = [_documents(sources[0], settings, 0)]
@@ -47,7 +47,7 @@ def read_documents(sources: Sequence[Any], settings: Settings) -> list[Records]:
 
 
 def _as_one_document(source: Any, settings: Settings) -> Any:
-    """Beside another source, a .txt file is one document, unless it has a long text on each line."""
+    """Read a .txt file that is compared with another source as one document, unless all its lines are long."""
     if not (is_path(source) and Path(source).suffix.lower() in LINES.suffixes and Path(source).expanduser().is_file()):
         return source
     text = read_text(source, settings.encoding)
@@ -59,7 +59,7 @@ def _as_one_document(source: Any, settings: Settings) -> Any:
 
 
 def _documents(source: Any, settings: Settings, place: int) -> Records:
-    """Offsets need one text. Where several columns would be compared, it is the one with the most."""
+    """Read one source, with one text field. Offsets need a single column, so of several it takes the longest."""
     if isinstance(source, Records):
         records, is_given = source, False
         if settings.fields:
@@ -70,7 +70,7 @@ def _documents(source: Any, settings: Settings, place: int) -> Records:
         if not frame.width:
             raise LikewiseError("There are no items.")
         roles = settle_roles(frame, own_settings(settings, place, frame))
-        records = Records.of(merged(frame, roles) if settings.merge_by else frame, roles)
+        records = Records.of(merged_rows(frame, roles) if settings.merge_by else frame, roles)
     fields = records.roles.fields
     if is_given and [field.kind for field in fields] != ["text"]:
         raise LikewiseError("Passages are looked for in one text of each item. Name just that, with `--text`.")
@@ -90,7 +90,7 @@ def wording_of(sides: Sequence[Records], settings: Settings, templates: Sequence
     plain = without_look_alikes(texts)
     if (settled := with_language(settings, [plain])).language != settings.language:
         log.warning("Using `--language %s`", settled.language)
-    sizes = Sides(len(sides[0]), len(sides[1]) if len(sides) > 1 else None)
+    sizes = DocumentCounts(len(sides[0]), len(sides[1]) if len(sides) > 1 else None)
     wording = Wording.of(texts, plain, sizes, settled, _COMMON_SHARE if common is None else common)
     sentences = wording.sentences
     is_searched = sentences.owners < sizes.searched

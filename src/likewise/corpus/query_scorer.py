@@ -7,20 +7,20 @@ from likewise.arrays import Array
 from likewise.engine.rows import Rows, all_products, best_positions, with_dense_products
 
 if TYPE_CHECKING:
-    from likewise.engine.queries import InvertedIndex
+    from likewise.engine.inverted_index import InvertedIndex
 
 MANY_ENTRIES, OFTEN = 200_000, 8
 
 
-class Queries:
-    """An inverted index is quicker than a pass over all items, but worth building only for many queries."""
+class QueryScorer:
+    """Scores queries by a pass over all items. After several queries it builds an inverted index, which is faster."""
 
     def __init__(self, items: Rows) -> None:
         self._items, self._asked = items, 0
 
     @cached_property
     def _index(self) -> "InvertedIndex":
-        from likewise.engine.queries import InvertedIndex
+        from likewise.engine.inverted_index import InvertedIndex
 
         return InvertedIndex(self._items.sparse.T.tocsr(), self._items.mass)
 
@@ -49,7 +49,7 @@ class Queries:
         left_out: int | None,
     ) -> tuple[Array, Array]:
         """The k best items and their scores, without scoring most items. `row` is columns, values and mass."""
-        from likewise.engine.queries import QueryRows
+        from likewise.engine.inverted_index import QueryRows
 
         _, items, products = self._index.candidates(QueryRows.one(*row), k + (left_out is not None), passing)
         scores = self._items.finish(products, row[2], self._items.mass[items])

@@ -7,7 +7,7 @@ from likewise.values.frames import as_text, without_columns
 from likewise.values.tags import tag_lists
 
 
-def merged(frame: pl.DataFrame, roles: Roles) -> pl.DataFrame:
+def merged_rows(frame: pl.DataFrame, roles: Roles) -> pl.DataFrame:
     """One row for each id: texts joined, tags pooled, numbers that differ averaged, and else the first value."""
     assert roles.id is not None
     kinds = {column: field.kind for field in roles.fields for column in field.columns}

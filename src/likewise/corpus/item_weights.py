@@ -1,4 +1,4 @@
-"""What a collection keeps of many people's ratings."""
+"""The item-to-item weights that a collection keeps after it has learned from ratings."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,7 +9,7 @@ from likewise.arrays import Array, Sparse
 
 
 @dataclass(frozen=True, eq=False)
-class Learned:
+class ItemWeights:
     """Weights from item to item. It holds no user and no rating.
 
     `ids` names the rows and columns of `links`, as text, and its first entries those of `dense`.

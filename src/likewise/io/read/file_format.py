@@ -5,8 +5,8 @@ import re
 from likewise.errors import LikewiseError
 from likewise.io.formats import CSV, FORMATS, JSON, JSON_LINES, LINES, MOVIELENS, format_of
 from likewise.io.read import movielens
-from likewise.io.read.delimited import Layout, find_layout, sample_of
-from likewise.io.read.headers import expected_names
+from likewise.io.read.delimited import TableLayout, find_layout, sample_of
+from likewise.io.read.header_row import expected_names
 from likewise.io.read.json_files import holds_json_lines, holds_one_array
 from likewise.io.read.streams import Content, Opened, text_lines
 from likewise.settings import Settings
@@ -42,8 +42,8 @@ def identify(opened: Opened, settings: Settings) -> Content:
     return Content(LINES, opened, settings, lines)
 
 
-def _is_surely_a_table(layout: Layout, is_txt: bool) -> bool:
-    """A .txt file or a pipe has an item on each line, unless it plainly has a header."""
+def _is_surely_a_table(layout: TableLayout, is_txt: bool) -> bool:
+    """Whether the text plainly has a header. If not, a .txt file or a pipe has an item on each line."""
     names = layout.header[1]
     if len(names) == 1 or not any(names):
         return bool(layout.known_names) and layout.header[0] == 1 and not is_txt
