@@ -1,5 +1,6 @@
 from .api.collection import Collection as Collection
 from .api.collection import open as open
+from .api.columns import columns as columns
 from .api.compare import compare as compare
 from .api.compare import compare_pairs as compare_pairs
 from .api.match import match as match

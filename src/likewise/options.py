@@ -4,16 +4,19 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from os import PathLike
 from re import Pattern
-from typing import Annotated, Any, Literal, Protocol, TypedDict
+from typing import Annotated, Any, Literal, Protocol, TypedDict, get_args
 
 from likewise.keywords import Option
 
-# A measure is the kind of field in fields/NAME.py.
-MEASURES = ("tfidf", "chars", "context", "soft", "semantic")
-TF = ("sublinear", "count", "binary", "log10p1")
-IDF = ("positive", "none", "ln", "log2", "log10", "ln+1", "smooth")
+# A measure is the kind of field in fields/NAME.py. An option whose type has a `Literal` takes only those values.
+Measure = Literal["tfidf", "chars", "context", "soft", "semantic"]
+Tf = Literal["sublinear", "count", "binary", "log10p1"]
+Idf = Literal["positive", "none", "ln", "log2", "log10", "ln+1", "smooth"]
+Preset = Literal["sklearn", "gensim", "textbook"]
+Device = Literal["cpu", "cuda"]
+Canonical = Literal["commonest", "first", "longest"]
+MEASURES = get_args(Measure)
 ENDS = ("first", "last")  # the values of --keep that name no column
-PRESETS = ("sklearn", "gensim", "textbook")
 # The options that may name a file to read, which -o must not overwrite.
 INPUT_FILES = (
     *("stop_words", "vectors", "background", "template", "new"),
@@ -75,9 +78,9 @@ class Words(TypedDict, total=False):
         str | Pattern[str] | Iterable[str | Pattern[str]] | None,
         _measure("REGEX", "Leave out what this Python regular expression matches.", list),
     ]
-    tf: Annotated[str | None, _measure("NAME", f"The term frequency formula. Default: {TF[0]}.", choices=TF)]
-    idf: Annotated[str | None, _measure("NAME", f"The idf formula. Default: {IDF[0]}.", choices=IDF)]
-    preset: Annotated[str | None, _measure("NAME", "Use another tool's tokens and formulas.", choices=PRESETS)]
+    tf: Annotated[Tf | None, _measure("NAME", "The term frequency formula. Default: sublinear.")]
+    idf: Annotated[Idf | None, _measure("NAME", "The idf formula. Default: positive.")]
+    preset: Annotated[Preset | None, _measure("NAME", "Use another tool's tokens and formulas.")]
     threads: Annotated[int | None, _measure("N", "How many threads to use. Default: one for each core.", int)]
 
 
@@ -87,7 +90,15 @@ class Comparing(Fields, Words, total=False):
     id: Annotated[str | None, _columns("COL", "The column of ids, or none to number the rows from 0. Default: id.")]
     title: Annotated[str | None, _columns("COL", "The column that names an item. Only a field is compared.")]
     merge_by: Annotated[str | None, _columns("COL", "Make one item of the rows that share a value of this column.")]
-    measure: Annotated[str | None, _measure("NAME", "How text is compared. Default: tfidf.", choices=MEASURES)]
+    kind: Annotated[
+        Names | Mapping[str, str],
+        _columns("COL:KIND", "What a column holds, as `columns` names it. Default: inferred.", list),
+    ]
+    entity: Annotated[
+        Literal["person", "thing", "event"] | None,
+        _columns("NAME", "What a row is. Default: inferred."),
+    ]
+    measure: Annotated[Measure | None, _measure("NAME", "How text is compared. Default: tfidf.")]
     model: Annotated[
         Path | Encoder | None,
         _model("REPO|FOLDER", "A sentence model. Python also takes an object with encode. Default: all-MiniLM-L6-v2."),
@@ -114,10 +125,7 @@ class Comparing(Fields, Words, total=False):
         ),
     ]
     device: Annotated[
-        str | None,
-        _scale(
-            "NAME", "Where to search. Default: a large job takes the GPU, with the extra gpu.", choices=("cpu", "cuda")
-        ),
+        Device | None, _scale("NAME", "Where to search. Default: a large job takes the GPU, with the extra gpu.")
     ]
 
 
@@ -154,7 +162,7 @@ Background = Annotated[Source | None, own("SOURCE", "A collection to take the wo
 Replace = Annotated[bool, own(None, "Let rows replace the items with their ids, however unlike them.", bool, False)]
 Force = Annotated[bool, own(None, "Replace the file if it exists.", bool, False)]
 CompareHidden = Annotated[
-    Names, own("COL", "Compare by this column, though it is hidden. Scores then tell something of it.", list)
+    Names, own("COL", "Compare by this column, though it is hidden. Scores can then reveal its values.", list)
 ]
 OneToOne = Annotated[bool, results(None, "Use each right row once, with the highest total score.", bool, False)]
 
@@ -274,7 +282,7 @@ class Duplicates(Linking, total=False):
     """The options of `duplicates`."""
 
     groups: Annotated[bool, own(None, "List groups of duplicates, each with one item to keep.", bool, False)]
-    unique: Annotated[bool | Literal["mask"], own(None, "Give the source without duplicates.", bool, False, ("mask",))]
+    unique: Annotated[bool | Literal["mask"], own(None, "Give the source without duplicates.", bool, False)]
     keep: Annotated[
         str | None,
         own("first|last|COL", "Which item of a group to keep; for COL, the highest. Default: first, or fullest."),
@@ -336,12 +344,7 @@ class Standardize(Cluster, total=False):
     """The options of `standardize`."""
 
     min_score: MinScore
-    canonical: Annotated[
-        str | None,
-        own(
-            "NAME", "Which spelling stands for a group. Default: commonest.", choices=("commonest", "first", "longest")
-        ),
-    ]
+    canonical: Annotated[Canonical | None, own("NAME", "Which spelling stands for a group. Default: commonest.")]
 
 
 class ComparePairs(Comparing, total=False):

@@ -14,10 +14,10 @@ from likewise.options import Comparing, Fields
 
 LONGEST_NGRAM = 8
 ROLES = tuple(declared(Fields))
-SOURCE_COLUMNS = ("id", "title", "merge_by", *ROLES)  # the options that name columns of one source
+SOURCE_COLUMNS = ("id", "title", "merge_by", "kind", "entity", *ROLES)  # the options that name columns of one source
 _OPTIONS = declared(Comparing)
-_READING = ("encoding", "delimiter", "sheet")
-PER_TABLE = (*_READING, "id", "title", "merge_by")  # the options of one value that two tables take as LEFT=RIGHT
+READING = ("encoding", "delimiter", "sheet")
+PER_TABLE = (*READING, "id", "title", "merge_by")  # the options of one value that two tables take as LEFT=RIGHT
 
 
 class Rules(NamedTuple):
@@ -90,7 +90,7 @@ class Settings:
 
     def for_reading(self, place: int) -> Settings:
         """The settings that read the left (0) or the right (1) of two files, where a value may be LEFT=RIGHT."""
-        halves = {name: (getattr(self, name) or "").split("=") for name in _READING}
+        halves = {name: (getattr(self, name) or "").split("=") for name in READING}
         own: dict[str, Any] = {name: both[place] for name, both in halves.items() if len(both) == 2 and all(both)}
         return replace(self, **own)
 

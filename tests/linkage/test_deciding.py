@@ -16,7 +16,9 @@ from likewise.linkage.model.blocking import within_blocks
 from likewise.linkage.model.clustering import grouped
 from likewise.linkage.model.evidence import Pairs
 from likewise.linkage.model.rivals import rivalry
-from likewise.schema.old_kinds import kind_of, normalized
+from likewise.schema.kinds import KINDS
+from likewise.schema.table import Schema, parsed
+from likewise.settings import Settings
 
 CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 TRUE = [("C01", "C03"), ("C01", "C12"), ("C03", "C12"), ("C05", "C06"), ("C09", "C10")]
@@ -34,7 +36,8 @@ def customers():
 def test_relatives_and_namesakes_stay_apart_and_nicknames_do_not(run):
     ran = run("duplicates", CUSTOMERS)
     assert list(zip(ran.column("id"), ran.column("other_id"), strict=True)) == TRUE
-    assert "By name, email, phone, address, city: 4 duplicates in 3 groups among 14 rows" in ran.err
+    assert "--entity person --kind name:person --kind email:email --kind phone:phone --kind address:address" in ran.err
+    assert "4 duplicates in 3 groups among 14 rows" in ran.err
 
 
 def test_a_clean_list_gives_no_pairs(customers, films):
@@ -93,8 +96,8 @@ def test_the_reasons_add_up_and_show_both_values(customers):
     ],
 )
 def test_each_kind_has_one_spelling(name, kind, cells):
-    assert kind_of(pl.Series(name, cells)) == kind
-    spelled = normalized(pl.Series([*cells, "n/a"]), kind)
+    assert Schema(pl.DataFrame({name: cells}), Settings()).kinds[name] == kind
+    spelled = parsed(pl.Series([*cells, "n/a"]), KINDS[kind], Settings())
     assert spelled[:-1].n_unique() == 1 and spelled[0] and spelled[-1] is None
 
 

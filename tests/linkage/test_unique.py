@@ -202,3 +202,49 @@ def test_new_rows_are_compared_in_the_columns_that_they_have(column):
     train = pl.DataFrame({"text": texts} | column)
     test = [{"text": texts[0]}, {"text": "Order a new keyboard for the front desk"}]
     assert Collection(train).duplicates(0.9, new=test, unique=True).to_dicts() == test[1:]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "invoice_id,supplier,amount\n1001,Acme,49\n1002,Acme,49\n1003,Zed,3\n",
+        "sku,name,price\nTS-S,Plain tee,10\nTS-M,Plain tee,10\nHD-M,Hoodie,30\n",
+        "ticket_id,name,email\n1,Ann Lee,ann@example.com\n2,Ann Lee,ann@example.com\n3,Bob Fox,bob@example.com\n",
+        "id,colour,size\n" + "".join(f"{n},{['red', 'blue'][n % 2]},{'SML'[n % 3]}\n" for n in range(40)),
+        "date,payee,debit,credit\n2024-03-04,Amazon,25.00,\n2024-03-04,Amazon,,25.00\n2024-03-09,Zed,7.00,\n",
+        "first,last,suffix,phone\nRobert,Hale,,555 010 4477\nRobert,Hale,Jr,555 010 4477\nIda,Berg,,555 010 1111\n",
+        "name,version\nPainter Pro,1.1\nPainter Pro,1.10\nZed,2.5\n",
+        "name,link\nOur offer,https://example.com/3aBcD\nOur offer,https://example.com/3AbCd\nZed,https://example.com/z\n",
+        "gene,place,strand\nBRCA1,43044295,-\nBRCA1,43044295,+\nTP53,7668402,-\n",
+        with_two("M. Jean Roy", "Mme Jean Roy"),
+        with_two("Jaylen Brooks", "Jaylyn Brooks"),
+    ],
+)
+def test_small_differences_keep_rows_apart(run, write, table):
+    assert run("duplicates", write("a.csv", table), "--unique").out == table
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "customer_id,name,email",
+            "7,Ann Lee,ann@example.com",
+            "8,Bob Fox,bob@example.com",
+            "9,ANN LEE,ann@example.com",
+        ],
+        ["id,name", "7,Acme", "8,Bolt", "7,Acme"],
+        ["date,amount", "2024-03-04,9", "2024-03-05,9", "2024-03-04,9"],
+        ["name,phone", "Acme,212-555-0101x123", "Bolt,212-555-0199", "Acme,2125550101123"],
+        ["name,phone", "Acme,8 496 142 61 86", "Bolt,8 496 142 00 00", "Acme,+7 496 142 61 86"],
+        ["name,phone", "Acme,+44(0)121 496 0899", "Bolt,0121 496 0000", "Acme,4401214960899"],
+        ["name,day", "Acme,1980-03-25", "Bolt,1981-04-02", "Acme,1980年03月25日"],
+    ],
+)
+def test_the_last_row_is_a_copy(run, write, lines):
+    assert run("duplicates", write("a.csv", "\n".join(lines) + "\n"), "--unique").out.splitlines() == lines[:-1]
+
+
+def test_a_new_text_is_a_copy_whatever_only_the_source_has():
+    train = [{"text": "The printer jams", "category": "office"}, {"text": "The kettle is broken", "category": "home"}]
+    assert len(Collection(train).duplicates(new=[{"text": "the printer jams"}], unique=True)) == 0

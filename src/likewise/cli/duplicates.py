@@ -1,5 +1,6 @@
 from likewise import options as o
 from likewise.cli.command import Given, Source, takes
+from likewise.errors import RepeatedIdError
 from likewise.settings import Settings
 
 
@@ -14,7 +15,12 @@ def duplicates(given: Given, source: Source, min_score: o.MinScore = None) -> No
         original = Original(given.get("new") or source, Settings.of(given.of(o.Comparing)))
         copy = original.copier(output.form if output.is_chosen or output.is_terminal else None, utf8=output.is_terminal)
         guard = original.has_workbook
-    collection = given.collection(source, o.Duplicates, whole=min_score is None)  # the model reads all the columns
+    try:
+        collection = given.collection(source, o.Duplicates, whole=min_score is None)  # the model reads all the columns
+    except RepeatedIdError:  # a row may repeat with its id, and the kept rows need no ids
+        if "unique" not in given or given.keys() & {"id", "decisions"} or source == "-":
+            raise
+        collection = Given(given, id="none").collection(source, o.Duplicates, whole=True)
     if copy:
         kept = collection.duplicates(min_score, **options | {"unique": "mask"})["keep"].to_list()
         with output.stream() as stream:

@@ -15,9 +15,10 @@ from likewise.corpus.reading import corpus_of
 from likewise.errors import LikewiseError, UnknownNameError, unknown
 from likewise.fields import fields_of
 from likewise.notices import log
-from likewise.records.merging import merged
+from likewise.records.merge_by import merged_rows
 from likewise.records.records import Records
-from likewise.schema.inference import mean_words, name_columns, settle_roles, with_language
+from likewise.schema.inference import name_columns, settle_roles, with_language
+from likewise.schema.profile import mean_words
 from likewise.schema.roles import FieldSpec, Roles
 from likewise.settings import Settings
 from likewise.values.columns import find_column
@@ -131,7 +132,7 @@ def _side(table: Table, settings: Settings, place: int) -> Records:
             roles = replace(roles, title=title, fields=(FieldSpec("text", names),))
         if isinstance(table, Records) and not settings.id:
             return replace(table, roles=replace(roles, id=table.roles.id))
-        return Records.of(merged(frame, roles) if settings.merge_by else frame, roles)
+        return Records.of(merged_rows(frame, roles) if settings.merge_by else frame, roles)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import polars as pl
 
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
-from likewise.corpus.vector_files import batches_with_vectors
+from likewise.corpus.given_vectors import batches_with_vectors
 from likewise.errors import LikewiseError
 from likewise.fields import fields_of
 from likewise.fields.base import Field
@@ -19,8 +19,9 @@ from likewise.fields.features import Features
 from likewise.io.read.sources import name_of
 from likewise.notices import log, silenced
 from likewise.records.records import Records
-from likewise.schema.inference import document_defaults, is_embedding, settle_roles, with_language
+from likewise.schema.inference import document_defaults, settle_roles, with_language
 from likewise.schema.roles import FieldSpec, Roles, parse_field
+from likewise.schema.table import given_kinds, is_embedding
 from likewise.settings import Settings
 from likewise.values.columns import column_named, find_column
 from likewise.values.frames import stacked, without_columns
@@ -172,7 +173,9 @@ def _field_for(column: pl.Series) -> FieldSpec:
 
 def _view(corpus: Corpus, source_id: str | None, showing: Showing) -> View:
     records = corpus.records
-    view = Corpus(records.narrowed(showing.shown), corpus.features, corpus.settings)
+    shown = records.narrowed(showing.shown)
+    kinds = given_kinds(corpus.settings, shown.frame.columns, strict=False)
+    view = Corpus(shown, corpus.features, replace(corpus.settings, kind=tuple(map(":".join, kinds.items()))))
     if not records.roles.fields:
         log.warning(
             "Nothing is left to compare, so no item is like another. Show a column that is compared, "

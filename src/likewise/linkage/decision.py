@@ -1,6 +1,7 @@
 """What `duplicates` and `match` share when they decide by themselves which records are the same thing."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,9 +12,9 @@ from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
 from likewise.engine.rows import Hits
-from likewise.linkage.model.attributes import attributes_of
+from likewise.linkage.model.attributes import describe
 from likewise.linkage.model.evidence import PRIOR, Evidence, Pairs
-from likewise.linkage.model.linker import Linker, SearchAmong
+from likewise.linkage.model.linker import Linker, SearchAmong, fitted
 from likewise.linkage.review.answered_cells import comparable
 from likewise.linkage.review.answered_rows import may_renumber
 from likewise.linkage.review.decisions import read_decisions
@@ -40,10 +41,10 @@ def link(
 ) -> Linker:
     """Fit the decision for one table or two. `corpus` has the rows of all."""
     left = len(sides[0]) if len(sides) > 1 else None
-    attributes, search = attributes_of(sides, corpus.settings), searcher(corpus, left, joiner_of)
+    description, search = describe(sides, corpus.settings), searcher(corpus, left, joiner_of)
     decisions = read_decisions(answering.decisions, sides, answering.one_to_one)
     allowed = Allowed(restrictions, corpus.records)
-    return Linker(attributes, left, decisions, allowed, allowed.values, search, corpus.settings.threads)
+    return Linker(description, left, decisions, allowed, partial(fitted, search), corpus.settings.threads)
 
 
 def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Joiner"]) -> SearchAmong:
@@ -66,10 +67,10 @@ def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Jo
 
 
 def announce(linker: Linker, outcome: str) -> None:
-    """Say in one line what was compared, what came of it, and how much is in doubt."""
-    names, doubts = ", ".join(attribute.name for attribute in linker.attributes), linker.doubts
-    advice = " `--review` lists those most worth a look." if doubts else ""
-    log.warning("By %s: %s, with %s in doubt.%s", names, outcome, counted(doubts, "pair"), advice)
+    """Say what the rows were taken for, what came of it, and how much is in doubt."""
+    advice = " `--review` lists those most worth a look." if linker.doubts else ""
+    log.warning("Deciding by `%s`", linker.description.as_options())
+    log.warning("%s, with %s in doubt.%s", outcome, counted(linker.doubts, "pair"), advice)
 
 
 def judged(linker: Linker, pairs: Pairs, why: bool, grouped: bool = False) -> list[pl.Series]:

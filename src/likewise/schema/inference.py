@@ -7,47 +7,31 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from likewise.errors import LikewiseError
+from likewise.errors import LikewiseError, NothingToCompareError
 from likewise.notices import log
+from likewise.schema.headers import LINK_WORDS, TITLE_WORDS, TRADE_WORDS
+from likewise.schema.kinds.base import MOSTLY
+from likewise.schema.kinds.category import LONGEST_TAG, Category
+from likewise.schema.kinds.code import ID_WORDS, LINK
+from likewise.schema.kinds.date import YEAR
+from likewise.schema.kinds.person import NAME_PARTS, Person
+from likewise.schema.kinds.text import PROSE_WORDS, Text
+from likewise.schema.profile import SAMPLE_ROWS, holds_remarks, is_constant, mean_words
 from likewise.schema.roles import FieldSpec, Roles, parse_field
+from likewise.schema.table import IGNORE, Schema, given_kinds, is_embedding
 from likewise.settings import Settings
 from likewise.text.detection import detected_language
-from likewise.values.columns import column_named, find_column, name_words
-from likewise.values.dates import DATE_LIKE
+from likewise.values.columns import column_key, column_named, find_column, name_words
 from likewise.values.frames import as_text, without_columns
 from likewise.values.numbers import read_numbers
-from likewise.values.tags import tag_lists
-from likewise.values.vectors import holds_vectors
 
-_SAMPLE_ROWS, _LANGUAGE_ROWS = 3000, 300
-_ID_WORDS = {"id", "const", "tconst", "sku", "key", "uuid", "isbn", "doi"}
-_LINK_WORDS = {"url", "uri", "link", "href", "homepage", "slug", "permalink", "path", "image", "thumbnail", "layout"}
-# Who sells or licenses an item says little of what it is like, and a large seller would fill every list.
-_TRADE_WORDS = {"company", "companies", "studio", "publisher", "distributor", "certificate"}
-_TAG_WORDS = {
-    "tag",
-    "tags",
-    "labels",
-    "genre",
-    "genres",
-    "keywords",
-    "category",
-    "categories",
-    "cast",
-    "director",
-    "author",
-}
-_PROSE_NAMES = {"text", "body", "content", "description", "plot", "overview", "synopsis", "summary", "abstract"}
-_VECTOR_WORDS = {"embedding", "embeddings", "emb", "vector", "vectors", "vec"}
-_NAME_PARTS = "(first|given|fore|middle|last|family|sur)name"
-_TITLE_WORDS = ("title", "name", "headline", "subject")
-# A cell with this many words is prose, and a title this long is a headline that says what the item is about.
-_PROSE_WORDS = 5
+_LANGUAGE_ROWS = 300
 _LONGEST_TITLE = 12  # words
 
 
 def settle(frame: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
     """The roles of a table's columns, and the settings with its language. What was inferred is announced."""
+    given_kinds(settings, frame.columns)
     roles = settle_roles(frame, settings)
     settled = with_language(settings, [frame[name] for name in roles.texts])
     language = f" --language {settled.language}" * (settled.language != settings.language)
@@ -57,7 +41,7 @@ def settle(frame: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
     if language or (frame.columns != ["text"] and (guessed or not settings.fields)):
         (log.info if settings.fields and not language else log.warning)("Using `%s`", roles.as_options() + language)
     if roles.title and not settings.merge_by:
-        _suggest_merging(frame.head(_SAMPLE_ROWS), roles.title)
+        _suggest_merging(frame.head(SAMPLE_ROWS), roles.title)
     return roles, settled
 
 
@@ -84,9 +68,10 @@ def settle_roles(frame: pl.DataFrame, settings: Settings) -> Roles:
         given, id=given.id or (None if by_position else _id_column(frame, given)), title=title or title_column(frame)
     )
     if not fields:
-        sample = frame.gather_every(len(frame) // _SAMPLE_ROWS + 1)
-        roles = replace(roles, title=title or _title_by_values(sample, roles) or roles.title)
-        roles = replace(roles, fields=_fields(sample, roles))
+        sample = frame.gather_every(len(frame) // SAMPLE_ROWS + 1)
+        schema = Schema(sample, settings)
+        roles = replace(roles, title=title or _title_by_values(sample, roles, schema) or roles.title)
+        roles = replace(roles, fields=_fields(sample, roles, schema))
     for name in (name for field in fields if field.kind in ("text", "tags") for name in field.columns):
         if is_embedding(frame[name]):
             raise LikewiseError(f"The column {name!r} holds vectors. Give it as `--embedding {name}`.")
@@ -106,16 +91,11 @@ def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
     return replace(settings, fields=tuple(pair for pair in (("text", text), ("text", code), ("tags", tags)) if pair[1]))
 
 
-def is_embedding(column: pl.Series) -> bool:
-    """Whether a column plainly holds vectors."""
-    return holds_vectors(column, bool(_VECTOR_WORDS & set(name_words(column.name))))
-
-
 def _id_column(frame: pl.DataFrame, given: Roles) -> str | None:
     if named := find_column("id", frame.columns):
         return named
     for column in frame[:, :2]:
-        named_as_id = name_words(column.name)[-1] in _ID_WORDS and column.name not in given.columns
+        named_as_id = name_words(column.name)[-1] in ID_WORDS and column.name not in given.columns
         if named_as_id and as_text(column).drop_nulls().n_unique() == len(column):
             return column.name
     return None
@@ -126,14 +106,14 @@ def title_column(frame: pl.DataFrame) -> str | None:
     names = sorted(
         (column.name for column in frame if not column.dtype.is_nested()), key=lambda name: len(name_words(name))
     )
-    named = [name for word in _TITLE_WORDS for name in names if name_words(name)[-1] == word]
+    named = [name for word in TITLE_WORDS for name in names if name_words(name)[-1] == word]
     named = [name for name in named if not is_embedding(frame[name])]
     # A column of "Mr" and "Ms" is called title too.
-    distinct = {name: as_text(frame[name].head(_SAMPLE_ROWS)).n_unique() for name in named}
+    distinct = {name: as_text(frame[name].head(SAMPLE_ROWS)).n_unique() for name in named}
     return next((name for name in named if distinct[name] >= 0.8 * max(distinct.values())), None)
 
 
-def _title_by_values(sample: pl.DataFrame, roles: Roles) -> str | None:
+def _title_by_values(sample: pl.DataFrame, roles: Roles, schema: Schema) -> str | None:
     """The first column of distinct, short texts beside longer prose, unless one that is named as a title will do."""
     if roles.title and sample[roles.title].drop_nulls().n_unique() > max(1, 0.3 * sample[roles.title].count()):
         return None
@@ -142,9 +122,9 @@ def _title_by_values(sample: pl.DataFrame, roles: Roles) -> str | None:
     }
     most = max(words.values(), default=0)
     for name, own in words.items():
-        is_short = most >= _PROSE_WORDS and own <= min(_LONGEST_TITLE, most / 2)
+        is_short = most >= PROSE_WORDS and own <= min(_LONGEST_TITLE, most / 2)
         is_distinct = sample[name].drop_nulls().n_unique() >= max(0.9 * len(sample), 2)
-        if is_short and is_distinct and _kind(sample[name]) in ("short", "prose"):
+        if is_short and is_distinct and _use(schema, name) in ("short", "prose"):
             return name
     return None
 
@@ -158,7 +138,7 @@ def _suggest_merging(frame: pl.DataFrame, title: str) -> None:
 
 def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
     """The columns that name an item: the parts of a person's name, or the title, or else the first thing compared."""
-    parts = [name for name in frame.columns if re.fullmatch(_NAME_PARTS, "".join(name_words(name)))]
+    parts = [name for name in frame.columns if re.fullmatch(NAME_PARTS, "".join(name_words(name)))]
     return (
         tuple(parts)
         if len(parts) > 1 and roles.title in (None, *parts)
@@ -166,30 +146,28 @@ def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
     )
 
 
-def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
+def _fields(sample: pl.DataFrame, roles: Roles, schema: Schema) -> tuple[FieldSpec, ...]:
     vectors = [
         FieldSpec("embedding", (column.name,))
         for column in sample
-        if column.name != roles.title and is_embedding(column)
+        if column.name not in (roles.title, *schema.given) and is_embedding(column)
     ]
     sample = without_columns(sample, [field.name for field in vectors])
-    kinds = {
-        column.name: _kind(column)
+    uses = {
+        column.name: _use(schema, column.name)
         for column in sample
         if column.name not in (roles.id, roles.title) and not _repeats(column, sample, roles.title)
     }
-    named = {
-        kind: [name for name in kinds if kinds[name] == kind] for kind in ("prose", "short", "tags", "year", "date")
-    }
+    named = {use: [name for name in uses if uses[name] == use] for use in ("prose", "short", "tags", "year", "date")}
     remarks = [name for name in named["prose"] if holds_remarks(sample[name])]
     if remarks == named["prose"] and (roles.title or named["short"]):  # these are compared, but displace nothing
         named["prose"] = []
     else:
         remarks = []
     if named["prose"]:
-        named["tags"] = [name for name in named["tags"] if not _TRADE_WORDS & set(name_words(name))]
+        named["tags"] = [name for name in named["tags"] if not TRADE_WORDS & set(name_words(name))]
     texts = named["prose"] or named["short"]
-    is_headline = roles.title and named["prose"] and mean_words(as_text(sample[roles.title])) >= _PROSE_WORDS
+    is_headline = roles.title and named["prose"] and mean_words(as_text(sample[roles.title])) >= PROSE_WORDS
     fields = (
         [FieldSpec("text", (roles.title, *texts) if roles.title and is_headline else tuple(texts))] if texts else []
     )
@@ -197,31 +175,18 @@ def _fields(sample: pl.DataFrame, roles: Roles) -> tuple[FieldSpec, ...]:
         fields.insert(0, FieldSpec("text", (roles.title,)))
     fields += [FieldSpec("text", (name,)) for name in remarks if not is_constant(sample[name])]
     numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
-    for name in kinds:
-        if kinds[name] in ("tags", "short") and name not in texts:
+    for name in uses:
+        if uses[name] in ("tags", "short") and name not in texts:
             numbered.setdefault(re.sub(r"_?\d+", "", name), []).append(name)
     fields += [FieldSpec("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
     fields += vectors
     if not fields:
-        fields = [
-            FieldSpec("text", (name,)) for name in kinds if sample[name].dtype == pl.String and kinds[name] is None
-        ]
+        fields = [FieldSpec("text", (name,)) for name in uses if sample[name].dtype == pl.String and uses[name] is None]
     if not fields and sample.width == 1:
         fields = [FieldSpec("text", tuple(sample.columns))]
-    if not fields:
-        raise LikewiseError(f"No column looks like text. Name one with `--text`: {', '.join(sample.columns)}.")
+    if not (fields or named["date"]):
+        raise NothingToCompareError(f"No column looks like text. Name one with `--text`: {', '.join(sample.columns)}.")
     return (*fields, *(FieldSpec("number", (name,)) for name in (named["year"] + named["date"])[:1]))
-
-
-def holds_remarks(column: pl.Series) -> bool:
-    """Whether a column is mostly empty or always the same, so that it cannot be what the items are."""
-    cells = as_text(column).str.strip_chars().replace("", None)
-    return 2 * cells.count() < len(cells) or is_constant(cells)
-
-
-def is_constant(cells: pl.Series) -> bool:
-    """Whether most rows have one value, and none has another. Two such rows may still be a pair."""
-    return cells.count() > max(2, len(cells) / 2) and cells.drop_nulls().n_unique() == 1
 
 
 def _repeats(column: pl.Series, sample: pl.DataFrame, title: str | None) -> bool:
@@ -229,52 +194,32 @@ def _repeats(column: pl.Series, sample: pl.DataFrame, title: str | None) -> bool
     return title is not None and (as_text(column) == as_text(sample[title])).sum() > len(sample) / 2
 
 
-def mean_words(cells: pl.Series) -> float:
-    """How many words a cell has. Scripts with no spaces have about one for every two characters."""
-    words = cells.drop_nulls().str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|[^\s\p{Han}]+")
-    return float(words.to_numpy().mean()) if len(words) else 0.0
-
-
-def _share(cells: pl.Series, pattern: str) -> float:
-    return float(cells.str.contains(pattern).sum()) / len(cells)
-
-
-def _kind(column: pl.Series) -> str | None:
-    """What a column holds; None, 'pointer' and 'number' are not content."""
-    cells = as_text(column).str.strip_chars().drop_nulls()
-    cells = cells.filter(cells != "")
-    words = set(name_words(column.name))
-    if not len(cells):
-        return None
-    if words & (_ID_WORDS | _LINK_WORDS) or _share(cells, r"^(https?://|www\.|/)\S*$") > 0.5:
+def _use(schema: Schema, name: str) -> str | None:
+    """How a column can be compared: as prose, short text, tags, a year or a date. A link or a number cannot."""
+    kind, profile = schema.rough_kind(name), schema.profile(name)
+    is_given = name in schema.given
+    if kind == IGNORE or (profile.is_named(LINK_WORDS | ID_WORDS) and not is_given):
         return "pointer"
-    if column.name.lower() in _PROSE_NAMES:
+    if column_key(name) in Text.hints and not is_given:
         return "prose"
-    if _share(cells, DATE_LIKE) > 0.9 and mean_words(cells) <= 6 and _share(cells, r"\d") > 0.9:
-        return "date" if _share(cells, r"\d{4}") > 0.9 and _reads_as_numbers(column) else None
-    if _share(cells, r"^\W{0,3}\d[\d.,\s]*(e[+-]?\d+)?\s*\D{0,8}$") > 0.9:
+    if kind == "date":
         # Of numbers only a year says what an item is like. Prices, votes and the rest say how big it is.
-        years = _share(cells, r"^(1[5-9]|20)\d\d(\.0)?$") > 0.9 and not words & {"price", "cost", "count", "votes"}
-        return "year" if years and _reads_as_numbers(column) else "number"
-    return _kind_of_words(column, cells, bool(words & _TAG_WORDS))
-
-
-def _kind_of_words(column: pl.Series, cells: pl.Series, named_as_tags: bool) -> str | None:
-    lists = tag_lists(column)
-    tags = lists.explode().drop_nulls()
-    if not len(tags):
-        return None
-    repeats = 1 - tags.n_unique() / len(tags)
-    listed = column.dtype.is_nested() or _share(cells, r"\||^\[.*\]$") > 0.3
-    short_parts = mean_words(tags) <= 3.5 and _share(cells, r"[a-z]{3}[.!?]$") < 0.3
-    if (listed and mean_words(tags) < 2 * _PROSE_WORDS) or (short_parts and (repeats > 0.1 or named_as_tags)):
-        commonest = np.max(tags.unique_counts().to_numpy()) / len(cells)
+        is_usable = profile.share(r"\d{4}") > 0.9 and _reads_as_numbers(profile.column)
+        return ("year" if profile.share(YEAR) > MOSTLY else "date") if is_usable else "number"
+    if kind == "code":
+        return "pointer" if profile.share(LINK) > 0.5 else None if profile.share(r"\p{L}") > 0.5 else "number"
+    if kind in ("amount", "phone", "coordinate"):
+        return "number"
+    if kind == "text" or not len(parts := profile.parts):
+        return "prose" if kind == "text" else None
+    is_named = is_given or profile.is_named(Category.hints | Person.hints)
+    are_tags = mean_words(parts) <= LONGEST_TAG and (is_named or parts.n_unique() < 0.9 * len(parts))
+    if kind == "category" or profile.is_listed or (are_tags and not is_given):
         # A flag or a status: nearly all rows agree, or there are just two or three values.
-        is_flag = commonest > 0.8 or (tags.n_unique() <= 3 and len(tags) == len(cells))
-        return None if is_flag and not named_as_tags else "tags"
-    if mean_words(cells) >= _PROSE_WORDS:
-        return "prose"
-    return None if _share(cells, r"^\S*[\d_/]\S*$") > 0.5 else "short"
+        commonest = np.max(parts.unique_counts().to_numpy()) / len(profile.cells)
+        is_flag = commonest > 0.8 or (parts.n_unique() <= 3 and len(parts) == len(profile.cells))
+        return None if is_flag and not is_named else "tags"
+    return "prose" if profile.words >= PROSE_WORDS else "short"
 
 
 def _reads_as_numbers(column: pl.Series) -> bool:

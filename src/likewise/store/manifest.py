@@ -13,7 +13,7 @@ from scipy import sparse
 from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError, flag
 from likewise.fields import fields_of
-from likewise.fields.features import NEAR_WORDS, Cells, Embeddings, Features, Thesaurus
+from likewise.fields.features import NEAR_WORDS, RawValues, Embeddings, Features, Thesaurus
 from likewise.records.records import Records
 from likewise.schema.roles import FieldSpec, Roles, parse_field
 from likewise.settings import ROLES, Settings
@@ -30,7 +30,7 @@ _OF_A_RUN = ("threads", "device", "encoding", "delimiter", "sheet")
 # These say where to find something. What is found there is checked against the index's `made_by`.
 _PLACES = ("vectors", "model")
 _CHECKED = (*_PLACES, "revision", "passage_prompt")
-_CHANGEABLE = (*_OF_A_RUN, *_CHECKED, "query_prompt")
+_CHANGEABLE = (*_OF_A_RUN, *_CHECKED, "query_prompt", "kind", "entity")
 
 
 def tokenizer_of(settings: Settings) -> str:
@@ -84,7 +84,7 @@ def template_of(container: Container, manifest: dict[str, Any], given: Settings)
             Counts: Counts(pl.Series([], dtype=pl.String), sparse.csr_array((0, 0), dtype=np.int32)),
             Embeddings: Embeddings(np.zeros((0, manifest["widths"].get(name, 0)), np.float32), made_by),
             Thesaurus: Thesaurus(NEAR_WORDS.to_frame(), made_by),
-            Cells: Cells(field.cells(frame)),
+            RawValues: RawValues(field.cells(frame)),
         }
         features[name] = Features(*(empty[kind] for kind in field.stores))
         if own.keys() & set(_CHECKED):

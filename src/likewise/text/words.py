@@ -1,6 +1,6 @@
 """What a word is: likewise's own rules, and each preset's.
 
-Two spellings get the same terms only if a reader would call them the same. docs/formulas.md mirrors this list.
+Two spellings get the same terms only if a reader would call them the same. docs/reference/formulas.md has this too.
 
 Folded everywhere (`fold`): letter case, by Turkish rules in Turkish; Unicode forms and invisible characters; the script
 of digits; kinds of hyphen and apostrophe; Arabic and Hebrew vowel marks; Arabic and Persian forms of one letter.
@@ -21,6 +21,7 @@ from functools import cache
 from itertools import pairwise
 
 import icu
+import polars as pl
 
 ICU_VERSION: str = icu.ICU_VERSION
 
@@ -111,6 +112,15 @@ def fold(text: str, language: str = "none") -> str:
 def unaccented(text: str) -> str:
     """A text in lower case, without accents, strokes and ligatures."""
     return text if text.isascii() else str(_UNACCENT.transliterate(text))
+
+
+def simplified(cells: pl.Series) -> pl.Series:
+    """The cells with simplified Chinese characters for traditional ones."""
+    rows = cells.str.contains(r"\p{Han}").arg_true()
+    if not len(rows):
+        return cells
+    convert = icu.Transliterator.createInstance("Traditional-Simplified").transliterate
+    return cells.clone().scatter(rows, [convert(cell) for cell in cells.gather(rows)])
 
 
 def _standardized(text: str) -> str:

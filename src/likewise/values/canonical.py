@@ -6,19 +6,16 @@ from contextlib import suppress
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.values.dates import DATE_LIKE, moments_of
+from likewise.values.dates import COMPACT_DATE, DATE_LIKE, in_english, readings_of
 from likewise.values.frames import as_text
 from likewise.values.markup import without_html
 from likewise.values.numbers import read_numbers
+from likewise.values.phones import NOT_A_PHONE, PHONE_LIKE, phone_parts
 
 # What people and programs write where they have no value. "None", "Na" and "Nan" can be an option or a name.
 _PLACEHOLDER = r"^(?:NA|NaN|nan|(?i:#?n/a|null|unknown|tbd)|[-?.]+)$"
 # A float holds 15 digits exactly.
 _AMOUNT = r"^[-+(\p{Sc} ]*(?:\d[.,' ]?){0,14}\d[-)%\p{Sc} ]*$"
-_PHONE = r"^(?:\+ ?|\(\+?)?(?:\d[-./() ]{0,3}){6,16}\d(?: ?(?:x|ext\.?) ?\d+)?$"
-# Such a cell is not a phone number, even if it has enough digits: a decimal number or an IP address.
-_NOT_A_PHONE = r"^\+?\d+\.\d+$|^\d{1,3}(?:\.\d{1,3}){3}$"
-_COUNTRY_CODE_DIGITS = (1, 2, 3)
 _LONGEST_DATE = 60  # characters
 # In an e-mail address, a link or a path, every mark counts.
 LOCATOR = r"^\S*(?:@|\w/\w\S*/|^/|\\)\S*$"
@@ -29,31 +26,41 @@ EITHER = "\n"
 def folded(column: pl.Series) -> pl.Series:
     """The cells as a reader sees them, in lower case and with single spaces. Null stands for no value.
 
-    A placeholder such as n/a is no value in a column of mostly distinct values. Among categories it is one of them.
+    A placeholder such as n/a is no value among longer, mostly distinct values. Among categories or signs it is one of
+    them. A link or code that mixes letter cases keeps them.
     """
     cells = as_text(column)
     if column.dtype == pl.String:
-        cells = without_html(cells).str.normalize("NFKC").str.replace_all(r"\p{Cf}", "")
+        cells = (
+            without_html(cells)
+            .str.replace_all(r"(\d)([⁰¹²³⁴-⁹])", "$1^$2")
+            .str.normalize("NFKC")
+            .str.replace_all(r"\p{Cf}", "")
+        )
     cells = cells.str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
     is_empty = (cells == "").fill_null(True)
     is_placeholder = cells.str.contains(_PLACEHOLDER).fill_null(False)
     if is_placeholder.any():
         values = cells.filter(~is_empty & ~is_placeholder)
-        if 2 * values.n_unique() > len(values):
+        if 2 * values.n_unique() > len(values) and 2 * (values.str.len_chars() > 3).sum() > len(values):
             is_empty |= is_placeholder
     # By way of upper case, ß meets SS, and the Turkish ı meets I.
-    cells = cells.set(is_empty, None).str.to_uppercase().str.to_lowercase()
+    is_cased = cells.str.contains(r"^[^\s@]*[a-z][^\s@]*[A-Z][^\s@]*$") & cells.str.contains(r"[\d/].*[a-z]|[a-z].*/")
+    cells = cells.zip_with(is_cased.fill_null(False), cells.str.to_uppercase().str.to_lowercase()).set(is_empty, None)
     return cells.str.replace_all(r"[\p{Pd}−]", "-").str.replace_many(["’", "i\u0307", "ς"], ["'", "i", "σ"])
 
 
-def canonical(cells: pl.Series) -> pl.Series:
-    """For `folded` cells: the same text for one date, amount or phone number, or for the same letters and digits."""
+def canonical(cells: pl.Series, are_codes: bool = False) -> pl.Series:
+    """For `folded` cells: the same text for one date, amount or phone number, or for the same letters and digits.
+
+    Among codes, 1.10 is not 1.1, and 0123 is not 123.
+    """
     distinct = cells.drop_nulls().unique()
     # Among cells that are all written alike, a difference in the digits is a difference in the value.
     if distinct.str.replace_all(r"\d", "9").n_unique() <= 1:
         return cells
     spelled = distinct.clear(len(distinct))
-    parsers: tuple[Callable[[pl.Series], pl.Series], ...] = _moments, _phones, _amounts
+    parsers: tuple[Callable[[pl.Series], pl.Series], ...] = (_moments, _phones, _amounts)[: 3 - are_codes]
     if 2 * distinct.str.contains(r"\d").sum() > len(distinct):
         for parse in parsers:
             if 2 * (parsed := parse(distinct)).count() > len(distinct):
@@ -78,14 +85,11 @@ def unspaced(cells: pl.Series) -> pl.Series:
 
 def _moments(cells: pl.Series) -> pl.Series:
     """The dates and times. The column decides between day first and month first, and between two centuries."""
-    dated = cells.str.contains(rf"{DATE_LIKE}|^\d\d?:\d\d|^(?:1[5-9]|20)\d\d[01]\d[0-3]\d$")
+    dated = in_english(cells).str.contains(rf"{DATE_LIKE}|{COMPACT_DATE}|^\d\d?:\d\d|^\d\d? \d\d? \d{{4}}$")
     dated &= cells.str.len_bytes() <= _LONGEST_DATE
     if 2 * dated.sum() <= len(cells):
         return cells.clear(len(cells))
-    readings = [moments_of(cell) for cell in cells.filter(dated)]
-    shown = [any(own[order] and not own[1 - order] for own in readings) for order in (0, 1)]
-    orders = [order for order in (0, 1) if shown[order] or not any(shown)]
-    choices = [set().union(*(own[order] for order in orders)) for own in readings]
+    choices = readings_of(cells.filter(dated))
     certain = {day for days in choices if len(days) == 1 for day in days}
     # A cell that can be read in several ways takes the one that the column also has in a plain form.
     spelled = [EITHER.join(f"day {day}" for day in sorted(days & certain or days)) or None for days in choices]
@@ -104,15 +108,12 @@ def _amounts(cells: pl.Series) -> pl.Series:
 
 def _phones(cells: pl.Series) -> pl.Series:
     """The digits of phone numbers. A country code is left out if the column has that number without one too."""
-    phones = cells.set(~cells.str.contains(_PHONE) | cells.str.contains(_NOT_A_PHONE), None)
-    digits = phones.str.replace("(0)", "", literal=True).str.replace_all(r"[^\dx]", "").str.strip_chars_start("0")
-    is_abroad = phones.str.contains(r"^\(?(?:\+|00)").fill_null(False)
-    at_home = digits.filter(~is_abroad).drop_nulls().implode()
-    national = digits.clear(len(digits))
-    for length in _COUNTRY_CODE_DIGITS if is_abroad.any() else ():
-        rest = digits.str.slice(length).str.strip_chars_start("0")
-        national = national.fill_null(rest.set(~(is_abroad & rest.is_in(at_home)).fill_null(False), None))
-    # If two countries have the number, it is not known which one is meant.
-    pairs = pl.DataFrame({"digits": digits, "national": national}).drop_nulls().unique()
-    pairs = pairs.filter(pl.col("national").is_unique())
-    return "tel " + digits.replace(pairs["digits"], pairs["national"])
+    digits, national, trunk = phone_parts(
+        cells.set(~cells.str.contains(PHONE_LIKE) | cells.str.contains(NOT_A_PHONE), None)
+    )
+    at_home = digits.filter(national.is_null()).drop_nulls().implode()
+    for form in (national, trunk + national):
+        pairs = pl.DataFrame({"old": digits, "new": form}).filter(pl.col("new").is_in(at_home)).unique()
+        # If two countries have the number, it is not known which one is meant.
+        digits = digits.replace(*pairs.filter(pl.col("old").str.head(2).n_unique().over("new") == 1))
+    return "tel " + digits

@@ -3,7 +3,11 @@
 import calendar
 import datetime
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
+
+import polars as pl
 
 from likewise.errors import LikewiseError
 
@@ -15,6 +19,7 @@ DATE_LIKE = (
     r"|^\d\d?\.\d\d?\.$"
     rf"|(?:^|[^a-z]){_MONTH}(?:[^a-z]|$)"
 )
+COMPACT_DATE = r"^(1[5-9]\d\d|20\d\d)([01]\d)([0-3]\d)$"
 _TIME = re.compile(
     r"(?:t|\b)(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?|(?=\s*[ap]\.?m\b))"
     r"\s*(?:(?P<half>[ap])\.?m\b\.?)?"
@@ -26,7 +31,7 @@ _NUMBER = r"(?:\d\d?(?:st|nd|rd|th)?|\d{4})"
 _GAP = r"[-/., ]+"
 _FULL_DATE = re.compile(
     rf"(?:{_WEEKDAY}{_GAP})?"
-    rf"(?:{_MONTH}{_GAP}{_NUMBER}|{_NUMBER}{_GAP}{_MONTH}|{_NUMBER}[-/.] ?{_NUMBER}(?=[-/.])){_GAP}{_NUMBER}[., ]*"
+    rf"(?:{_MONTH}{_GAP}{_NUMBER}|{_NUMBER}{_GAP}{_MONTH}|{_NUMBER}[-/. ] ?{_NUMBER}(?=[-/. ])){_GAP}{_NUMBER}[., ]*"
 )
 _ORDERS = ("day first", "month first")
 # Hours ahead of UTC.
@@ -62,12 +67,47 @@ def check_comparable(time: str, cell: str, name: str) -> None:
         _refuse_if_unknown_zone([time, cell if _TIME.search(cell.lower()) else f"{cell} 00:00"], name)
 
 
-def moments_of(cell: str) -> Sequence[set[float]]:
-    """The days since 1970 that a cell in lower case can stand for: if read day first, and if read month first.
+def in_english(cells: pl.Series) -> pl.Series:
+    """Cells in lower case, with English for the month names that ICU knows, and 1980-03-25 for 1980年3月25日."""
+    cells = cells.str.replace(r"(\d+)\s*[年년]\s*(\d+)\s*[月월]\s*(\d+)\s*[日일]", "$1-$2-$3")
+    spelled = r"^(?:\p{L}+\.?,? )?\d\d?\.? (?:de )?(\p{L}{3,})\.?,? (?:de )?\d{4}"
+    words = [word for word in cells.str.extract(spelled).drop_nulls().unique() if not re.fullmatch(_MONTH, word)]
+    for word in words:
+        if month := _month_names().get(word):
+            cells = cells.str.replace(
+                rf"^(?:\p{{L}}+\.?,? )?(\d+)\.? (?:de )?{word}\.?,? (?:de )?(\d+)(?: г\.)?", f"$1 {month} $2"
+            )
+    return cells
 
-    Both sets are empty unless the whole cell is a full date, a time, or both. A year of two digits gives two days.
+
+@cache
+def _month_names() -> dict[str, str]:
+    """The names of months in the languages that ICU has, but for those that mean two different months."""
+    import icu
+
+    meanings = defaultdict(set)
+    for locale in {own.getLanguage() for own in icu.Locale.getAvailableLocales().values()}:
+        symbols = icu.DateFormatSymbols(icu.Locale(f"{locale}@calendar=gregorian"))
+        for names in (symbols.getMonths(), symbols.getShortMonths()):
+            for name, month in zip(names, _MONTHS, strict=False):
+                meanings[name.lower().rstrip(".")].add(month)
+    return {name: months.pop() for name, months in meanings.items() if len(months) == 1}
+
+
+def readings_of(cells: pl.Series) -> list[set[float]]:
+    """For cells in lower case, the days since 1970 that each can stand for. Unlike `days_of`, this refuses nothing.
+
+    There is none unless the whole cell is a full date, a time, or both. There are several for a year of two digits,
+    and where the column does not show whether the day or the month comes first.
     """
-    cell = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", cell)
+    readings = [_readings(cell) for cell in in_english(cells).str.replace(COMPACT_DATE, "$1-$2-$3")]
+    shown = [any(own[order] and not own[1 - order] for own in readings) for order in (0, 1)]
+    orders = [order for order in (0, 1) if shown[order] or not any(shown)]
+    return [set().union(*(own[order] for order in orders)) for own in readings]
+
+
+def _readings(cell: str) -> Sequence[set[float]]:
+    """If read day first, and if read month first."""
     time = _TIME.search(cell)
     if time and time["zone"] and time["zone"] not in _ZONES:
         return set(), set()

@@ -38,14 +38,8 @@ class Form:
     keep: str | None = None
     new: Any = None
 
-    def check(self, settings: Settings, review: int | None) -> None:
-        """Refuse options that do not go together."""
-        if self.groups + bool(self.unique) + self.histogram + (review is not None) > 1:
-            raise LikewiseError("Give at most one of `--groups`, `--unique`, `--histogram` and `--review`.")
-        if self.new is not None and (self.groups or self.histogram or self.keep):
-            raise LikewiseError("`--new` does not go with `--groups`, `--histogram` or `--keep`.")
-        if self.keep and not (self.groups or self.unique):
-            raise LikewiseError("`--keep` has no effect without `--groups` or `--unique`.")
+    def check(self, settings: Settings) -> None:
+        """Refuse a form that the settings do not allow."""
         if self.unique and settings.merge_by:
             raise LikewiseError(
                 "`--unique` copies rows of the source, which `--merge-by` does not keep. Use `--groups=True`."

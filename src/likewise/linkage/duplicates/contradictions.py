@@ -15,14 +15,16 @@ from rapidfuzz.distance import OSA
 
 from likewise.arrays import Array
 from likewise.linkage.model.evidence import Pairs
+from likewise.schema.kinds.address import STREET_WORDS
 from likewise.schema.legal_forms import without_legal_forms
-from likewise.schema.old_kinds import STREET_WORDS
 from likewise.text.dictionaries import words_in_use
 from likewise.text.words import unaccented
 from likewise.values.canonical import EITHER, LOCATOR, canonical, folded, without_punctuation
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+|\S+?(?=[\p{L} ]|$)")
+_VOWELS = str.maketrans("eiouy", "aaaaa")
 _OTHER_MARK = regex.compile(r"[^\w\s.,']")
+_LONGEST_MARK = 3  # letters: Jr, III, or a title such as Mrs
 _SHORTEST_MISTYPED = 5  # letters. Shorter words are too often one letter from another word.
 
 # Two spellings that are one word if just one of them is a real word.
@@ -32,9 +34,12 @@ Slip = tuple[str, str]
 class Column:
     """One column's cells. Those that parse to the same value have the same code, and empty ones have 0."""
 
-    def __init__(self, column: pl.Series) -> None:
+    def __init__(self, column: pl.Series, are_codes: bool) -> None:
         self.name, self._cells = column.name, folded(column)
-        self._values = canonical(self._cells)
+        self._values = canonical(self._cells, are_codes)
+        # Where a few rows have a mark such as Jr, having none is a value too.
+        if 0 < 2 * self._cells.count() < len(column) and (self._cells.str.len_chars() <= _LONGEST_MARK).all():
+            self._values = self._values.fill_null("")
         self.codes = self._values.rank("dense").fill_null(0).to_numpy().astype(np.int64)
         self.wordy_cells = int(self._cells.str.contains(r"^\D*$").sum())
         self.has_accents = self._cells.str.contains(r"[\p{Latin}--\p{ASCII}]").fill_null(False).to_numpy()
@@ -140,7 +145,12 @@ class _Name:
 
     def _abbreviates(self, word: str, whole: str, other: "_Name") -> bool:
         """Whether a word is the start of the other's word, and is a first initial or has a full stop."""
-        if not (whole.startswith(word) and len(whole) > len(word) + 1 and whole.isalpha() and word != word.upper()):
+        if not (
+            whole.startswith(word)
+            and len(whole) > max(len(word) + 1, _LONGEST_MARK)
+            and whole.isalpha()
+            and word != word.upper()
+        ):
             return False
         if len(word) == 1 and word == self._words[0] and len(self._words) > 1:
             return True
@@ -167,7 +177,14 @@ def _are_one_form(first: str, second: str) -> bool:
 
 
 def _may_be_slip(first: str, second: str) -> bool:
-    """Whether two words are one edit apart. Another first or last letter makes another name, as in Mario and Maria."""
+    """Whether two words are one edit apart. Another vowel, or another first or last letter, makes another name."""
     same_ends = first[0] == second[0] and (first[-1] == second[-1] or first[-2:] == second[:-3:-1])
     is_long = min(len(first), len(second)) >= _SHORTEST_MISTYPED
-    return is_long and same_ends and (first + second).isalpha() and OSA.distance(first, second, score_cutoff=1) == 1
+    other_vowel = first.translate(_VOWELS) == second.translate(_VOWELS) and sorted(first) != sorted(second)
+    return (
+        is_long
+        and same_ends
+        and not other_vowel
+        and (first + second).isalpha()
+        and OSA.distance(first, second, score_cutoff=1) == 1
+    )

@@ -25,7 +25,11 @@ from likewise.notices import counted, log
 from likewise.options import ENDS
 from likewise.pairs.restrictions import Allowed, Restrictions
 from likewise.parallel import in_order
+from likewise.records.records import Records
+from likewise.schema.table import IGNORE, Schema
+from likewise.settings import Settings
 from likewise.text.ignoring import without_matches
+from likewise.values.columns import find_column
 from likewise.values.frames import as_text
 
 
@@ -34,7 +38,7 @@ def unique_rows(
 ) -> pl.DataFrame:
     """The rows that are kept, or their mask. Prose has no `linker`, so only its copies are dropped."""
     records, everyone = corpus.records, np.arange(len(corpus))
-    columns, allowed = _columns(corpus), Allowed(restrictions, records)
+    columns, allowed = _columns(corpus, is_new), Allowed(restrictions, records)
     codes = np.array([column.codes for column in columns])
     order = preference(records, form.keep) if form.keep else np.argsort(-(codes > 0).sum(axis=0), kind="stable")
     order = order if is_new is None else order[np.argsort(is_new[order], kind="stable")]
@@ -54,6 +58,9 @@ def unique_rows(
     cells = Cells([column for column in columns if column.name not in exempt] or columns)
     likely = linker.groups if linker else everyone
     pairs, chances = _candidates(codes, np.flatnonzero(twin == everyone), likely, linker)
+    # A debit and a credit fill different cells, and dropping either would lose a value.
+    own, other = codes[:, pairs.rows] > 0, codes[:, pairs.others] > 0
+    chances[(own > other).any(axis=0) & (other > own).any(axis=0)] = 0
     agree = allowed(*pairs) & ~cells.contradict(pairs)
 
     keeper, score = (own[twin] for own in _keepers(order, pairs.where(agree), chances[agree], cells, yes, no))
@@ -68,16 +75,33 @@ def unique_rows(
     return kept
 
 
-def _columns(corpus: Corpus) -> list[Column]:
-    """All but the id. A table of nothing else is compared by that."""
-    records, ignore = corpus.records, corpus.settings.ignore
+def _columns(corpus: Corpus, is_new: Array | None) -> list[Column]:
+    """The columns that can tell two rows apart. With new rows, those are the ones that both files fill."""
+    records, settings = corpus.records, corpus.settings
+    columns = [records.column(name) for name in records.frame.columns]
+    schema = Schema(records.frame, settings)
+    exempt = {*_exempt_ids(records, schema, settings), *(name for name, kind in schema.given.items() if kind == IGNORE)}
+    columns = [own for own in columns if own.name not in exempt and not is_folder_of_ids(own, records)]
+    if is_new is not None:
+        columns = [own for own in columns if own.filter(is_new).count() and own.filter(~is_new).count()]
 
     def read(cells: pl.Series) -> Column:
-        return Column(without_matches(as_text(cells).fill_null(""), ignore).alias(cells.name) if ignore else cells)
+        if settings.ignore:
+            cells = without_matches(as_text(cells).fill_null(""), settings.ignore).alias(cells.name)
+        return Column(cells, schema.rough_kind(cells.name) == "code")
 
-    columns = [records.column(name) for name in records.frame.columns if name != records.roles.id]
-    columns = [column for column in columns if not is_folder_of_ids(column, records)] or [records.ids]
-    return list(in_order(read, columns, corpus.settings.threads))
+    return list(in_order(read, columns, settings.threads)) or [Column(records.ids, True)]
+
+
+def _exempt_ids(records: Records, schema: Schema, settings: Settings) -> list[str]:
+    """The id, unless it was guessed and may be what tells the rows apart, as an invoice number or a SKU does."""
+    if settings.id not in (None, "none"):
+        return [records.roles.id] if records.roles.id else []
+    others = [name for name in records.frame.columns if name != records.roles.id]
+    if all(schema.rough_kind(name) in ("category", "amount") for name in others):  # such as the answers to a survey
+        return []
+    named = find_column("id", records.frame.columns)
+    return [name for name in [named or records.roles.id] if name and (named or schema.entity == "person")]
 
 
 def _candidates(codes: Array, rows: Array, likely: Array, linker: Linker | None) -> tuple[Pairs, Array]:
@@ -133,10 +157,11 @@ def _announce_kept(cells: Cells, firsts: Array, kept: Array, is_new: Array | Non
     counts = sorted(zip(cells.columns, found.sum(axis=1), strict=True), key=lambda each: -each[1])
     causes = [f"\n  {count:,} with another {column.name}" for column, count in counts if count]
     if unsure := int((~found.any(axis=0)).sum()):
-        causes.append(f"\n  {unsure:,} where the match is not sure")
+        causes.append(f"\n  {unsure:,} where the match is not sure, or each row has a value that the other lacks")
     log.warning(
         "Kept %s:%s\n`--groups=True` lists them. To drop them too, answer yes in a file from `--review`, and give it "
-        "as `--decisions`. If a column only numbers the rows, give it as `--id`.",
+        "as `--decisions`. If a column does not matter, give it "
+        "as `--id`, or as `--kind COL:ignore`.",
         counted(len(rows), "likely duplicate"),
         "".join(causes),
     )

@@ -26,7 +26,7 @@ def decided_match(
     order = order[linker.log_odds[order] > 0]
     rows, chosen = (_one_to_one if answering.one_to_one else _best_of_each)(linker, order, size)
     pairs = Pairs(rows, chosen)
-    announce(linker, f"matched {len(np.unique(rows)):,} of {counted(size, 'left row')}")
+    announce(linker, f"Matched {len(np.unique(rows)):,} of {counted(size, 'left row')}")
     if answering.review is not None:
         return review_table(linker, sides, linker.questions(answering.review), shown_columns(sides, wanted.show))
     scores, margins, mutual = _by_score(linker, corpus, pairs, size)

@@ -1,34 +1,41 @@
 """Choose the columns that tell records apart, and pair those of two tables."""
 
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from likewise.errors import unknown
+from likewise.parallel import in_order
 from likewise.records.records import Records
-from likewise.schema.inference import holds_remarks, is_constant, is_embedding, mean_words, name_columns
-from likewise.schema.old_kinds import filled_cells, kind_of, normalized
+from likewise.schema.headers import BODY_WORDS, KEY_WORDS
+from likewise.schema.inference import name_columns
+from likewise.schema.kinds import KINDS
+from likewise.schema.profile import holds_remarks, is_constant, mean_words
 from likewise.schema.roles import Roles
+from likewise.schema.table import IGNORE, Schema, parsed
 from likewise.settings import Settings
-from likewise.text.ignoring import without_matches
-from likewise.values.columns import column_key, name_words
+from likewise.values.columns import find_column, name_words
 from likewise.values.frames import as_text
 
-_BODY_WORDS = {"text", "body", "content", "review", "message", "comment", "article", "question", "answer", "tweet"}
-_KEY_WORDS = {"id", "uuid", "guid", "key", "index", "row", "unnamed"}
 # Items are prose if a text has more words than this: the first figure if they have no title, and else the second.
 _SENTENCE_WORDS, _ARTICLE_WORDS = 8, 80
 _SAMPLE, _PROSE_SAMPLE = 20_000, 1000
 # Two columns with different names are paired if this share of one's words is in the other.
 _SHARED_WORDS = 0.25
+_WORDY = {"person", "name", "category", "address", "text"}
+
+# For each table, the columns that make up one attribute.
+Group = tuple[tuple[str, ...], ...]
 
 
 class Attribute(NamedTuple):
     """Something that is compared: its columns in each table, and its values for the rows of all tables."""
 
     kind: str
-    columns: tuple[tuple[str, ...], ...]
+    columns: Group
     written: pl.Series
     values: pl.Series
 
@@ -38,10 +45,22 @@ class Attribute(NamedTuple):
         return "=".join(dict.fromkeys("+".join(names) for names in self.columns))
 
 
+class Description(NamedTuple):
+    """What the rows of one table or two are, and what is compared."""
+
+    entity: str
+    attributes: list[Attribute]
+
+    def as_options(self) -> str:
+        """The options that give this entity and these kinds."""
+        kinds = (f"{name}:{each.kind}" for each in self.attributes for names in each.columns for name in names)
+        return " ".join([f"--entity {self.entity}", *(f"--kind {shlex.quote(own)}" for own in dict.fromkeys(kinds))])
+
+
 def is_named_as_prose(roles: Roles) -> bool:
     """Whether the first text that is compared is named as the body of a text is."""
     first = next((field.columns for field in roles.fields if field.kind == "text"), ())
-    return any(name_words(name)[-1] in _BODY_WORDS for name in first)
+    return any(name_words(name)[-1] in BODY_WORDS for name in first)
 
 
 def is_prose(records: Records) -> bool:
@@ -49,45 +68,56 @@ def is_prose(records: Records) -> bool:
     step, most = len(records) // _PROSE_SAMPLE + 1, _ARTICLE_WORDS if records.roles.title else _SENTENCE_WORDS
     texts = [as_text(records.frame[name].gather_every(step)) for name in records.roles.texts]
     texts = [own for own in texts if not holds_remarks(own)] or texts
-    return any(name_words(own.name)[-1] in _BODY_WORDS or mean_words(own) > most for own in texts)
+    return any(name_words(own.name)[-1] in BODY_WORDS or mean_words(own) > most for own in texts)
 
 
-def attributes_of(sides: Sequence[Records], settings: Settings) -> list[Attribute]:
-    """What to compare in one table or two. If the user has chosen the fields, only their columns are."""
-    chosen = bool(settings.fields)
-    kinds = [{column.name: kind for column in _columns(side, chosen) if (kind := kind_of(column))} for side in sides]
-    groups: list[tuple[tuple[str, ...], ...]]
+def describe(sides: Sequence[Records], settings: Settings) -> Description:
+    """If the user has chosen the fields, only their columns are compared."""
+    schemas, chosen = [Schema(side.frame, settings) for side in sides], bool(settings.fields)
+    every = [name for side in sides for name in side.frame.columns]
+    for name in (spec.rpartition(":")[0] for spec in settings.kind):
+        if not any(find_column(name, side.frame.columns) for side in sides):
+            raise unknown("column", name, dict.fromkeys(every))
+    kinds = [_compared_kinds(side, schema, chosen) for side, schema in zip(sides, schemas, strict=True)]
     if len(sides) == 1:
-        groups = [((name,),) for name in kinds[0]]
-    elif chosen:
-        groups = []
-        for own, other in zip(*(side.roles.fields for side in sides), strict=True):
-            alike = len(own.columns) == len(other.columns)
-            groups += (
-                [((a,), (b,)) for a, b in zip(own.columns, other.columns, strict=True)]
-                if alike
-                else [(own.columns, other.columns)]
-            )
+        groups: list[Group] = [((name,),) for name in kinds[0]]
     else:
-        groups = _paired(sides, kinds)
-    found = []
-    for group in groups:
+        groups = _paired_fields(sides) if chosen else _paired_columns(sides, kinds, settings)
+
+    def attribute(group: Group) -> Attribute:
         cells = [_joined(side.frame, names) for side, names in zip(sides, group, strict=True)]
-        if kind := kind_of(pl.concat(cells)):
-            values = pl.concat([normalized(without_matches(own.fill_null(""), settings.ignore), kind) for own in cells])
-            found.append(Attribute(kind, group, pl.concat(cells), values))
+        both = pl.concat(cells).rename(group[0][0])
+        own = [(schema, name) for schema, names in zip(schemas, group, strict=True) for name in names]
+        found = {schema.given[name] for schema, name in own if name in schema.given} or {
+            schema.kinds[name] for schema, name in own
+        }
+        kind = min(found) if len(found) == 1 else Schema(both.to_frame(), Settings()).kinds[both.name]
+        kind = "name" if kind == IGNORE else kind
+        return Attribute(kind, group, both, pl.concat([parsed(each, KINDS[kind], settings) for each in cells]))
+
+    found = list(in_order(attribute, _with_points(groups, kinds[0]), settings.threads))
     if not found:  # with nothing to compare, nothing matches
         empty = pl.Series([], dtype=pl.String).clear(sum(map(len, sides)))
-        return [Attribute("name", tuple(side.roles.fields[0].columns for side in sides), empty, empty)]
-    return [each for each in found if not is_constant(each.values) and (chosen or not _is_key(each))] or found
+        found = [Attribute("name", tuple(side.roles.fields[0].columns for side in sides), empty, empty)]
+    telling = [each for each in found if each.values.count() > 1 and not is_constant(each.values)]
+    telling = [each for each in telling if chosen or not _is_key(each)]
+    entities = {schema.entity for schema in schemas}
+    return Description(min(entities) if len(entities) == 1 or "event" in entities else "thing", telling or found)
 
 
-def _columns(records: Records, chosen: bool) -> list[pl.Series]:
-    if chosen:
-        return [
-            records.frame[name] for name in dict.fromkeys(n for field in records.roles.fields for n in field.columns)
-        ]
-    return [column for column in records.frame if column.name != records.roles.id and not is_embedding(column)]
+def _compared_kinds(records: Records, schema: Schema, chosen: bool) -> dict[str, str]:
+    named = dict.fromkeys(name for field in records.roles.fields for name in field.columns)
+    names = named if chosen else [name for name in records.frame.columns if name != records.roles.id]
+    return {name: schema.kinds[name] for name in names if schema.kinds[name] != IGNORE}
+
+
+def _with_points(groups: list[Group], kinds: dict[str, str]) -> list[Group]:
+    """A latitude and a longitude are one attribute."""
+    halves = [group for group in groups if [kinds.get(name) for name in group[0]] == ["coordinate"]]
+    if len(halves) != 2:
+        return groups
+    point = tuple(first + second for first, second in zip(*halves, strict=True))
+    return [point if group == halves[0] else group for group in groups if group != halves[1]]
 
 
 def _joined(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
@@ -104,29 +134,41 @@ def _is_key(attribute: Attribute) -> bool:
     values = attribute.values.drop_nulls()
     if attribute.kind != "code":
         return False
-    steps = values.head(1000).cast(pl.Int64, strict=False).diff()
-    counts_rows = len(values) > 2 and (steps == 1).sum() > 0.9 * (len(steps) - 1)
-    return counts_rows or (name_words(attribute.columns[0][0])[-1] in _KEY_WORDS and values.is_unique().all())
+    numbers = values.cast(pl.Int64, strict=False).to_numpy()
+    counts_rows = len(values) > 2 and (np.diff(np.sort(numbers)) == 1).sum() > 0.9 * (len(values) - 1)
+    return counts_rows or (name_words(attribute.columns[0][0])[-1] in KEY_WORDS and values.is_unique().all())
 
 
-def _paired(sides: Sequence[Records], kinds: Sequence[dict[str, str]]) -> list[tuple[tuple[str, ...], ...]]:
+def _paired_fields(sides: Sequence[Records]) -> list[Group]:
+    groups: list[Group] = []
+    for own, other in zip(*(side.roles.fields for side in sides), strict=True):
+        if len(own.columns) == len(other.columns):
+            groups += [((a,), (b,)) for a, b in zip(own.columns, other.columns, strict=True)]
+        else:
+            groups.append((own.columns, other.columns))
+    return groups
+
+
+def _paired_columns(sides: Sequence[Records], kinds: Sequence[dict[str, str]], settings: Settings) -> list[Group]:
     """By name, and then by values. Several columns may go with one, as a first and a last name with a full name."""
-    names = {column_key(name).replace("_", ""): name for name in kinds[1]}
-    groups = [([name], [names.pop(key)]) for name in kinds[0] if (key := column_key(name).replace("_", "")) in names]
+    named = {find_column(name, list(kinds[1])): name for name in reversed(kinds[0])}
+    groups = [([name], [other]) for other, name in named.items() if other]
     free = [
         [name for name in own if not any(name in group[place] for group in groups)] for place, own in enumerate(kinds)
     ]
     words = [
-        {name: _word_sample(side.frame[name], own[name]) for name in rest}
+        {name: _word_sample(side.frame[name], own[name], settings) for name in rest}
         for side, own, rest in zip(sides, kinds, free, strict=True)
     ]
     offers = []
     for a, own in words[0].items():
         for b, other in words[1].items():
-            wordy = {kinds[0][a], kinds[1][b]} <= {"name", "address", "text"}
+            wordy = {kinds[0][a], kinds[1][b]} <= _WORDY
             if wordy or kinds[0][a] == kinds[1][b]:
                 inside = float(own.is_in(other.implode()).mean() or 0), float(other.is_in(own.implode()).mean() or 0)  # type: ignore[arg-type]
-                sole = kinds[0][a] in ("email", "phone") or bool(set(name_words(a)) & set(name_words(b)) - {"name", ""})
+                sole = kinds[0][a] in ("email", "phone", "date") or bool(
+                    set(name_words(a)) & set(name_words(b)) - {"name", ""}
+                )
                 offers.append(
                     (float(np.mean(inside)) + 0.3 * sole + 0.1 * (kinds[0][a] == kinds[1][b]), inside, sole, a, b)
                 )
@@ -148,10 +190,9 @@ def _paired(sides: Sequence[Records], kinds: Sequence[dict[str, str]]) -> list[t
     return sorted(ordered, key=lambda group: sides[0].frame.columns.index(group[0][0]))
 
 
-def _word_sample(column: pl.Series, kind: str) -> pl.Series:
+def _word_sample(column: pl.Series, kind: str, settings: Settings) -> pl.Series:
     """The distinct words of a column's first cells."""
-    cells = filled_cells(column.head(_SAMPLE)) if kind == "text" else normalized(column.head(_SAMPLE), kind)
-    return cells.str.split(" ").explode().drop_nulls().unique()
+    return parsed(column.head(_SAMPLE), KINDS[kind], settings).str.split(" ").explode().drop_nulls().unique()
 
 
 def _completes(words: dict[str, pl.Series], name: str, taken: list[str], whole: pl.Series) -> bool:

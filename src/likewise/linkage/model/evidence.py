@@ -52,6 +52,7 @@ class Pairs(NamedTuple):
 class Problem:
     """The distinct rows of one table, or of two. In two, the first `left` rows are those of the left table."""
 
+    entity: str
     attributes: Sequence[Attribute]
     size: int
     left: int | None

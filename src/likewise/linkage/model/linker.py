@@ -1,6 +1,6 @@
 """Decide which rows are the same thing: choose and fit a model, and correct it by a person's answers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property, partial
 
 import numpy as np
@@ -8,7 +8,7 @@ import polars as pl
 from scipy.special import expit
 
 from likewise.arrays import Array
-from likewise.linkage.model.attributes import Attribute
+from likewise.linkage.model.attributes import Description
 from likewise.linkage.model.blocking import within_blocks
 from likewise.linkage.model.clustering import components, grouped
 from likewise.linkage.model.copies import first_alike
@@ -18,6 +18,7 @@ from likewise.linkage.model.people import People
 from likewise.linkage.model.persons import traits_of
 from likewise.linkage.model.rivals import rivalry
 from likewise.linkage.review.decisions import Decisions
+from likewise.pairs.restrictions import Allowed
 
 ANSWERED = 40.0  # the log-odds of a yes
 _COPY = 7.0  # the least log-odds of two rows with the same values: a probability of 0.999
@@ -25,10 +26,19 @@ _COPY = 7.0  # the least log-odds of two rows with the same values: a probabilit
 LARGEST_COMPLETED, MOST_COMPLETED = 200, 1_500_000
 # Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
 _NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
-_KIND_WORTH = {"name": 2, "email": 3, "phone": 3, "address": 2}
+_KIND_WORTH = {"name": 2, "person": 2, "category": 2, "email": 3, "phone": 3, "address": 2}
 
 # As `Search`, for the rows at some positions.
 SearchAmong = Callable[[Array, pl.Series, str, int], Pairs]
+
+
+def fitted(search: SearchAmong, firsts: Array, problem: Problem) -> Model:
+    """The model for the distinct rows, which are at the positions `firsts`."""
+    if problem.entity == "person" and (traits := traits_of(problem.attributes)):
+        return People(problem, traits)
+    from likewise.linkage.model.things import Things  # it loads numba, which people do not need
+
+    return Things(problem, partial(search, firsts))
 
 
 class Linker:
@@ -36,25 +46,27 @@ class Linker:
 
     def __init__(
         self,
-        attributes: Sequence[Attribute],
+        description: Description,
         left: int | None,
         decisions: Decisions,
-        allowed: Callable[[Array, Array], Array],
-        restricted: Sequence[Array],
-        search: SearchAmong,
+        allowed: Allowed,
+        fit: Callable[[Array, Problem], Model],
         threads: int | None,
     ) -> None:
-        """`allowed` tells which pairs of rows count, by the values in `restricted`."""
-        self.attributes, self._allowed, size = attributes, allowed, len(attributes[0].values)
+        """`fit` takes the positions of the distinct rows, and those rows."""
+        self.description, self.attributes, self._allowed = description, description.attributes, allowed
+        attributes, size = self.attributes, len(self.attributes[0].values)
         apart = (np.arange(size) < (left or 0)).astype(np.int64)
         apart[decisions.rows], apart[decisions.others] = decisions.rows + 2, decisions.others + 2
         twins = first_alike([each.values for each in attributes])
         # The first row with each set of values, and each row's place among those.
-        self.firsts, self.places = np.unique(first_alike([twins, apart, *restricted]), return_inverse=True)
+        self.firsts, self.places = np.unique(first_alike([twins, apart, *allowed.values]), return_inverse=True)
         self._twins = twins[self.firsts]
         own = [each._replace(values=each.values[self.firsts], written=each.written[self.firsts]) for each in attributes]
-        self._problem = Problem(own, len(self.firsts), left and int(np.searchsorted(self.firsts, left)), threads)
-        self._model = self._fitted(search)
+        self._problem = Problem(
+            description.entity, own, len(self.firsts), left and int(np.searchsorted(self.firsts, left)), threads
+        )
+        self._model = fit(self.firsts, self._problem)
         worth = [_KIND_WORTH.get(each.kind, 1) * np.tanh(each.values.n_unique() / np.clip(size, 1, 30)) for each in own]
         self._filled = np.array(
             [each.values.is_not_null().to_numpy() * w for each, w in zip(own, worth, strict=True)], np.float32
@@ -70,13 +82,6 @@ class Linker:
         if self._answers:
             self._learn(answered, decisions.same)
         self._settle()
-
-    def _fitted(self, search: SearchAmong) -> Model:
-        if traits := traits_of(self._problem.attributes):
-            return People(self._problem, traits)
-        from likewise.linkage.model.things import Things  # it loads numba, which people do not need
-
-        return Things(self._problem, partial(search, self.firsts))
 
     def _distinct(self, pairs: Pairs) -> Pairs:
         rows, others = self.places[pairs.rows], self.places[pairs.others]

@@ -12,7 +12,8 @@ from likewise.engine.rescoring import score_pairs
 from likewise.linkage.model.attributes import Attribute
 from likewise.linkage.model.evidence import Evidence, Model, Pairs, Problem, Search, Values
 from likewise.linkage.model.threshold import choose_threshold
-from likewise.schema.inference import mean_words
+from likewise.schema.kinds import KINDS
+from likewise.schema.profile import mean_words
 from likewise.schema.roles import FieldSpec, Roles
 from likewise.settings import Settings
 
@@ -25,6 +26,7 @@ _NAME_AND_CONTACT = 0.12  # what it gains if a rare name and a rare phone number
 _RARE = 4  # rows
 _KIND_WEIGHTS = {"amount": 0.4, "text": 0.5, "email": 1.3, "phone": 1.3}
 _SHORT_WORDS = 3
+_NAMES = ("name", "person", "category")
 
 Similarity = Callable[[Pairs], Array]
 
@@ -38,9 +40,9 @@ class Things(Model):
         self._importance = np.array([importance(*own) for own in zip(attributes, self._values, strict=True)])
         self._kinds = np.array([each.kind for each in attributes])
         self._names = [
-            each.values for each in attributes if each.kind == "name" and each.values.str.contains(r"\d").any()
+            each.values for each in attributes if each.kind in _NAMES and each.values.str.contains(r"\d").any()
         ]
-        short = [each for each in attributes if each.kind not in ("amount", "text")] or attributes
+        short = [each for each in attributes if each.kind not in ("amount", "text", "coordinate")] or attributes
         whole = pl.select(pl.concat_str([pl.lit(each.values) for each in short], separator=" ", ignore_nulls=True))
         measure = "tfidf" if any(each.kind == "text" for each in short) else "chars"
         self._whole = cosines(whole.to_series(), measure, threads)
@@ -66,7 +68,7 @@ class Things(Model):
             rest["(other numbers)"] = -np.max([_other_numbers(own, pairs) for own in self._names], axis=0)
         if (contacts := np.isin(self._kinds, ("phone", "email"))).any():
             rare = np.array([own.same(pairs) & (own.counts[own.codes[pairs.rows]] <= _RARE) for own in self._values])
-            telling = rare[(self._kinds == "name") & (self._importance > 0.8 * self._importance[contacts].min())]
+            telling = rare[np.isin(self._kinds, _NAMES) & (self._importance > 0.8 * self._importance[contacts].min())]
             rest["(same name and contact)"] = _NAME_AND_CONTACT * (telling.any(axis=0) & rare[contacts].any(axis=0))
         weights = _LOG_ODDS_PER_UNIT * shares * (similarities - self._threshold)
         return Evidence(weights, (2 * similarities - 1) * both, {k: _LOG_ODDS_PER_UNIT * v for k, v in rest.items()})
@@ -74,7 +76,7 @@ class Things(Model):
 
 def importance(attribute: Attribute, values: Values) -> float:
     """More for an attribute whose values differ more, and for names and addresses with more words."""
-    words = mean_words(attribute.values.head(2000)) if attribute.kind in ("name", "address") else 1
+    words = mean_words(attribute.values.head(2000)) if attribute.kind in (*_NAMES, "address") else 1
     return float(max(values.entropy, 0.1) * _KIND_WEIGHTS.get(attribute.kind, np.sqrt(np.clip(words, 1, 6))))
 
 
@@ -99,7 +101,10 @@ def _similarity(attribute: Attribute, values: Values, threads: int | None, known
     if attribute.kind == "text":
         by_words = known or cosines(attribute.values, "tfidf", threads)
         return lambda pairs: np.minimum(1.5 * by_words(pairs), 1)
-    if attribute.kind not in ("name", "address"):
+    if attribute.kind in ("date", "coordinate"):
+        column = KINDS[attribute.kind](attribute.values, threads)
+        return lambda pairs: column.compare_rows(*pairs).close
+    if attribute.kind not in (*_NAMES, "address"):
         return lambda pairs: 0.85 * by_edits(pairs, 0.55)
     by_characters = known or cosines(attribute.values, "chars", threads)
     if mean_words(attribute.values.head(2000)) > _SHORT_WORDS:

@@ -4,20 +4,21 @@ import hashlib
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.linkage.decision import searcher
-from likewise.linkage.model.attributes import attributes_of
-from likewise.linkage.model.evidence import Evidence, Model, Pairs
-from likewise.linkage.model.linker import Linker, SearchAmong
+from likewise.linkage.model.attributes import describe
+from likewise.linkage.model.evidence import Evidence, Model, Pairs, Problem
+from likewise.linkage.model.linker import Linker, fitted
 from likewise.linkage.review.decisions import Decisions
 from likewise.pairs.restrictions import Allowed, Restrictions
 from likewise.records.records import Records
-from likewise.schema.inference import is_embedding
+from likewise.schema.table import is_embedding
 from likewise.values.frames import as_text
 
 if TYPE_CHECKING:
@@ -42,14 +43,17 @@ class Review:
     def __init__(self, sides: Sequence[Records], corpus: Corpus, joiner_of: Callable[[Corpus], "Joiner"]) -> None:
         self.sides, self._threads = sides, corpus.settings.threads
         self._left = len(sides[0]) if len(sides) > 1 else None
-        self._attributes = attributes_of(sides, corpus.settings)
+        self._description = describe(sides, corpus.settings)
         self._allowed = Allowed(Restrictions(), corpus.records)
         self._search = searcher(corpus, self._left, joiner_of)
         self._models = _Models()
 
     def _linker(self, decisions: Decisions) -> Linker:
-        allowed, left, threads = self._allowed, self._left, self._threads
-        return _Reusing(self._models, self._attributes, left, decisions, allowed, allowed.values, self._search, threads)
+        return Linker(self._description, self._left, decisions, self._allowed, self._model, self._threads)
+
+    def _model(self, firsts: Array, problem: Problem) -> Model:
+        """Caches the model, and fits it again only when a label splits identical rows."""
+        return self._models.get(firsts.tobytes(), partial(fitted, self._search, firsts, problem))
 
     def question(self, decisions: Decisions, skipped: Sequence[Pair] = (), again: Pair | None = None) -> Question:
         """The first pair of `--review` that is not `skipped`; or the pair `again`, if that is still open."""
@@ -70,10 +74,10 @@ class Review:
 
     def cells(self, pair: Pair) -> list[tuple[str, str, str]]:
         """The name and the two values of each column: the title, those that are compared, and the others."""
-        found = [(each.name, each.written[pair[0]], each.written[pair[1]]) for each in self._attributes]
+        found = [(each.name, each.written[pair[0]], each.written[pair[1]]) for each in self._description.attributes]
         rest: dict[str, list[str | None]] = {}
         for place, side, at in zip((0, -1), (self.sides[0], self.sides[-1]), self.positions(pair), strict=True):
-            taken = {side.roles.id, *(name for each in self._attributes for name in each.columns[place])}
+            taken = {side.roles.id, *(name for each in self._description.attributes for name in each.columns[place])}
             for column in side.frame:
                 if column.name not in taken and not is_embedding(column):
                     rest.setdefault(column.name, [None, None])[place] = as_text(column[at : at + 1])[0]
@@ -123,17 +127,6 @@ class _Models:
         with self._changing:
             others = [each for each in self._known.items() if each[0] != key]
             self._known = dict([*others, (key, model)][-_MODELS_KEPT:])
-
-
-class _Reusing(Linker):
-    """A model depends on the answers only where they set a row apart from its exact copies."""
-
-    def __init__(self, models: _Models, *arguments: Any) -> None:
-        self._models = models
-        super().__init__(*arguments)
-
-    def _fitted(self, search: SearchAmong) -> Model:
-        return self._models.get(self.firsts.tobytes(), partial(super()._fitted, search))
 
 
 class _Remembering(Model):
