@@ -19,7 +19,8 @@ from unittest import mock
 import typer
 
 import likewise
-from likewise.cli.main import app, main
+from likewise.cli.main import COMMANDS, app, main
+from likewise.combinations import RULES, spelled
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -46,6 +47,17 @@ def option_row(option):
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{usage}`", option.help)) + " |"
 
 
+def rule_rows():
+    for job, rules in RULES.items():
+        for rule in rules if job in COMMANDS else ():
+            when = [
+                f"{word} {spelled(terms.split())}"
+                for word, terms in (("without", rule.needs), ("with", rule.not_with))
+                if terms
+            ]
+            yield f"| `{job}` | {spelled(rule.options.split(), ', ')} | {', or '.join(when) or 'at all'} |"
+
+
 def command_reference():
     head = ["", "| Option | Meaning |", "|---|---|"]
     lines = ["# Commands", "", "`python docs/refresh.py` writes this page from `likewise --help`."]
@@ -65,6 +77,9 @@ def command_reference():
             lines.append(f"| [{panel}](#{panel.lower()}) | {taken} |")
     for panel, rows in shared.items():
         lines += ["", f"## {panel}", *head, *rows]
+    lines += ["", "## Options that have no effect", "", "Each of these is an error, in Python and over HTTP too."]
+    lines += ["The settings that a `Collection` was made with are not checked again by its methods.", ""]
+    lines += ["| Command | Options | Have no effect |", "|---|---|---|", *rule_rows()]
     return "\n".join(lines) + "\n"
 
 
@@ -77,15 +92,23 @@ def public_names():
         yield from ((f"{owner.__name__}.{name}", member) for name, member in members if not name.startswith("_"))
 
 
+def docstring(member):
+    """A member's docstring. That of `Collection` also gets the parameters and errors of its constructor."""
+    more = inspect.getdoc(member.__init__).partition("\n\n")[2] if member is likewise.Collection else ""
+    return f"{inspect.getdoc(member)}\n\n{more}".strip()
+
+
 def python_reference():
     lines, seen = ["# Python reference", "", "`python docs/refresh.py` writes this page from the docstrings."], set()
     for name, member in sorted(public_names(), key=lambda pair: (pair[0][0].islower(), pair[0])):
-        text, call = inspect.getdoc(member), ""
-        if member is likewise.Collection:
-            text += "\n\nArgs:" + inspect.getdoc(member.__init__).partition("Args:")[2]
+        text, call = docstring(member), ""
+        if "." in name and member is getattr(likewise, short := name.partition(".")[2], None):
+            lines += ["", f"## `{name}`", "", f"[`{short}`](#{short}) with this collection as its first argument."]
+            continue
         if callable(member):
             own = [each for each in inspect.signature(member).parameters.values() if each.name != "self"]
             call = f"({', '.join(each.name + '=' * (each.kind is each.KEYWORD_ONLY) for each in own)})"
+        text, *outcomes = re.split(r"\n+(?=Returns:|Raises:)", text)
         text, _, described = text.partition("\n\nArgs:\n")
         text = re.sub(r"^>>> .*(\n.+)*", r"```pycon\n\g<0>\n```", text, flags=re.MULTILINE)
         lines += ["", f"## `{name}`", *(["", f"`{name.rpartition('.')[2]}{call}`"] if call else []), "", text]
@@ -98,7 +121,13 @@ def python_reference():
                 *(f"| `{key}` | {meaning} |" for key, meaning in cells),
             ]
             seen.update(rows)
-    lines[2] += " A parameter is described where it first occurs."
+        for outcome in outcomes:
+            lines += ["", re.sub(r"^\w+:", r"**\g<0>**", " ".join(outcome.split()))]
+    lines[2] += (
+        " A parameter is described where it first occurs. Every error is a `LikewiseError`, which is a `ValueError`."
+        " One is also raised for an option that is unknown, has an invalid value, or"
+        " [would have no effect](commands.md#options-that-have-no-effect)."
+    )
     return "\n".join(lines) + "\n"
 
 

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from likewise.errors import LikewiseError, flag, unknown
 
@@ -14,14 +14,14 @@ Group = TypeVar("Group")
 
 @dataclass(frozen=True)
 class Option:
-    """The command, the HTTP API, the docstrings and the reference pages are all derived from this."""
+    """The declaration of an option. The command, the HTTP API, the docstrings and the reference come from it."""
 
     panel: str | None  # its heading in --help
     metavar: str | None  # None for an option that only Python has, and for a switch
     help: str
     kind: type = str  # of its value on the command line: str, int, float, bool, or list if it can be repeated
     default: Any = None
-    choices: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()  # `option_in` takes them from the `Literal` in the option's type
     bounds: tuple[float, float] = (-math.inf, math.inf)
     aliases: tuple[str, ...] = ()
     only_for: tuple[str, ...] = ()  # the measures that use it, if not all do
@@ -55,7 +55,11 @@ class Option:
 
 def option_in(annotation: Any) -> Option | None:
     """The option that an annotated type declares, if any."""
-    return next((each for each in getattr(annotation, "__metadata__", ()) if isinstance(each, Option)), None)
+    option = next((each for each in getattr(annotation, "__metadata__", ()) if isinstance(each, Option)), None)
+    if option is None:
+        return None
+    literals = (each for each in get_args(annotation.__origin__) if get_origin(each) is Literal)
+    return replace(option, choices=get_args(next(literals, None)))
 
 
 @cache
@@ -66,7 +70,7 @@ def declared(*groups: type) -> dict[str, Option]:
 
 
 def checked(given: Mapping[str, Any], known: Mapping[str, Option]) -> dict[str, Any]:
-    """Keywords in their normal form. None stands for the default, except that k=None lifts the limit."""
+    """Keywords in their normal form. None means the default, except that k=None means no limit."""
     for name in given.keys() - known.keys():
         raise unknown("option", name, known)
     values = {name: known[name].checked(name, value) for name, value in given.items() if value is not None}

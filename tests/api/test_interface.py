@@ -19,20 +19,34 @@ from likewise.options import Comparing
 from likewise.settings import ROLES, Settings
 
 ROOT = Path(__file__).parents[2]
-PUBLIC = dict(runpy.run_path(str(ROOT / "docs" / "refresh.py"))["public_names"]())
-OURS = [name for name, member in PUBLIC.items() if callable(member) and not name.startswith("Vectorizer.")]
+REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
+PUBLIC = {name: member for name, member in REFRESH["public_names"]() if callable(member)}
+NEVER_RAISE = {f"Collection.{name}" for name in ("is_current", "mark", "prepare", "tags")} | {
+    "Vectorizer",
+    "Vectorizer.get_params",
+}
 
 
-@pytest.mark.parametrize("name", OURS)
+@pytest.mark.parametrize("name", PUBLIC)
 def test_each_parameter_is_documented_and_each_example_is_right(name, films, monkeypatch):
     member = PUBLIC[name]
-    text = member.__doc__ + "\n\n" + (member.__init__.__doc__ or "" if inspect.isclass(member) else "")
+    text = REFRESH["docstring"](member)
     assert [
         each for each in inspect.signature(member).parameters if not re.search(rf"\b{each}\b", "self " + text)
     ] == []
     monkeypatch.chdir(ROOT)
     names = {each: getattr(likewise, each) for each in likewise.__all__} | {"films": films}
     assert not doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, names, name, None, 0)).failed
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_each_docstring_has_a_summary_and_says_what_is_returned_and_raised(name):
+    member = PUBLIC[name]
+    text = REFRESH["docstring"](member)
+    returns = not inspect.isclass(member) and inspect.signature(member).return_annotation not in (None, "None")
+    expected = ["Args"] * ("Args:" in text) + ["Returns"] * returns + ["Raises"] * (name not in NEVER_RAISE)
+    assert re.findall(r"^(Args|Returns|Raises):", text, re.MULTILINE) == expected
+    assert text.partition("\n")[0].endswith(".")
 
 
 def test_settings_hold_just_the_declared_options():
@@ -49,11 +63,21 @@ def test_a_type_checker_knows_keywords_and_results(write):
         "reveal_type(films.neighbors(stream=True))\n"
         "reveal_type(likewise.match('a.csv', 'b.csv', one_to_one=True))\n"
         "films.similar('Alien', min_scor=0.5)\n"
-        "likewise.Collection('films.csv', min_df='two')\n",
+        "likewise.Collection('films.csv', min_df='two')\n"
+        "likewise.Collection('films.csv', measure='char')\n"
+        "likewise.Vectorizer(tf='raw')\n"
+        "likewise.top_k([[1.0]], device='gpu')\n"
+        "films.standardize(canonical='last')\n"
+        "reveal_type(films.match('b.csv'))\n",
     )
     lines = subprocess.run([sys.executable, "-m", "mypy", script], capture_output=True, text=True, cwd=ROOT).stdout
-    assert re.findall(r'Revealed type is "(?:\w+\.)*(\w+)', lines) == ["DataFrame", "Iterator", "DataFrame"]
-    assert set(re.findall(r"script.py:(\d+): error", lines)) == {"6", "7"}
+    assert re.findall(r'Revealed type is "(?:\w+\.)*(\w+)', lines) == [
+        "DataFrame",
+        "Iterator",
+        "DataFrame",
+        "DataFrame",
+    ]
+    assert set(re.findall(r"script.py:(\d+): error", lines)) == {"6", "7", "8", "9", "10", "11"}
 
 
 def test_an_error_speaks_in_the_terms_of_its_interface(run, films, films_csv, serve):
@@ -76,16 +100,15 @@ def test_field_weights_have_one_name(run, films, films_csv, serve):
     assert expected != films.similar("Alien")["score"].to_list()
 
 
-def test_a_new_measure_is_one_file_and_one_line(tmp_path, write):
+def test_a_new_measure_is_one_file_and_two_lines(tmp_path, write):
     package = Path(shutil.copytree(Path(likewise.__file__).parent, tmp_path / "likewise"))
-    write(
-        "likewise/fields/initials.py",
-        re.search(r"```py\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1],
-    )
-    options = package / "options.py"
-    options.write_text(
-        options.read_text("utf-8").replace('MEASURES = ("tfidf",', 'MEASURES = ("tfidf", "initials",'), "utf-8"
-    )
+    code = re.search(r"```py\n([^`]*class (\w+)\(TextField\)[^`]*)```", (ROOT / "docs/architecture.md").read_text())
+    write("likewise/fields/initials.py", code[1])
+    for name, before, added in (
+        ("options.py", "Measure = Literal[", '"initials", '),
+        ("fields/__init__.py", "_CLASSES = {", f'"initials": "initials:{code[2]}",'),
+    ):
+        (package / name).write_text((package / name).read_text("utf-8").replace(before, before + added), "utf-8")
     write("a.txt", "red fox\nblue hen\n")
     for command in ("index create a.txt --measure initials -o a.likewise", "similar a.likewise --query rich --why"):
         done = subprocess.run(

@@ -112,7 +112,7 @@ def test_the_heaviest_words_of_each_item(films, films_csv, run):
     for (item,), rows in top.group_by("id"):
         assert rows["weight"].to_list() == sorted(every.filter(id=item)["weight"], reverse=True)[:3]
     assert run("weights", films_csv, "-k", 3).column("term") == top["term"].to_list()
-    assert run("weights", films_csv, "-k", 3, "--wide", "tf").refused("-k or --wide")
+    assert run("weights", films_csv, "-k", 3, "--wide", "tf").refused("-k has no effect with --wide")
     assert run("weights", films_csv, "-k", 0).refused("from 1 up")
 
 

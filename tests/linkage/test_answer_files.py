@@ -18,7 +18,7 @@ from likewise.api.serve import open_view
 from likewise.linkage.review.decisions import read_decisions
 from likewise.server.app import create_app
 from likewise.server.guard import Access
-from likewise.server.service import Offers
+from likewise.server.offers import Offers
 
 SAVED = Path(__file__).parents[1] / "saved"
 MEMBERS = pl.read_csv(SAVED / "0.2-members.csv", infer_schema=False)

@@ -10,9 +10,9 @@ from likewise import Collection, LikewiseError
 from likewise.api.serve import Served
 from likewise.server.app import create_app
 from likewise.server.guard import Access
+from likewise.server.offers import Offers
 from likewise.server.pictures import picture_column
 from likewise.server.routes import passages, topics
-from likewise.server.service import Offers
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ROUTES = ("/api/topics", "/api/topics?summary=true", "/api/map", "/api/passages?to=0")

@@ -21,7 +21,7 @@ from likewise.io.read.sources import read_table
 from likewise.linkage.review.differences import marked_differences
 from likewise.server.app import create_app
 from likewise.server.guard import Access
-from likewise.server.service import Offers
+from likewise.server.offers import Offers
 from likewise.settings import Settings
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -258,7 +258,7 @@ def test_requests_name_no_file_and_have_limits(monkeypatch):
     for body in ({"right": SUPPLIERS}, {"decisions": "a.csv"}, {"right": ["a"] * 1001}, {"review": 1001}):
         assert api.post("/api/match", json=body).status_code == 422
     assert "--match" in api.get("/api/match").json()["detail"]
-    monkeypatch.setattr("likewise.server.routes.linking.MOST_ROWS", 3)
+    monkeypatch.setattr("likewise.server.results.MOST_ROWS", 3)
     assert "limit of 3 rows" in api.get("/api/duplicates").json()["detail"]
     monkeypatch.setattr("likewise.server.review_state.MOST_ITEMS", 3)
     assert "at most 3 items" in api.post("/api/review", json={}).json()["detail"]

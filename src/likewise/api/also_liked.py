@@ -18,6 +18,6 @@ def also_liked(self: Items[Table], to: o.To = (), **options: Unpack[o.AlsoLiked]
     from likewise.recommend import also_liked as job
 
     corpus = self._backend.corpus
-    if (taste := self._last_fit.taste(self._backend, corpus)) is None:
+    if (taste := self._ratings_cache.taste(self._backend, corpus)) is None:
         raise LikewiseError("This collection has learned no ratings. Use learn, or `likewise index learn`.")
     return self._table(job.also_liked(corpus, taste, as_tuple(to), options.get("where"), picked(Wanted, options)))

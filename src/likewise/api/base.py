@@ -1,4 +1,4 @@
-"""The part of `Collection` that holds its items, and gives results the type of table that the caller uses."""
+"""The state of a `Collection`, and the conversion of results to the type of table that the caller uses."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -8,16 +8,18 @@ import polars as pl
 
 from likewise.api.ratings_cache import RatingsCache
 from likewise.backends.base import Backend
-from likewise.backends.memory import Memory
+from likewise.backends.memory import MemoryBackend
 from likewise.backends.opening import Scale, is_saved, joiner_of, open_source
-from likewise.backends.saved import Saved
+from likewise.backends.saved import SavedBackend
 from likewise.corpus.corpus import Corpus
+from likewise.errors import LikewiseError
 from likewise.io.read.objects import frame_from_object, is_pandas, original_ids, to_pandas
 from likewise.keywords import picked
 from likewise.options import ENDS
 from likewise.pairs.restrictions import Restrictions
 from likewise.parallel import check_not_forked
 from likewise.settings import Settings
+from likewise.store.index import Index
 from likewise.values.frames import as_text
 
 if TYPE_CHECKING:
@@ -37,12 +39,13 @@ class PandasLike(Protocol):
 
 
 class Items(Generic[Table]):
-    """The state of a `Collection`, which its methods in the other files of this package use."""
+    """The base class of `Collection`. The functions that become its methods take one as `self`."""
 
     _opened: Backend
     _scale: Scale
     _pandas: bool
     _is_view = False
+    _viewed: SavedBackend | None = None  # for a view: the saved index that it shows
     _originals: dict[str, Any]  # a pandas source's own ids, where they had to become text
     _rows: Any  # a pandas source's own rows, until the items change
     _pandas_index: Any = None  # the index of those rows, which is held even if `keep` leaves columns out
@@ -52,14 +55,33 @@ class Items(Generic[Table]):
         check_not_forked()
         return self._opened
 
+    @property
+    def _changeable(self) -> Backend:
+        if self._is_view:
+            raise LikewiseError(
+                "A view from with_columns cannot be changed or saved. Use the collection that it came from."
+            )
+        return self._backend
+
+    @property
+    def _saved(self) -> SavedBackend | None:
+        return self._opened if isinstance(self._opened, SavedBackend) else self._viewed
+
+    @property
+    def _index(self) -> Index:
+        check_not_forked()
+        if self._saved is None:
+            raise LikewiseError("This is for a saved index: use save, and then likewise.open.")
+        return self._saved.index
+
     @cached_property
-    def _last_fit(self) -> RatingsCache:
+    def _ratings_cache(self) -> RatingsCache:
         return RatingsCache()
 
     @property
     def _renumbers(self) -> bool:
-        """Whether further rows get new ids, whatever ids they bring."""
-        return isinstance(self._opened, Saved) and self._opened.index.renumbers
+        """Whether added rows get new ids, even if they have ids of their own."""
+        return isinstance(self._opened, SavedBackend) and self._opened.index.renumbers
 
     def _scale_for(self, options: Mapping[str, Any]) -> Scale:
         return picked(Scale, {"cluster": self._scale.cluster, "scratch": self._scale.scratch, **options})
@@ -81,7 +103,7 @@ def columns_read(options: Mapping[str, Any]) -> list[str] | None:
 
 def joining(restrictions: Restrictions, scale: Scale) -> Callable[[Corpus], "Joiner"]:
     """A function that makes a joiner for any corpus in memory."""
-    return lambda corpus: joiner_of(Memory(corpus), restrictions, scale)
+    return lambda corpus: joiner_of(MemoryBackend(corpus), restrictions, scale)
 
 
 def as_callers(frame: pl.DataFrame, source: Any, ids: Mapping[str, Any]) -> Any:

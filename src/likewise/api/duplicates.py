@@ -9,7 +9,7 @@ from likewise.api.base import Items, Table, columns_read, index_of, joining, row
 from likewise.api.signatures import public
 from likewise.arrays import Array
 from likewise.backends.base import Backend
-from likewise.backends.memory import Memory
+from likewise.backends.memory import MemoryBackend
 from likewise.backends.opening import Scale, joiner_of
 from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError
@@ -33,7 +33,7 @@ def duplicates(
 ) -> Table: ...
 @overload
 def duplicates(
-    self: Items[Table], min_score: o.MinScore = None, *, stream: bool, **_: Unpack[o.Duplicates]
+    self: Items[Table], min_score: o.MinScore = None, *, stream: Literal[True], **_: Unpack[o.Duplicates]
 ) -> Iterator[Table]: ...
 @public
 def duplicates(
@@ -53,10 +53,8 @@ def duplicates(
     from likewise.linkage.duplicates.by_score import Form, with_new_rows
 
     form, answering = picked(Form, options), picked(Answering, options)
-    form.check(self._backend.settings, answering.review)
+    form.check(self._backend.settings)
     by_score = min_score is not None or form.histogram
-    if answering and by_score:
-        raise LikewiseError("`--review` and `--decisions` do not go with `--min-score`, `-k` or `--histogram`.")
     by_model = not by_score and (bool(answering) or suits_model(self._backend))
     backend, is_new = self._backend.holding(None if by_model else columns_read(options)), None
     rows = self._rows  # the caller's own rows, which `unique` filters
@@ -67,7 +65,7 @@ def duplicates(
             rows = new if rows is None else rows
         renumber = self._renumbers or bool(form.unique)
         corpus, is_new = with_new_rows(backend.corpus, new, bool(options.get("replace")), renumber)
-        backend = Memory(corpus)
+        backend = MemoryBackend(corpus)
 
     gives_mask = form.unique == "mask"
     form = replace(form, unique="mask") if form.unique and rows is not None else form

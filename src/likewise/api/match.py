@@ -9,7 +9,6 @@ from likewise.api.signatures import public
 from likewise.backends.opening import Scale, joiner_of, open_two
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
-from likewise.errors import LikewiseError
 from likewise.keywords import picked
 from likewise.linkage.review.options import Answering
 from likewise.pairs.restrictions import Restrictions
@@ -50,8 +49,6 @@ def match_batches(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator
     settings, scale, show = match_settings(sides, options), picked(Scale, options), columns_read(options)
     answering = picked(Answering, options)
     by_score = wanted.min_score is not None or wanted.k != 1 or "pairs" in options or bool(options.get("histogram"))
-    if answering and by_score:
-        raise LikewiseError("`--review` and `--decisions` do not go with `--min-score`, `-k` or `--histogram`.")
     # The model needs all the columns of both tables in this process.
     tables, backend = open_two(
         *sides, settings, scale, restrictions.columns, show and wanted.show if by_score else None

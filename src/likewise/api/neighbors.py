@@ -13,7 +13,9 @@ from likewise.results.tables import Wanted
 @overload
 def neighbors(self: Items[Table], k: o.K = 10, *, stream: Literal[False] = ..., **_: Unpack[o.Neighbors]) -> Table: ...
 @overload
-def neighbors(self: Items[Table], k: o.K = 10, *, stream: bool, **_: Unpack[o.Neighbors]) -> Iterator[Table]: ...
+def neighbors(
+    self: Items[Table], k: o.K = 10, *, stream: Literal[True], **_: Unpack[o.Neighbors]
+) -> Iterator[Table]: ...
 @public
 def neighbors(self: Items[Table], k: o.K = 10, *, stream: o.Stream = False, **options: Unpack[o.Neighbors]) -> Any:
     """Find the k nearest items of every item.

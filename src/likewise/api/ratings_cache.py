@@ -1,4 +1,4 @@
-"""Keep a collection's models of ratings ready for the next call."""
+"""Cache a collection's models of ratings between calls."""
 
 import hashlib
 from collections.abc import Callable
@@ -9,34 +9,34 @@ import polars as pl
 
 from likewise.backends.base import Backend
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.learned import Learned
+from likewise.corpus.item_weights import ItemWeights
 from likewise.io.read.objects import frame_from_object, is_pandas
 from likewise.io.read.sources import is_path
-from likewise.recommend.item_weights import SharedTaste
-from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.item_weights import ItemModel
+from likewise.recommend.rating_matrix import RatingMatrix
 from likewise.recommend.ratings import read_ratings
 
 
 class RatingsCache:
-    """Holds one fit of many people's ratings. It serves only the same corpus, and ratings with the same content."""
+    """Holds the last model of many people's ratings. It is used again for the same corpus and the same ratings."""
 
     def __init__(self) -> None:
-        self._kept: tuple[Any, Audience] | None = None
-        self._restored: tuple[Corpus, Learned, SharedTaste] | None = None
+        self._kept: tuple[Any, RatingMatrix] | None = None
+        self._restored: tuple[Corpus, ItemWeights, ItemModel] | None = None
 
     def __reduce__(self) -> tuple[Callable[[], "RatingsCache"], tuple[()]]:
         return RatingsCache, ()  # a copy starts empty
 
-    def taste(self, backend: Backend, corpus: Corpus) -> SharedTaste | None:
+    def taste(self, backend: Backend, corpus: Corpus) -> ItemModel | None:
         """The model that `learn` has kept, if any, for the positions of `corpus`."""
         if (learned := backend.learned) is None:
             return None
         ready = self._restored
         if not (ready and ready[0] is corpus and ready[1] is learned):
-            self._restored = ready = corpus, learned, SharedTaste.restored(learned, corpus.records.spelled_ids)
+            self._restored = ready = corpus, learned, ItemModel.restored(learned, corpus.records.spelled_ids)
         return ready[2]
 
-    def audience(self, backend: Backend, source: Any, on: str | None, scale: Any) -> Audience:
+    def audience(self, backend: Backend, source: Any, on: str | None, scale: Any) -> RatingMatrix:
         """The ratings in `source`, which are read and fitted only if they are not the last ones."""
         source = frame_from_object(source) if is_pandas(source) else source
         corpus, digest, kept = backend.corpus, _digest(source), self._kept
@@ -46,15 +46,15 @@ class RatingsCache:
             return last
         ratings = read_ratings(source, corpus.records, on, scale)
         if len(ratings.users) == 1:
-            return Audience(corpus, ratings, self.taste(backend, corpus))
-        audience = last if last and last.holds(ratings) else Audience(corpus, ratings)
+            return RatingMatrix(corpus, ratings, self.taste(backend, corpus))
+        audience = last if last and last.holds(ratings) else RatingMatrix(corpus, ratings)
         if _digest(source) == digest:  # or else the file changed while it was read
             self._kept = key, audience
         return audience
 
 
 def _digest(source: Any) -> tuple[str, bytes] | None:
-    """Names the content of a frame or a plain file. A file's size and times can stay the same when it changes."""
+    """A hash of a frame or a plain file. A file's size and times can stay the same when it changes."""
     if isinstance(source, pl.DataFrame) and pl.Object not in source.dtypes:
         return "", hashlib.sha256(source.write_ipc(None).getbuffer()).digest()
     if not is_path(source) or source == "-":

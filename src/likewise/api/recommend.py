@@ -22,7 +22,7 @@ def recommend(self: Items[Table], ratings: o.Ratings, **options: Unpack[o.Recomm
     """
     from likewise.recommend import recommender as job
 
-    audience = self._last_fit.audience(self._backend, ratings, options.get("on"), options.get("scale"))
+    audience = self._ratings_cache.audience(self._backend, ratings, options.get("on"), options.get("scale"))
     read = audience.ratings
     users = list(dict.fromkeys(map(read.user_named, as_tuple(options.get("user"))))) or range(len(read.users))
     return self._table(job.recommend(audience, users, picked(Steering, options), picked(Wanted, options)))

@@ -14,11 +14,10 @@ from likewise.backends.opening import Scale, is_saved, open_two
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
 from likewise.corpus.views import read_view
-from likewise.errors import LikewiseError
 from likewise.io.read.sources import is_path
 from likewise.linkage.review.questions import Review
 from likewise.pairs.restrictions import Restrictions
-from likewise.recommend.item_weights import SharedTaste
+from likewise.recommend.item_weights import ItemModel
 from likewise.records.records import Records
 
 
@@ -39,9 +38,9 @@ class Served(Collection[pl.DataFrame]):
         return self._backend.records
 
     @property
-    def taste(self) -> SharedTaste | None:
+    def taste(self) -> ItemModel | None:
         """The model of ratings that `learn` has kept, if any."""
-        return self._last_fit.taste(self._backend, self.corpus)
+        return self._ratings_cache.taste(self._backend, self.corpus)
 
     def suits_review(self) -> bool:
         """Whether the model decides its duplicates by default, so that answers would improve them."""
@@ -61,8 +60,6 @@ def open_view(
     source: Any, show: Sequence[str], compare_hidden: Sequence[str], options: Mapping[str, Any]
 ) -> Collection[pl.DataFrame]:
     """As `Collection(source, **options).with_columns(...)`, but hidden texts are not counted. No `show` shows all."""
-    if compare_hidden and not show:
-        raise LikewiseError("`--compare-hidden` has no effect without `--show`, which hides the other columns.")
     if show and not is_saved(source):
         settings, sources = read_settings(options), (source,) * is_path(source)
         view = read_view(source, settings, Collection._showing(show, compare_hidden, sources))

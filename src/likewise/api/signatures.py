@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Any, TypeVar, cast, get_args
 
+from likewise.combinations import check_combination
 from likewise.errors import for_keywords
 from likewise.keywords import Option, checked, declared, option_in
 from likewise.parallel import check_not_forked
@@ -29,6 +30,8 @@ def public(function: Function) -> Function:
             for name, annotation in group.__annotations__.items()
         ]
 
+    defaults = {each.name: each.default for each in parameters}
+
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         check_not_forked()
@@ -37,7 +40,9 @@ def public(function: Function) -> Function:
             return function(*arguments, **keywords)  # it raises the usual TypeError
         given |= keywords
         plain = {name: given.pop(name) for name in names if name in given and name not in own}
-        return function(**plain, **checked(given, known))
+        options = checked(given, known)
+        check_combination(function.__name__, options, defaults)
+        return function(**plain, **options)
 
     vars(call)["__signature__"] = signature.replace(parameters=parameters)
     text, heading, rest = inspect.cleandoc(function.__doc__ or "").partition("\n\nReturns:")

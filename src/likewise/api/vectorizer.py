@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from re import Pattern
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,7 @@ from likewise.errors import LikewiseError, unknown
 from likewise.fields.lexicon import Lexicon
 from likewise.io.read.objects import frame_from_object
 from likewise.keywords import declared
-from likewise.options import Names, Path, Words
+from likewise.options import Idf, Names, Path, Preset, Tf, Words
 from likewise.parallel import check_not_forked
 from likewise.settings import Settings
 from likewise.text.counter import TermCounter
@@ -28,9 +28,11 @@ from likewise.text.words import fold
 from likewise.values.frames import as_text
 
 _SETTINGS = declared(Words)
-_NORMS = ("l2", "l1", None)
+Norm = Literal["l2", "l1"]
+_NORMS = (*get_args(Norm), None)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Vectorizer:
     __doc__ = """Turn texts into TF-IDF rows, as a step of a scikit-learn pipeline.
 
@@ -42,41 +44,50 @@ class Vectorizer:
         vocabulary: The words to keep, in column order; a set is sorted. They are stemmed only if `language` is given.
 """ + described(_SETTINGS)
 
-    def __init__(
-        self,
-        *,
-        preset: str | None = None,
-        tf: str | None = None,
-        idf: str | None = None,
-        norm: str | None = "l2",
-        vocabulary: Iterable[str] | Mapping[str, int] | None = None,
-        language: str | None = None,
-        ngrams: int | str | tuple[int, int] | None = None,
-        stop_words: Path | Names = None,
-        min_df: int | None = None,
-        ignore: str | Pattern[str] | Iterable[str | Pattern[str]] | None = None,
-        threads: int | None = None,
-    ) -> None:
-        self.preset, self.tf, self.idf, self.norm, self.vocabulary = preset, tf, idf, norm, vocabulary
-        self.language, self.ngrams, self.stop_words, self.min_df = language, ngrams, stop_words, min_df
-        self.ignore, self.threads = ignore, threads
+    preset: Preset | None = None
+    tf: Tf | None = None
+    idf: Idf | None = None
+    norm: Norm | None = "l2"
+    vocabulary: Iterable[str] | Mapping[str, int] | None = None
+    language: str | None = None
+    ngrams: int | str | tuple[int, int] | None = None
+    stop_words: Path | Names = None
+    min_df: int | None = None
+    ignore: str | Pattern[str] | Iterable[str | Pattern[str]] | None = None
+    threads: int | None = None
 
     def fit(self, texts: Iterable[str], y: Any = None) -> Vectorizer:
-        """Learn the terms and their frequencies."""
+        """Learn the terms of some `texts`, and their frequencies. `y` is ignored.
+
+        Returns: This vectorizer.
+        Raises: `LikewiseError` if an option is invalid, or if `texts` is not one column of texts.
+        """
         self._fit(texts)
         return self
 
     def fit_transform(self, texts: Iterable[str], y: Any = None) -> Sparse:
-        """`fit`, then `transform`, reading the texts once."""
+        """Do `fit` and then `transform`, and read the `texts` only once. `y` is ignored.
+
+        Returns: A SciPy CSR array, with a row for each text and a column for each term.
+        Raises: `LikewiseError`, as `fit` does.
+        """
         return self._rows(self._fit(texts))
 
     def transform(self, texts: Iterable[str]) -> Sparse:
-        """A row for each text. Without a preset or vocabulary, unseen words add to its length, as in a query."""
+        """Turn `texts` into rows. Without a preset or vocabulary, unseen words add to a row's length, as in a query.
+
+        Returns: A SciPy CSR array, with a row for each text and a column for each term.
+        Raises: `LikewiseError` before `fit`. It is also scikit-learn's `NotFittedError`.
+        """
         lexicon = self._fitted()
         return self._rows(lexicon.align(_count(texts, lexicon.settings)))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The word that each column stands for."""
+        """Name the columns. `input_features` is ignored.
+
+        Returns: A NumPy array with the word of each column.
+        Raises: `LikewiseError` before `fit`.
+        """
         labels = self._fitted().labels
         return np.array((labels if self._order is None else labels.gather(self._order)).to_list(), object)
 
@@ -135,11 +146,18 @@ class Vectorizer:
     # The rest is what scikit-learn asks of a step in a pipeline.
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The options."""
+        """Get the options. `deep` is ignored.
+
+        Returns: A dict of all options, by name.
+        """
         return {name: getattr(self, name) for name in (*_SETTINGS, "norm", "vocabulary")}
 
     def set_params(self, **options: Any) -> Vectorizer:
-        """Change options, for the next `fit`."""
+        """Change `options`, for the next `fit`.
+
+        Returns: This vectorizer.
+        Raises: `LikewiseError` if there is no option of that name.
+        """
         for name, value in options.items():
             if name not in self.get_params():
                 raise unknown("option", name, self.get_params())
@@ -160,7 +178,7 @@ class Vectorizer:
 
 
 def _not_fitted(message: str) -> Exception:
-    """Also scikit-learn's NotFittedError. A program that catches that has imported it."""
+    """An error that is also scikit-learn's NotFittedError, if the program has imported that and so could catch it."""
     if (exceptions := sys.modules.get("sklearn.exceptions")) is None:
         return LikewiseError(message)
     members = {"__reduce__": lambda _: (_not_fitted, (message,))}  # so that it can come back from a worker process

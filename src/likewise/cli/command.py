@@ -12,6 +12,7 @@ from typer.core import TyperCommand
 import likewise
 from likewise import options as o
 from likewise.cli.output import Output
+from likewise.combinations import check_combination
 from likewise.errors import LikewiseError, flag, for_command
 from likewise.keywords import Option, as_tuple, declared, option_in
 from likewise.parallel import thread_count
@@ -88,9 +89,13 @@ def takes(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]
             if option.metavar or option.kind is bool:
                 parameters.append(_parameter(name, option, False if option.kind is bool else None))
 
+        defaults = {each.name: each.default for each in own}
+        defaults |= {name: option.default for name, option in declared(*groups).items()}
+
         @wraps(function)
         def command(**values: Any) -> None:
             given = {name: value for name, value in values.items() if value is not False and value not in (None, [])}
+            check_combination(function.__name__, given, defaults)
             arguments = {each.name: values[each.name] for each in own}
             function(Given({name: given[name] for name in given if name not in arguments}), **arguments)
 

@@ -30,6 +30,8 @@ def compare(
     if files and "why" in given:
         # The options that name columns are for the background.
         options = {name: value for name, value in given.of(o.Comparing).items() if name not in SOURCE_COLUMNS}
+        if options.get("measure", "").lower() == "context":  # sentences are too short for it
+            options["measure"] = None
         shared = likewise.passages(texts, excerpts=True, **options).drop("id", "other_id")
         if len(shared) and output.form != "table":
             scores = scores.with_columns(passages=shared.to_struct().implode())

@@ -25,6 +25,7 @@ def evaluate(
         output.write(collection.evaluate(**given.of(o.Evaluate)))
     elif "pairs" in given:
         settings |= {"pairs": given["pairs"], "one_to_one": one_to_one}
-        output.write([likewise.match(source, right, **settings | {"measure": name}) for name in measures or [None]])
+        trials = [settings | {"measure": name} for name in measures] or [settings]
+        output.write([likewise.match(source, right, **options) for options in trials])
     else:
         raise likewise.LikewiseError("To judge a match of two tables, give the known matches with --pairs FILE.")

@@ -22,8 +22,6 @@ def matrix(given: Given, source: Source, by_topic: o.ByTopic = False) -> None:
             f"A heat map takes from 1 to {limits.HEAT_MAP_ITEMS:,} items, not {len(ids):,}. "
             "Use -o FILE.npy, or `neighbors`."
         )
-    if by_topic and output.form != "png":
-        raise LikewiseError("--by-topic orders a heat map. Add -o FILE.png, or use `topics` to order a table.")
     output.check_header(ids)
     if output.form == "npy":
         with output.stream() as stream:

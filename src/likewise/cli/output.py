@@ -73,7 +73,7 @@ class Output:
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
-        """The bytes go to a file that appears whole or not at all, or to standard output."""
+        """A stream to standard output, or to a file that is replaced only once it is complete."""
         from likewise.io.write.writing import replacing
 
         if self.path is None:
@@ -114,7 +114,7 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
         try:
             read = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
         except (OSError, ValueError):
-            continue  # not a file, or a fault for its reader to name
+            continue  # it is not a file, or its reader will report the error
         if os.path.samestat(read, path.stat()):
             raise LikewiseError(f"-o {path} would overwrite an input. Choose another name.")
     for name in sources:

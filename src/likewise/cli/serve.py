@@ -15,6 +15,8 @@ from likewise.errors import LikewiseError, flag, missing_extra
 from likewise.keywords import Option, as_tuple
 from likewise.notices import log
 from likewise.options import CompareHidden, Comparing
+from likewise.server.offers import Offers
+from likewise.settings import READING, Settings
 
 _HOST, _PORT = "127.0.0.1", 8000
 _MAY_BE_PATHS = ("stop_words", "vectors", "model", "embedding")
@@ -51,7 +53,6 @@ def serve(
         from likewise.server.app import create_app
         from likewise.server.guard import Access
         from likewise.server.pictures import picture_column
-        from likewise.server.service import Offers
     except ImportError:
         raise missing_extra("serve", "Serving") from None
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
@@ -65,8 +66,11 @@ def serve(
         "allow_host": allow_host,
         "allow_origin": allow_origin,
     }
-    repeated = _spelled(comparing | own) + ['--token "${LIKEWISE_TOKEN:?}"'] * bool(token)
-    offers = Offers(tuple(show or ()), Path(decisions) if decisions else None, match, pictures, " ".join(repeated))
+    repeated = " ".join(_spelled(comparing | own) + ['--token "${LIKEWISE_TOKEN:?}"'] * bool(token))
+    reading = {name: comparing[name] for name in READING if name in comparing}
+    offers = Offers(tuple(show or ()), Path(decisions) if decisions else None, match, pictures, repeated, reading)
+    if match:
+        comparing |= Settings.of(reading).for_reading(0).given()
     load = partial(open_view, source, show or (), as_tuple(compare_hidden), comparing)
     app = create_app(load, Path(source).name, access, offers)
     if pictures is None and (column := picture_column(app.state.service.live.current())):
@@ -82,13 +86,13 @@ def serve(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
     say(f"Serving at {address}{'#token=YOUR_TOKEN' if access.token else ''} until Ctrl-C.")
-    log.setLevel(logging.ERROR)  # what callers ask is not for the log
+    log.setLevel(logging.ERROR)  # notices would put the contents of requests in the log
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=_SECONDS_TO_FINISH)
     uvicorn.Server(config).run([listener])
 
 
 def _spelled(options: dict[str, Any]) -> list[str]:
-    """Options as a shell takes them. The service's callers see this, so a file goes by its name alone."""
+    """The options as words for a shell. The service's clients see them, so a file is named without its folder."""
     words = []
     for name, values in options.items():
         for value in () if values is False else as_tuple(values):

@@ -1,4 +1,4 @@
-"""Show results and notices to a person. Nothing in the data can steer the terminal."""
+"""Show results and notices to a person. Control characters in the data are replaced."""
 
 import logging
 import re

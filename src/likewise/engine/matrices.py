@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.combinations import check_combination
 from likewise.engine.exact.candidates import search_of
 from likewise.engine.gpu.choice import check_device
 from likewise.engine.rows import Rows
 from likewise.errors import LikewiseError
 from likewise.keywords import checked, declared
-from likewise.options import Approximate, Comparing, Cut
+from likewise.options import Approximate, Comparing, Cut, Device
 from likewise.parallel import thread_count
 
 Matrix: TypeAlias = ArrayLike | sparse.sparray | sparse.spmatrix
@@ -31,9 +32,9 @@ def top_k(
     threads: int | None = None,
     approximate: bool = False,
     recall: float | None = None,
-    device: str | None = None,
+    device: Device | None = None,
 ) -> Sparse:
-    """Each row of X's k largest positive dot products with the rows of Y, as a canonical CSR array.
+    """Find each row of X's k largest positive dot products with the rows of Y.
 
     X and Y are SciPy sparse or NumPy matrices. Without Y, X meets itself and a row's product with itself is
     left out. `k=None` lifts the cap, and `min_score` is inclusive. Products are worked out in float64 and
@@ -42,12 +43,16 @@ def top_k(
     With `approximate`, the search stops at a measured `recall` (0.95) of the true results. Scores stay exact.
     `threads` defaults to one for each core. `device` is "cpu" or "cuda"; by default a large search takes the GPU, if
     the extra `gpu` is installed.
+
+    Returns: A canonical CSR array, with a row for each row of X and a column for each row of Y.
+    Raises: `LikewiseError` if X or Y is not a matrix of finite numbers, or if their numbers of columns differ.
     """
     from likewise.engine.approximate.search import approximately_best
     from likewise.engine.exact.join import k_best
 
     given = {"k": k, "min_score": min_score, "threads": threads, "approximate": approximate, "recall": recall}
     threads = thread_count(checked(given | {"device": device}, declared(Cut, Comparing, Approximate)).get("threads"))
+    check_combination("top_k", given | {"device": device}, dict.fromkeys([*given, "device"]))
     check_device(device)
     matrices = [checked_matrix(X, "X")] if Y is None else [checked_matrix(X, "X"), checked_matrix(Y, "Y")]
     if matrices[0].shape[1] != matrices[-1].shape[1]:
@@ -66,13 +71,15 @@ def top_k(
 
 def recall_goal(approximate: bool, recall: float | None) -> float | None:
     """The recall to reach, or None for an exact search."""
-    if recall is not None and not approximate:
-        raise LikewiseError("`--recall` has no effect without `--approximate=True`.")
     return (recall or 0.95) if approximate else None
 
 
 def cosine(a: Matrix, b: Matrix) -> float:
-    """The cosine of the angle between the vectors `a` and `b`, from -1 to 1."""
+    """Compute the cosine of the angle between the vectors `a` and `b`.
+
+    Returns: A number from -1 to 1.
+    Raises: `LikewiseError` if their lengths differ, or if one is all zero.
+    """
     first, second = checked_vector(a, "a"), checked_vector(b, "b")
     if len(first) != len(second):
         raise LikewiseError(f"a has {len(first)} entries and b has {len(second)}; they must agree.")
@@ -87,7 +94,9 @@ def soft_cosine(x: Matrix, y: Matrix, S: Matrix) -> float:
     """xᵀSy / √(xᵀSx · yᵀSy) for two vectors and a dense or sparse term matrix.
 
     `x` and `y` are vectors of term weights, and `S` says how alike each two terms are.
-    The result is not clipped: one beyond ±1 shows that S is not positive semi-definite.
+
+    Returns: The number, which is not clipped: one beyond ±1 shows that S is not positive semi-definite.
+    Raises: `LikewiseError` if the sizes do not agree, or if xᵀSx or yᵀSy is not above 0.
     """
     first, second, terms = checked_vector(x, "x"), checked_vector(y, "y"), checked_matrix(getattr(S, "matrix", S), "S")
     if terms.shape != (len(first), len(second)) or len(first) != len(second):

@@ -55,7 +55,7 @@ class AnswerFile:
             return self._decisions(None if self.is_new else self.path, review)
 
     def answer(self, review: Review, pair: Pair, reviewer: str, same: bool) -> None:
-        """Label the pair's row if it is free, or else add a row. It is on the disk when this returns."""
+        """Save an answer to disk: in the pair's row if that is unlabelled or this reviewer's, or else in a new row."""
         with self._locked():
             expected = _by_pair(self.read(review))
             table, header = self._table(), self._header()
@@ -105,7 +105,7 @@ class AnswerFile:
             table.put(row, unseen | {name: _as_plain_text(cell) for name, cell in cells.items()})
 
     def _save(self, table: Editable, review: Review, expected: dict[Pair, bool]) -> None:
-        """The new file takes the place of the old only if the command would read the `expected` answers in it."""
+        """Write a new file. It replaces the old one only if the `expected` answers can be read back from it."""
         if self.path.exists() and not os.access(self.path, os.W_OK):
             raise LikewiseError(f"{self.path.name} is read-only.")
         with replacing(self.path, self._sources) as draft:
@@ -152,7 +152,7 @@ def _by_pair(decisions: Decisions) -> dict[Pair, bool]:
 
 
 def _as_plain_text(cell: str) -> str:
-    """With the quote in front that keeps a spreadsheet from running a cell."""
+    """The cell, with a quote in front if a spreadsheet would run it as a formula."""
     return "'" + cell if cell.startswith(tuple("=+-@")) else cell
 
 

@@ -20,23 +20,36 @@ from likewise.api.serve import Served
 from likewise.server import messages
 from likewise.server.guard import Access, Guard
 from likewise.server.live import LiveCollection
+from likewise.server.offers import Offers
 from likewise.server.pictures import checked_pictures
-from likewise.server.routes import asking, filter, passages, recommend, review, topics
-from likewise.server.service import Offers, Service
+from likewise.server.routes import (
+    also_liked,
+    compare,
+    duplicates,
+    items,
+    match,
+    passages,
+    recommend,
+    review,
+    search,
+    similar,
+    topics,
+)
+from likewise.server.service import Service, respond
 
 _STATIC = Path(__file__).parent / "static"
 _WEB = Path(likewise.__file__).parent / "web"  # shared with the reports
 # On Windows, Python takes these from the registry, where other programs change them.
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
-_ROUTES = (asking, filter, recommend, review, topics, passages)
+_ROUTES = (items, similar, search, compare, also_liked, recommend, duplicates, match, review, topics, passages)
 _STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 
 def create_app(load: Callable[[], Collection[Any]], name: str, access: Access, offers: Offers | None = None) -> FastAPI:
-    """`load` is called now, and again whenever the collection's saved index has changed."""
+    """Make the application. `load` is called at once, and again whenever the collection's saved index has changed."""
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    # FastAPI's own pages for the description load scripts from other hosts.
+    # FastAPI's documentation pages are off, because they load scripts from other hosts.
     app = FastAPI(title="likewise", version=version("likewise"), docs_url=None, redoc_url=None)
     live, offers = LiveCollection(load), offers or Offers()
     if offers.pictures is not None:
@@ -75,10 +88,10 @@ def _api(service: Service) -> APIRouter:
     @api.get("/collection", response_model=messages.Facts)
     async def collection(request: Request) -> Response:
         """The collection's size, columns and fields, and the screens that suit it."""
-        return await service.answer(request, lambda collection: _facts(service, collection))
+        return await respond(request, service.run(lambda collection: _facts(service, collection)))
 
     for routes in _ROUTES:
-        api.include_router(routes.router(service))
+        api.include_router(routes.router)
     return api
 
 
@@ -96,7 +109,7 @@ def _facts(service: Service, collection: Served) -> str:
         title=roles.title,
         columns=collection.columns,
         fields=fields,
-        screens=screens,
+        screens=["start", "explore", *screens],
         show=list(service.offers.show),
         pictures=service.offers.pictures,
     )

@@ -1,4 +1,4 @@
-"""Who may ask, and how much."""
+"""Access control: the allowed hosts, the token, and the limit on the size of a request."""
 
 import hmac
 import ipaddress
@@ -49,7 +49,7 @@ class Access:
             )
 
     def admits_host(self, header: str) -> bool:
-        """A web page can point its own name at loopback, but cannot hide that name from the Host header."""
+        """Whether a Host header is allowed. This stops DNS rebinding, where a site points its name at loopback."""
         if not _is_loopback(self.address) and not self.hosts:
             return True
         try:
@@ -59,12 +59,12 @@ class Access:
         return "@" not in header and (_is_loopback(name) or name in (host.lower() for host in self.hosts))
 
     def admits_token(self, header: str) -> bool:
-        """Whether an Authorization header will do."""
+        """Whether an Authorization header has the token, if one is required."""
         return not self.token or hmac.compare_digest(header.encode("latin-1"), f"Bearer {self.token}".encode())
 
 
 class Guard:
-    """Middleware that applies an `Access`, and the limit on bodies. `pictures` lets in other hosts' images."""
+    """Middleware that applies an `Access`, and the limit on bodies. `pictures` allows other hosts' images."""
 
     def __init__(self, app: ASGIApp, access: Access, pictures: bool = False) -> None:
         self._app, self._access = app, access

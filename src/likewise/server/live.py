@@ -14,7 +14,7 @@ from likewise.api.serve import Served
 from likewise.notices import log
 from likewise.parallel import wanted_until
 
-_SECONDS_BETWEEN_LOOKS = 1.0
+_SECONDS_BETWEEN_CHECKS = 1.0
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
@@ -30,7 +30,7 @@ def _release_memory() -> None:
 
 
 class LiveCollection:
-    """The request that first sees a change loads it. Others are served the earlier state meanwhile."""
+    """The first request that sees a change of the index reloads it. Meanwhile, others get the earlier state."""
 
     def __init__(self, load: Callable[[], Collection[pl.DataFrame]]) -> None:
         self._load = load
@@ -39,30 +39,30 @@ class LiveCollection:
         self._collection = self._warmed()
         self._lock = threading.Lock()
         self._seen: object = None
-        self._looked_at = 0.0
+        self._checked_at = 0.0
 
     def _warmed(self) -> Served:
-        with wanted_until(None):  # all later requests need it, whatever becomes of this one
+        with wanted_until(None):  # later requests need it, so it goes on if this one is cancelled
             collection = Served(self._load())
             collection.prepare()
         return collection
 
     def current(self) -> Served:
-        """One consistent state."""
+        """The latest state of the collection. It does not change while a request uses it."""
         path = self._collection.path
         if path and self._lock.acquire(blocking=False):
             try:
-                # A file's times are coarse, so the index itself is asked now and then too.
+                # A file's times are coarse, so the index's revision is also read once a second.
                 status = path.stat()
                 seen = status.st_ino, status.st_size, status.st_mtime_ns
-                if seen != self._seen or time.monotonic() > self._looked_at + _SECONDS_BETWEEN_LOOKS:
-                    self._seen, self._looked_at = seen, time.monotonic()
+                if seen != self._seen or time.monotonic() > self._checked_at + _SECONDS_BETWEEN_CHECKS:
+                    self._seen, self._checked_at = seen, time.monotonic()
                     if not self._collection.is_current():
                         self._collection = self._warmed()
                         # Later, when the requests that still use the earlier state are done.
-                        threading.Timer(_SECONDS_BETWEEN_LOOKS, _release_memory).start()
+                        threading.Timer(_SECONDS_BETWEEN_CHECKS, _release_memory).start()
             except FileNotFoundError:
-                pass  # moved away: what was loaded is still whole
+                pass  # the file was moved away, and the loaded state is still complete
             except (LikewiseError, OSError) as error:
                 log.error("Serving the earlier state. %s", error)
             finally:

@@ -1,13 +1,14 @@
-"""What requests and responses hold. No request has a place for a file or a model."""
+"""The limits and the types that several routes share. No request can name a file or a model."""
 
 import math
+from collections.abc import Container
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from likewise import LikewiseError
-from likewise.keywords import Option, declared
-from likewise.options import Query, Search, Similar, To
+from likewise.keywords import Option, declared, option_in
+from likewise.options import INPUT_FILES, Cluster, Comparing
 
 MOST_RESULTS = 1000
 MOST_CHARACTERS = 100_000
@@ -29,90 +30,38 @@ class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
 
-class ItemsRequest(Request):
-    """A look-up."""
+def request_model(*groups: type, without: Container[str] = (), **more: Any) -> Any:
+    """A base class with the options of some groups, and `more`. Options for files and settings are left out."""
+    options = {name: option for name, own in more.items() if (option := option_in(own))} | declared(*groups)
+    fields = {
+        name: _field(option)
+        for name, option in options.items()
+        if name not in without and name not in INPUT_FILES and name not in declared(Comparing, Cluster)
+    }
+    return create_model("Options", __base__=Request, **fields)
 
-    q: Name | None = Field(None, description="An id, or all or part of a title. Without it, the first items.")
-    k: Count = 10
-    show: Names = Field([], description="Columns to add.")
 
-
-def option_field(option: Option) -> Any:
+def _field(option: Option) -> Any:
     """The type and default of a declared option, within the service's limits."""
     least, most = (bound if math.isfinite(bound) else None for bound in option.bounds)
     kinds: dict[type, Any] = {
         list: Texts if option.metavar == "TEXT" else Names,
         str: Name | None,
-        int: Count,
+        int: Count if option.default else Count | None,
         float: Annotated[float, Field(ge=least, le=most)] | None,
         bool: bool,
     }
     return kinds[option.kind], Field([] if option.kind is list else option.default, description=option.description)
 
 
-_SIMILAR = {"to": To.__metadata__[0], **declared(Similar)}  # type: ignore[attr-defined]
-_ALIASES = {alias: name for name, option in _SIMILAR.items() for alias in option.aliases if alias != name}
-_SimilarOptions: Any = create_model(
-    "SimilarOptions",
-    __base__=Request,
-    **{name: option_field(_SIMILAR[_ALIASES.get(name, name)]) for name in (*_SIMILAR, *_ALIASES)},
-)
-
-
-class SimilarRequest(_SimilarOptions):
-    """At least one `to` or `query`."""
-
-    def keywords(self) -> Any:
-        """The request as keywords of `Collection.similar`."""
-        self._check_size()
-        given = self.model_dump()
-        for alias, name in _ALIASES.items():
-            given[name] += given.pop(alias)
-        return given
-
-    def _check_size(self) -> None:
-        """Refuse values that are each within their limit, but together too much work."""
-        if sum(map(len, self.query)) > MOST_CHARACTERS:
-            raise LikewiseError(f"The queries together are past the limit of {MOST_CHARACTERS:,} characters.")
-        if self.why and self.k * (len(self.to) + len(self.query) + len(self.unlike)) > MOST_EXPLAINED:
-            raise LikewiseError(
-                f"With why, k times the number of items and queries is past the limit of {MOST_EXPLAINED:,}. Lower k."
-            )
-
-
-_SEARCH: dict[str, Any] = {name: option_field(option) for name, option in declared(Search).items() if name != "queries"}
-_SearchOptions: Any = create_model("SearchOptions", __base__=Request, **_SEARCH)
-
-
-class SearchRequest(_SearchOptions):
-    """One query."""
-
-    query: Name = Field(description=Query.__metadata__[0].description)  # type: ignore[attr-defined]
-
-
-class CompareRequest(Request):
-    """Two texts, weighed by the collection's frequencies."""
-
-    a: Text
-    b: Text
-    why: bool = False
-
-
-class Passage(Request):
-    """A text, and the terms of some reasons."""
-
-    text: Text
-    terms: list[Name] = Field(max_length=500)
-
-
-class MarkRequest(Request):
-    """Texts to mark."""
-
-    passages: list[Passage] = Field(max_length=200)
+def check_explained(asked: Any, count: int, what: str) -> None:
+    """Refuse `why` if it would explain each of k results by too many items."""
+    if asked.why and asked.k * count > MOST_EXPLAINED:
+        raise LikewiseError(f"With why, k times the number of {what} is past the limit of {MOST_EXPLAINED:,}. Lower k.")
 
 
 class Part(BaseModel):
-    """The shares of a score add up to it."""
+    """A part of a score. The shares of all parts add up to the score."""
 
     field: str
     term: str
@@ -122,7 +71,7 @@ class Part(BaseModel):
 
 
 class Item(BaseModel):
-    """Shown columns come under their own names."""
+    """An item. The columns of `show` are further keys."""
 
     model_config = ConfigDict(extra="allow")
     id: Any = Field(description="In the source's own type.")
@@ -138,29 +87,16 @@ class Result(Item):
     why: list[Part] | None = None
 
 
-class Items(BaseModel):
-    """Exact matches come first."""
-
-    results: list[Item]
-
-
 class Results(BaseModel):
     """Best first."""
 
     results: list[Result]
 
 
-class Comparison(BaseModel):
-    """The score of two texts."""
+class Table(BaseModel):
+    """The rows that the Python interface returns."""
 
-    score: float
-    why: list[Part] | None = None
-
-
-class Marked(BaseModel):
-    """Each text in pieces. Every second piece, from the second, is a matching word."""
-
-    passages: list[list[str]]
+    results: list[dict[str, Any]]
 
 
 class FieldFacts(BaseModel):

@@ -1,7 +1,7 @@
 """Results as JSON."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import polars as pl
@@ -11,9 +11,11 @@ from likewise.api.serve import Served
 from likewise.server import messages
 from likewise.values.frames import writable
 
+MOST_ROWS = 100_000
+
 
 def listed(collection: Served, table: pl.DataFrame, own: Sequence[str] = ()) -> str:
-    """Tags come as lists, however the source spelled them. `own` are further columns that the job has made."""
+    """A table of items as JSON, with a `ref` for each, and tags as lists. `own` are columns that the job has made."""
     check_size(table.estimated_size(), "Show fewer columns." if own else "Lower k, or show fewer columns.")
     tagged = {name for field in collection.roles.fields if field.kind == "tags" for name in field.columns}
     for name in tagged.intersection(table.columns) - {"id", "title", "rank", "score", "why", *own}:
@@ -22,6 +24,19 @@ def listed(collection: Served, table: pl.DataFrame, own: Sequence[str] = ()) -> 
         table = table.rename({"ref": "shown_ref"})
     refs = pl.Series("ref", [f"id:{each}" for each in table["id"].to_list()], pl.String)
     return f'{{"results":{writable(table).hstack([refs]).write_json()}}}'
+
+
+def as_table(batches: Iterable[pl.DataFrame], is_explained: bool) -> str:
+    """A table as JSON. It raises an error at the first batch that is past a limit."""
+    most, kept, rows, size = messages.MOST_EXPLAINED if is_explained else MOST_ROWS, [], 0, 0.0
+    for batch in batches:
+        if (rows := rows + len(batch)) > most:
+            raise LikewiseError(
+                f"The answer is past the limit of {most:,} rows. Raise `--min-score`, or use the command."
+            )
+        check_size(size := size + batch.estimated_size(), "Show fewer columns.")
+        kept.append(batch)
+    return f'{{"results":{writable(pl.concat(kept)).write_json()}}}'
 
 
 def as_json(answer: Any, advice: str) -> str:

@@ -1,20 +1,22 @@
-"""What the routes for duplicates, matches and their review share."""
+"""The state that the routes for duplicates, match and review share."""
 
 import shlex
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from likewise import LikewiseError
 from likewise.api.serve import Served, open_view
 from likewise.backends.opening import Scale, is_saved, open_source
 from likewise.corpus.two_tables import naming_side
+from likewise.errors import LikewiseError, flag
 from likewise.io.read.sources import read_table
 from likewise.linkage.review.decisions import Decisions, read_decisions
 from likewise.linkage.review.questions import Review
 from likewise.server.answers import AnswerFile
-from likewise.server.service import Service
+from likewise.server.offers import Offers
+from likewise.server.workers import Ahead
 from likewise.settings import Settings
 from likewise.values.columns import find_column
 
@@ -24,14 +26,13 @@ MOST_ITEMS = 200_000
 class ReviewState:
     """The other table, the decisions file, and the review of each state of the collection."""
 
-    def __init__(self, service: Service) -> None:
-        """Refuse now, to the owner, what would make every review fail."""
-        self._name, offers, collection = service.name, service.offers, service.live.current()
-        self._offers, self._lock = offers, threading.Lock()
-        self._reviews = WeakKeyDictionary[Served, Review]()
+    def __init__(self, collection: Served, name: str, offers: Offers) -> None:
+        """An error that would make every review fail is raised here, while the service starts."""
+        self._name, self._offers, self._lock = name, offers, threading.Lock()
+        self._reviews, self.ahead = WeakKeyDictionary[Served, Review](), Ahead()
         sources = [*collection.sources, *filter(None, [offers.match])]
         with naming_side(1):
-            self.other = _other(offers.match, collection, offers.show) if offers.match else None
+            self.other = _open_other(offers.match, collection, offers) if offers.match else None
         hidden_id = collection.hidden_id or (None if self.other is None else self.other.hidden_id)
         path = offers.decisions and offers.decisions.expanduser()
         self.file = AnswerFile(path, sources, bool(offers.show), hidden_id) if path else None
@@ -40,7 +41,7 @@ class ReviewState:
             review.question(self.file.check(review) if self.file else self.decisions(review))
 
     def review(self, collection: Served) -> Review:
-        """It is made once for each state."""
+        """The review of a collection. It is cached until the collection is reloaded."""
         with self._lock:
             if collection not in self._reviews:
                 check_items(collection, self.other)
@@ -51,8 +52,17 @@ class ReviewState:
         """The answers so far."""
         return self.file.read(review) if self.file else read_decisions(None, review.sides)
 
+    def with_answers(self, collection: Served, options: dict[str, Any]) -> dict[str, Any]:
+        """The options of a job, with the answers so far as its `decisions`, unless the job goes by score."""
+        if not self.file or "min_score" in options or "k" in options:
+            return options
+        review = self.review(collection)
+        pairs = zip(*(side.tolist() for side in self.decisions(review)), strict=True)
+        rows = [(*review.ids((row, other)), "yes" if same else "no") for row, other, same in pairs]
+        return options | {"decisions": rows} if rows else options
+
     def command(self) -> str:
-        """How to use the answers, or with no file for them, how to start the service with one."""
+        """The command that uses the answers. With no file of answers, the command that starts the service with one."""
         other = [Path(self._offers.match).name] if self._offers.match else []
         if not self.file:
             start = shlex.join(["likewise", "serve", self._name, *["--match"] * len(other), *other])
@@ -61,7 +71,8 @@ class ReviewState:
             words = ["match", self._name, *other, "--decisions", self.file.path.name, "-o", "matches.csv"]
         else:
             words = ["duplicates", self._name, "--decisions", self.file.path.name, "--groups", "-o", "groups.csv"]
-        return shlex.join(["likewise", *words])
+        reading = [word for name, value in self._offers.reading.items() for word in (flag(name), value)]
+        return shlex.join(["likewise", *words, *reading])
 
 
 def check_items(*tables: Served | None) -> None:
@@ -76,15 +87,15 @@ def check_items(*tables: Served | None) -> None:
         )
 
 
-def _other(source: str, collection: Served, show: tuple[str, ...]) -> Served:
-    """It is read with the collection's options. `show` hides its columns too, and `--id none` its ids."""
-    given_id = collection.given_id
+def _open_other(source: str, collection: Served, offers: Offers) -> Served:
+    """Open the table of `--match` with the collection's options. `--show` and `--id none` apply to it too."""
+    given_id, show = collection.given_id, offers.show
     options = {"id": given_id} if given_id == "none" else {}
     table: Any = source
     if is_saved(source):
         columns = open_source(source, Settings(), Scale()).records.frame.columns if show else []
     else:
-        table = read_table(source, collection.corpus.settings.for_reading(1))
+        table = read_table(source, replace(collection.corpus.settings, **offers.reading).for_reading(1))
         columns = table.columns
         if given_id and not collection.path and find_column(given_id, columns):
             options = {"id": given_id}

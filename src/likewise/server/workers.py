@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from collections import deque
 from collections.abc import Callable, Coroutine, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ class Workers:
         self._quick, self._slow = ThreadPoolExecutor(QUICK_THREADS), ThreadPoolExecutor(SLOW_THREADS)
 
     async def run(self, work: Callable[[], Result], *, slow: bool = False) -> Result:
-        """Once this is cancelled, `work` ends at its next `check_wanted`, and keeps its thread until then.
+        """Call `work` on a thread. If this is cancelled, `work` ends at its next `check_wanted`.
 
         Slow work that is still queued is dropped. Quick work always starts, since it may save an answer.
         """
@@ -40,6 +41,22 @@ class Workers:
             end.set()
 
 
+class Ahead:
+    """Does work in advance, while a person reads a pair. New work replaces any that has not started."""
+
+    def __init__(self) -> None:
+        self.waiting = deque[Callable[[], None]](maxlen=1)
+        self._running = threading.Lock()
+
+    def run(self) -> None:
+        while self.waiting and self._running.acquire(blocking=False):
+            try:
+                if self.waiting:
+                    self.waiting.pop()()
+            finally:
+                self._running.release()
+
+
 @dataclass
 class _Shared:
     task: asyncio.Task[Any]
@@ -47,13 +64,13 @@ class _Shared:
 
 
 class Kept:
-    """Results that are made once for all who ask, and kept as long as their owner. Only the event loop uses this."""
+    """A cache of results that requests share. An entry lives as long as its owner. Only the event loop uses it."""
 
     def __init__(self) -> None:
         self._by_owner = WeakKeyDictionary[object, dict[Hashable, _Shared]]()
 
     async def get(self, owner: object, key: Hashable, make: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
-        """The making stops when nobody waits for it. The result must not refer to `owner`."""
+        """The cached result, or that of `make`, which is cancelled if nobody waits. It must not refer to `owner`."""
         kept = self._by_owner.setdefault(owner, {})
         shared = kept.pop(key) if key in kept else _Shared(asyncio.create_task(make()))
         kept[key] = shared  # the last is the newest

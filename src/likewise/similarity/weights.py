@@ -24,8 +24,6 @@ def _figures(corpus: Corpus) -> dict[str, tuple[pl.Series, dict[str, Sparse]]]:
 
 def weights(corpus: Corpus, wide: str | None, show: tuple[str, ...], k: int | None) -> pl.DataFrame:
     """The list, or with `wide` the grid."""
-    if wide and k:
-        raise LikewiseError("Give `-k` or `--wide`, not both: the grid has every word.")
     return wide_weights(corpus, wide) if wide else long_weights(corpus, show, k)
 
 
@@ -43,9 +41,7 @@ def long_weights(corpus: Corpus, show: tuple[str, ...], k: int | None = None) ->
     else:
         order = np.lexsort((-table["weight"].to_numpy(), items))
         order = order[np.arange(len(order)) - np.searchsorted(items[order], items[order]) < k]
-    table = table[order]
-    described = corpus.records.describe(items[order], show)
-    return pl.DataFrame(c.alias(f"shown_{c.name}") if c.name in table.columns else c for c in described).hstack(table)
+    return pl.DataFrame(corpus.records.describe(items[order], show, taken=table.columns)).hstack(table[order])
 
 
 def wide_weights(corpus: Corpus, figure: str) -> pl.DataFrame:

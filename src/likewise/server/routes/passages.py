@@ -1,25 +1,21 @@
-"""The passages that an item shares with others."""
-
-from typing import Annotated
-
 import polars as pl
-from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from likewise.alignment.passages import Passages
+from likewise.alignment.passages import SharedPassages
 from likewise.api.passages import read_wording
 from likewise.api.serve import Served
 from likewise.errors import LikewiseError
 from likewise.pairs.restrictions import Restrictions
 from likewise.server import messages
 from likewise.server.results import as_json
-from likewise.server.service import Service, respond
+from likewise.server.service import Router, Service
 from likewise.values.frames import as_text
 
 MOST_TEXT_BYTES, MOST_ITEM_BYTES = 150_000_000, 1_000_000
 MOST_PAIRS = 100
 _LONG_TEXT_BYTES = 600  # about five sentences
 _ADVICE = "Use the command `likewise passages`."
+router = Router()
 
 
 class PassagesRequest(messages.Request):
@@ -61,29 +57,21 @@ class Shared(BaseModel):
     omitted: int = Field(description="How many further items share passages with it.")
 
 
-def router(service: Service) -> APIRouter:
-    """The route. All its requests share the collection's wording."""
-    api, run = APIRouter(), service.workers.run
-
-    async def shared(asked: PassagesRequest) -> str:
-        collection = await run(lambda: _checked(service.live.current(), asked.to))
-        sides, wording = await service.kept.get(
-            collection, "wording", lambda: run(lambda: read_wording([collection], {}), slow=True)
-        )
-        return await run(
-            lambda: _drawn(Passages(sides, wording, [asked.to], Restrictions(), asked.min_score), asked.k), slow=True
-        )
-
-    @api.get("/passages", response_model=Shared)
-    async def passages(request: Request, asked: Annotated[PassagesRequest, Query()]) -> Response:
-        """Find the passages that one item shares with others."""
-        return await respond(request, shared(asked))
-
-    return api
+@router.answers("GET", "/passages", Shared)
+async def passages(service: Service, asked: PassagesRequest) -> str:
+    """Find the passages that one item shares with others."""
+    run = service.workers.run
+    collection = await run(lambda: _checked(service.live.current(), asked.to))
+    sides, wording = await service.kept.get(
+        collection, "wording", lambda: run(lambda: read_wording([collection], {}), slow=True)
+    )
+    return await run(
+        lambda: _drawn(SharedPassages(sides, wording, [asked.to], Restrictions(), asked.min_score), asked.k), slow=True
+    )
 
 
 def screens(service: Service, collection: Served) -> list[str]:
-    """Short texts are alike as a whole or not at all, which the list of similar items shows."""
+    """The page offers passages if most texts are long. For short texts, the list of similar items is enough."""
     sizes = _text_sizes(collection)
     is_long = 2 * (sizes >= _LONG_TEXT_BYTES).sum() >= (sizes > 0).sum() > 1
     return ["passages"] if is_long and sizes.sum() <= MOST_TEXT_BYTES else []
@@ -97,7 +85,7 @@ def _text_sizes(collection: Served) -> pl.Series:
 
 
 def _checked(collection: Served, to: str) -> Served:
-    """Refuse before any slow work."""
+    """The collection, if the request is within the limits. This is checked before any slow work."""
     position, sizes = collection.records.finder.one(to), _text_sizes(collection)
     if sizes.is_empty():
         raise LikewiseError("Passages are looked for in a text, and no text that is compared is shown.")
@@ -108,7 +96,7 @@ def _checked(collection: Served, to: str) -> Served:
     return collection
 
 
-def _drawn(found: Passages, k: int) -> str:
+def _drawn(found: SharedPassages, k: int) -> str:
     documents, pairs, omitted = found.for_drawing()
     documents = [document | {"ref": f"id:{document['id']}"} for document in documents]
     item, results = None, pairs[:k]

@@ -1,15 +1,11 @@
-"""Recommendations."""
-
 import json
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
 import polars as pl
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field, create_model
+from fastapi import Query, Request, Response
+from pydantic import BaseModel, Field
 
-from likewise import LikewiseError
 from likewise.api.serve import Served
 from likewise.io.read.uploads import Upload
 from likewise.keywords import checked, declared, picked
@@ -17,20 +13,20 @@ from likewise.options import Ranking
 from likewise.ranking.ranker import Steering
 from likewise.recommend import recommender
 from likewise.recommend.join_report import account_of
-from likewise.recommend.rating_matrix import Audience
+from likewise.recommend.rating_matrix import RatingMatrix
 from likewise.recommend.ratings import Ratings
 from likewise.results.tables import Wanted
 from likewise.server import messages
 from likewise.server.guard import RATINGS_BYTES
-from likewise.server.messages import MOST_EXPLAINED, Count, Name, Names, option_field
+from likewise.server.messages import MOST_EXPLAINED, Name, check_explained, request_model
 from likewise.server.results import listed
-from likewise.server.service import Service
+from likewise.server.service import Router, Service, respond, service_of
 
 MOST_RATINGS = 1000
 # For a whole export. A row that fits several items gives a liking for each.
 MOST_ROWS, MOST_LIKINGS, MOST_LISTED = 20_000, 40_000, 120
-_RANKING: dict[str, Any] = {name: option_field(option) for name, option in declared(Ranking).items()}
-_RankingOptions: Any = create_model("RankingOptions", __base__=messages.Request, **_RANKING)
+_RankingOptions: Any = request_model(Ranking)
+router = Router()
 
 
 class RecommendRequest(_RankingOptions):
@@ -38,23 +34,6 @@ class RecommendRequest(_RankingOptions):
 
     ratings: dict[Name, float] = Field(min_length=1, max_length=MOST_RATINGS, description="By title, or else by id.")
     scale: tuple[float, float] = Field(description="The lowest and highest rating.")
-
-    def keywords(self) -> Any:
-        """The request as keywords of `Collection.recommend`."""
-        if self.why and self.k * len(self.ratings) > MOST_EXPLAINED:
-            raise LikewiseError(
-                f"With why, k times the number of ratings is past the limit of {MOST_EXPLAINED:,}. Lower k."
-            )
-        return self.model_dump()
-
-
-class AlsoLikedRequest(messages.Request):
-    """At least one `to`."""
-
-    to: Names = Field([], description="An item, by id or title.")
-    k: Count = 10
-    where: Name | None = Field(None, description="A condition that the results must meet.")
-    show: Names = Field([], description="Columns to add.")
 
 
 class JoinRequest(messages.Request):
@@ -122,78 +101,52 @@ _FILE = {"required": True, "content": {"application/octet-stream": {"schema": {"
 
 
 def screens(service: Service, collection: Served) -> list[str]:
-    """People name what they liked by its title."""
+    """The page offers recommendations if the items have titles, by which people name them."""
     return ["for-you"] if collection.roles.title else []
 
 
-def router(service: Service) -> APIRouter:
-    """The routes."""
-    api = APIRouter()
-
-    @api.get("/also-liked", response_model=messages.Results)
-    async def also_liked(request: Request, asked: Annotated[AlsoLikedRequest, Query()]) -> Response:
-        """Find what the people who liked some items also liked. The index must have learned ratings."""
-        return await service.answer(
-            request, lambda collection: listed(collection, collection.also_liked(**asked.model_dump()))
-        )
-
-    @api.post("/recommend", response_model=messages.Results)
-    async def recommend(request: Request, asked: RecommendRequest) -> Response:
-        """Recommend items to one person, from content and from any ratings that the index has learned."""
-        return await service.answer(
-            request, lambda collection: listed(collection, collection.recommend(**asked.keywords())[:, 1:])
-        )
-
-    @api.post("/ratings/join", response_model=Account, openapi_extra={"requestBody": _FILE})
-    async def join(request: Request, asked: Annotated[JoinRequest, Query()]) -> Response:
-        """Find the items in one person's export, which is the body. It is read in memory, and not kept."""
-        upload = Upload(await request.body(), f".{asked.format}", RATINGS_BYTES, MOST_ROWS)
-        return await service.answer(
-            request,
-            lambda collection: json.dumps(_joined(collection, upload, asked.on, asked.scale)),
-            slow=True,
-        )
-
-    @api.post("/ratings/recommend", response_model=Recommended)
-    async def recommend_joined(request: Request, asked: LikingsRequest) -> Response:
-        """Recommend items for the likings that /ratings/join gave, with any that the person has added."""
-
-        def work(collection: Served) -> str:
-            table, gone = _recommended(collection, asked.likings, asked.model_dump(exclude={"likings"}))
-            return json.dumps(json.loads(listed(collection, table)) | {"gone": gone})
-
-        return await service.answer(request, work, slow=asked.k * len(asked.likings) > MOST_EXPLAINED)
-
-    return api
+@router.answers("POST", "/recommend", messages.Results)
+def recommend(service: Service, collection: Served, asked: RecommendRequest) -> str:
+    """Recommend items to one person, from content and from any ratings that the index has learned."""
+    check_explained(asked, len(asked.ratings), "ratings")
+    return listed(collection, collection.recommend(**asked.model_dump())[:, 1:])
 
 
-def _joined(collection: Served, upload: Upload, on: str | None, scale: str | None) -> dict[str, Any]:
-    """The fields of an `Account`, with each item as its ref, title and year."""
-    records = collection.records
-    account = account_of(upload, records, on, scale)
+@router.post("/ratings/join", response_model=Account, openapi_extra={"requestBody": _FILE})
+async def join(request: Request, asked: Annotated[JoinRequest, Query()]) -> Response:
+    """Find the items in one person's export, which is the body. It is read in memory, and not kept."""
+    upload = Upload(await request.body(), f".{asked.format}", RATINGS_BYTES, MOST_ROWS)
 
-    def item(position: int) -> dict[str, Any]:
-        year = records.finder.years[position]
-        ref, title = f"id:{records.spelled_ids[position]}", records.name(position)
-        return {"ref": ref, "title": title, "year": None if np.isnan(year) else int(year)}
+    def work(collection: Served) -> str:
+        records = collection.records
+        account = account_of(upload, records, asked.on, asked.scale)
 
-    return account._asdict() | {
-        "rated": [item(each.item) | {"liking": each.liking} for each in account.rated],
-        "unjoined": [each._asdict() | {"nearest": list(map(item, each.nearest))} for each in account.unjoined],
-    }
+        def item(position: int) -> dict[str, Any]:
+            year = records.finder.years[position]
+            ref, title = f"id:{records.spelled_ids[position]}", records.name(position)
+            return {"ref": ref, "title": title, "year": None if np.isnan(year) else int(year)}
+
+        rated = [item(each.item) | {"liking": each.liking} for each in account.rated]
+        unjoined = [each._asdict() | {"nearest": list(map(item, each.nearest))} for each in account.unjoined]
+        return json.dumps(account._asdict() | {"rated": rated, "unjoined": unjoined})
+
+    return await respond(request, service_of(request).run(work, slow=True))
 
 
-def _recommended(
-    collection: Served, likings: Mapping[str, float], options: Mapping[str, Any]
-) -> tuple[pl.DataFrame, list[str]]:
-    """The list for some likings by ref, and the refs that name no item now. `options` are those of `Ranking`."""
-    corpus, options = collection.corpus, checked(options, declared(Ranking))
-    items = ("id:" + corpus.records.spelled_ids).to_frame("ref").with_row_index("item")
-    given = pl.DataFrame({"ref": list(likings), "liking": list(likings.values())})
-    found = given.join(items, on="ref", how="left", maintain_order="left")
-    gone, found = found.filter(pl.col("item").is_null())["ref"].to_list(), found.drop_nulls()
-    ratings = Ratings(
-        pl.Series("user", ["you"]), np.zeros(len(found), np.int64), found["item"].to_numpy(), found["liking"].to_numpy()
-    )
-    audience = Audience(corpus, ratings, collection.taste)
-    return recommender.recommend(audience, [0], picked(Steering, options), picked(Wanted, options))[:, 1:], gone
+@router.answers("POST", "/ratings/recommend", Recommended)
+async def recommend_joined(service: Service, asked: LikingsRequest) -> str:
+    """Recommend items for the likings that /ratings/join gave, with any that the person has added."""
+
+    def work(collection: Served) -> str:
+        items = ("id:" + collection.records.spelled_ids).to_frame("ref").with_row_index("item")
+        given = pl.DataFrame({"ref": list(asked.likings), "liking": list(asked.likings.values())})
+        found = given.join(items, on="ref", how="left", maintain_order="left")
+        gone, found = found.filter(pl.col("item").is_null())["ref"].to_list(), found.drop_nulls()
+        users = np.zeros(len(found), np.int64)
+        ratings = Ratings(pl.Series("user", ["you"]), users, found["item"].to_numpy(), found["liking"].to_numpy())
+        audience = RatingMatrix(collection.corpus, ratings, collection.taste)
+        options = checked(asked.model_dump(exclude={"likings"}), declared(Ranking))
+        table = recommender.recommend(audience, [0], picked(Steering, options), picked(Wanted, options))
+        return json.dumps(json.loads(listed(collection, table[:, 1:])) | {"gone": gone})
+
+    return await service.run(work, slow=asked.k * len(asked.likings) > MOST_EXPLAINED)

@@ -1,11 +1,8 @@
-"""Pairs to review, and the answers."""
+"""The routes that offer pairs to review, and save the answers."""
 
-import threading
-from collections import deque
-from collections.abc import Callable
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from starlette.background import BackgroundTask
 
@@ -15,13 +12,13 @@ from likewise.linkage.review.differences import marked_differences
 from likewise.linkage.review.questions import Pair, Question, Review
 from likewise.server import messages
 from likewise.server.answers import AnswerFile
-from likewise.server.review_state import MOST_ITEMS, ReviewState
-from likewise.server.routes import linking
+from likewise.server.review_state import MOST_ITEMS
 from likewise.server.same_origin import check_own_page
-from likewise.server.service import Service
+from likewise.server.service import Router, Service, respond, service_of
 
 MOST_SKIPPED, MOST_SHOWN = 1000, 20_000
 _Ids = tuple[messages.Name, messages.Name]
+router = Router()
 
 
 class ReviewRequest(messages.Request):
@@ -82,95 +79,77 @@ class Saved(BaseModel):
     saved: bool = True
 
 
-def router(service: Service) -> APIRouter:
-    """The routes."""
-    api, state = APIRouter(), ReviewState(service)
-    api.include_router(linking.router(service, state))
-    ahead = _Ahead()
+def _writable_file(request: Request) -> AnswerFile:
+    service = service_of(request)
+    check_own_page(request, service.access)
+    if service.reviews.file is None:
+        raise HTTPException(403, "This service writes nothing. Start it with --decisions FILE.")
+    return service.reviews.file
 
-    def writable(request: Request) -> AnswerFile:
-        check_own_page(request, service.access)
-        if state.file is None:
-            raise HTTPException(403, "This service writes nothing. Start it with --decisions FILE.")
-        return state.file
 
-    @api.post("/review", response_model=Progress)
-    async def next_pair(request: Request, asked: ReviewRequest) -> Response:
-        """The pair that is most worth a look, given the answers so far. It changes nothing."""
+_File = Annotated[AnswerFile, Depends(_writable_file)]
 
-        def work(collection: Served) -> str:
-            review = state.review(collection)
-            decisions = state.decisions(review)
-            skipped = [pair for ids in asked.skipped if (pair := review.pair(*ids))]
-            question = review.question(decisions, skipped, review.pair(*asked.again) if asked.again else None)
-            if state.file and (pair := question.pair):
-                ahead.waiting.append(lambda: review.prepare(decisions, pair))
-            progress = Progress(
-                pair=_asked(review, question),
-                yes=int(decisions.same.sum()),
-                no=int((~decisions.same).sum()),
-                doubts=question.doubts,
-                job="duplicates" if state.other is None else "match",
-                decisions=state.file.path.name if state.file else None,
-                command=state.command(),
-            )
-            return progress.model_dump_json()
 
-        # With no file, the first fit is made for this request, and not as the service starts.
-        response = await service.answer(request, work, slow=state.file is None)
-        response.background = BackgroundTask(ahead.run)
-        return response
+@router.post("/review", response_model=Progress)
+async def next_pair(request: Request, asked: ReviewRequest) -> Response:
+    """The pair that is most worth a look, given the answers so far. It changes nothing."""
+    state = service_of(request).reviews
 
-    @api.post("/review/answer", response_model=Saved, responses={403: {"model": messages.Problem}})
-    async def answer(
-        request: Request, asked: AnswerRequest, file: Annotated[AnswerFile, Depends(writable)]
-    ) -> Response:
-        """Save an answer in the decisions file. One that contradicts the others is refused."""
+    def work(collection: Served) -> str:
+        review = state.review(collection)
+        decisions = state.decisions(review)
+        skipped = [pair for ids in asked.skipped if (pair := review.pair(*ids))]
+        question = review.question(decisions, skipped, review.pair(*asked.again) if asked.again else None)
+        if state.file and (pair := question.pair):
+            state.ahead.waiting.append(lambda: review.prepare(decisions, pair))
+        progress = Progress(
+            pair=_asked(review, question),
+            yes=int(decisions.same.sum()),
+            no=int((~decisions.same).sum()),
+            doubts=question.doubts,
+            job="duplicates" if state.other is None else "match",
+            decisions=state.file.path.name if state.file else None,
+            command=state.command(),
+        )
+        return progress.model_dump_json()
 
-        def work(collection: Served) -> str:
-            review = state.review(collection)
-            file.answer(review, _pair(review, asked), asked.answered_by, asked.label == "yes")
-            return Saved().model_dump_json()
+    # With no file, the first fit is made for this request, and not as the service starts.
+    response = await respond(request, service_of(request).run(work, slow=state.file is None))
+    response.background = BackgroundTask(state.ahead.run)
+    return response
 
-        return await service.answer(request, work)
 
-    @api.post("/review/undo", response_model=Saved, responses={403: {"model": messages.Problem}})
-    async def undo(request: Request, asked: UndoRequest, file: Annotated[AnswerFile, Depends(writable)]) -> Response:
-        """Take back one of your own answers."""
+@router.post("/review/answer", response_model=Saved, responses={403: {"model": messages.Problem}})
+async def answer(request: Request, asked: AnswerRequest, file: _File) -> Response:
+    """Save an answer in the decisions file. One that contradicts the others is refused."""
 
-        def work(collection: Served) -> str:
-            review = state.review(collection)
-            if not file.undo(review, _pair(review, asked), asked.answered_by):
-                raise ItemNotFoundError("The file holds no answer of yours to this pair.")
-            return Saved().model_dump_json()
+    def work(collection: Served) -> str:
+        review = service_of(request).reviews.review(collection)
+        file.answer(review, _pair(review, asked), asked.answered_by, asked.label == "yes")
+        return Saved().model_dump_json()
 
-        return await service.answer(request, work)
+    return await respond(request, service_of(request).run(work))
 
-    return api
+
+@router.post("/review/undo", response_model=Saved, responses={403: {"model": messages.Problem}})
+async def undo(request: Request, asked: UndoRequest, file: _File) -> Response:
+    """Take back one of your own answers."""
+
+    def work(collection: Served) -> str:
+        review = service_of(request).reviews.review(collection)
+        if not file.undo(review, _pair(review, asked), asked.answered_by):
+            raise ItemNotFoundError("The file holds no answer of yours to this pair.")
+        return Saved().model_dump_json()
+
+    return await respond(request, service_of(request).run(work))
 
 
 def screens(service: Service, collection: Served) -> list[str]:
-    """Copies of prose are found by score, so they are reviewed only if the owner asks for it."""
+    """The page offers a review for records. For prose it does so only with `--decisions` or `--match`."""
     if service.offers.decisions or service.offers.match:
         return ["review"]
     suits = 1 < len(collection) <= MOST_ITEMS and collection.suits_review()
     return ["review"] if suits else []
-
-
-class _Ahead:
-    """Works while a person reads. Later work takes the place of any that is still waiting."""
-
-    def __init__(self) -> None:
-        self.waiting = deque[Callable[[], None]](maxlen=1)
-        self._running = threading.Lock()
-
-    def run(self) -> None:
-        while self.waiting and self._running.acquire(blocking=False):
-            try:
-                if self.waiting:
-                    self.waiting.pop()()
-            finally:
-                self._running.release()
 
 
 def _pair(review: Review, asked: UndoRequest) -> Pair:

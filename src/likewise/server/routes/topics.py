@@ -1,24 +1,24 @@
-"""Topics, and their map."""
-
+from functools import partial
 from importlib.util import find_spec
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from likewise.api.serve import Served
 from likewise.api.topics import topics_of
+from likewise.combinations import check_combination
 from likewise.errors import LikewiseError, missing_extra
 from likewise.server import messages
 from likewise.server.results import as_json, listed
-from likewise.server.service import Service, respond
+from likewise.server.service import Router, Service
 from likewise.topics.map_report import map_data
-from likewise.topics.tables import Topics, count_asked
+from likewise.topics.tables import TopicModel, count_asked
 
 MOST_ITEMS = 50_000
 _FEWEST_FOR_A_MAP = 20
 _EXTRA = ("graspologic_native", "openTSNE")
 _ADVICE = "Use the command `likewise topics`."
+router = Router()
 
 
 class MapRequest(messages.Request):
@@ -64,46 +64,38 @@ class Map(BaseModel):
     topics: dict[str, list[Any]] = Field(description="topic, name, size, colour, and x, y and radius for its label.")
 
 
-def router(service: Service) -> APIRouter:
-    """The routes. They share the topics of each count."""
-    api, run = APIRouter(), service.workers.run
+@router.answers("GET", "/topics", Division)
+async def topics(service: Service, asked: TopicsRequest) -> str:
+    """Divide the items into named topics."""
+    check_combination("topics", asked.model_dump(), dict.fromkeys(TopicsRequest.model_fields))
+    run, count = service.workers.run, count_asked(asked.topics)
+    collection = await run(lambda: _checked(service.live.current(), asked.show))
+    found = await _cached_topics(service, collection, count)
+    if asked.summary:
+        return await run(lambda: as_json({"results": found.summary().to_dicts()}, _ADVICE))
+    return await run(lambda: listed(collection, found.listed(asked.show), ("topic", "name", "fit")))
 
-    async def found(collection: Served, count: int | str | None) -> Topics:
-        return await service.kept.get(
-            collection, ("topics", count), lambda: run(lambda: topics_of(collection, {"topics": count}), slow=True)
-        )
 
-    async def divided(asked: TopicsRequest) -> str:
-        count, collection = count_asked(asked.topics), await run(lambda: _checked(service.live.current(), asked.show))
-        topics = await found(collection, count)
-        if asked.summary:
-            return await run(lambda: as_json({"results": topics.summary().to_dicts()}, _ADVICE))
-        return await run(lambda: listed(collection, topics.listed(asked.show), ("topic", "name", "fit")))
+@router.answers("GET", "/map", Map)
+async def topic_map(service: Service, asked: MapRequest) -> str:
+    """A place for each item, such that similar items lie close together."""
+    run, count = service.workers.run, count_asked(asked.topics)
+    collection = await run(lambda: _checked(service.live.current(), []))
 
-    async def mapped(asked: MapRequest) -> str:
-        count, collection = count_asked(asked.topics), await run(lambda: _checked(service.live.current(), []))
+    async def laid_out() -> str:
+        found = await _cached_topics(service, collection, count)
+        return await run(lambda: as_json(map_data(found.points(), found.summary()), _ADVICE), slow=True)
 
-        async def laid_out() -> str:
-            topics = await found(collection, count)
-            return await run(lambda: as_json(map_data(topics.points(), topics.summary()), _ADVICE), slow=True)
+    return await service.kept.get(collection, ("map", count), laid_out)
 
-        return await service.kept.get(collection, ("map", count), laid_out)
 
-    @api.get("/topics", response_model=Division)
-    async def topics(request: Request, asked: Annotated[TopicsRequest, Query()]) -> Response:
-        """Divide the items into named topics."""
-        return await respond(request, divided(asked))
-
-    @api.get("/map", response_model=Map)
-    async def topic_map(request: Request, asked: Annotated[MapRequest, Query()]) -> Response:
-        """A place for each item, such that similar items lie close together."""
-        return await respond(request, mapped(asked))
-
-    return api
+async def _cached_topics(service: Service, collection: Served, count: int | str | None) -> TopicModel:
+    find = partial(topics_of, collection, {"topics": count})
+    return await service.kept.get(collection, ("topics", count), lambda: service.workers.run(find, slow=True))
 
 
 def screens(service: Service, collection: Served) -> list[str]:
-    """A map of very few items would say nothing."""
+    """The page offers the map if there are enough items for one."""
     return ["map"] if _FEWEST_FOR_A_MAP <= len(collection) <= MOST_ITEMS and _has_extra() else []
 
 
@@ -112,7 +104,7 @@ def _has_extra() -> bool:
 
 
 def _checked(collection: Served, show: list[str]) -> Served:
-    """Refuse before any slow work."""
+    """The collection, if the request is within the limits. This is checked before any slow work."""
     if not _has_extra():
         raise missing_extra("topics", "Finding topics")
     if not len(collection):
