@@ -128,9 +128,9 @@ input()
 
 KILLING = """
 import runpy, sys, psutil, pytest
-from likewise.backends.cluster.workers import Workers
+from likewise.backends.cluster.workers import DaskWorkers
 
-scheduler, gather = psutil.Process(int(sys.argv.pop(1))), Workers.gather
+scheduler, gather = psutil.Process(int(sys.argv.pop(1))), DaskWorkers.gather
 
 def kill_and_gather(self, label, futures):
     if label == "Comparing":
@@ -140,7 +140,7 @@ def kill_and_gather(self, label, futures):
         futures = [self.submit(print)]  # as if it were lost between two steps
     return gather(self, label, futures)
 
-Workers.gather = kill_and_gather
+DaskWorkers.gather = kill_and_gather
 runpy.run_module("likewise", run_name="__main__")
 """
 

@@ -185,7 +185,7 @@ def test_embeddings_are_saved(model, tmp_path):
     Collection(texts[:2], measure="semantic").save(tmp_path / "a")
     likewise.open(tmp_path / "a").add(texts[2:])
     expected = Collection(texts, measure="semantic").matrix()
-    with mock.patch("likewise.embeddings.loading.Model", None):
+    with mock.patch("likewise.embeddings.loading.OnnxModel", None):
         assert (likewise.open(tmp_path / "a").matrix() == expected).all()
 
 

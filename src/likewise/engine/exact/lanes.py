@@ -67,7 +67,7 @@ def lanes_cost(search: PairSearch) -> float:
 
 
 class Lanes:
-    """A `Plan` that visits every pair."""
+    """A `CandidatePlan` that visits every pair."""
 
     rows_at_once = PANEL
 

@@ -60,7 +60,7 @@ def _target(search: PairSearch) -> float:
 
 
 class PostingsWalk:
-    """A `Plan` for rows with no dense part, which visits only pairs that share a column. A cut of 0 prunes nothing."""
+    """A `CandidatePlan` for rows with no dense part, which visits pairs that share a column. A cut of 0 prunes none."""
 
     rows_at_once = 512
 
