@@ -71,7 +71,7 @@ def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> ItemJoi
                 key, _keys(records, target.name, imdb := _holds_imdb_ids(key) or _holds_imdb_ids(target)), imdb
             )
     elif key is None and title is None:
-        if (name := find_column(records.roles.id or "", frame.columns)) is None:
+        if not records.roles.id or (name := find_column(records.roles.id, frame.columns)) is None:
             listed = ", ".join(frame.columns)
             raise LikewiseError(f"Which of {listed} names the item? Say it with `--on RATINGS_COLUMN=SOURCE_COLUMN`.")
         key = frame[name]
