@@ -88,7 +88,7 @@ def public_names():
         if not name.endswith("Error"):
             yield name, getattr(likewise, name)
     for owner in (likewise.Collection, likewise.Vectorizer):
-        members = inspect.getmembers(owner)
+        members = inspect.getmembers(owner, lambda member: callable(member) or isinstance(member, property))
         yield from ((f"{owner.__name__}.{name}", member) for name, member in members if not name.startswith("_"))
 
 

@@ -83,6 +83,7 @@ RULES = {
     "compare_pairs": [_GPU, _BACKGROUND],
     "weights": [Rule("k show", not_with="wide"), Rule("measure=context measure=soft measure=semantic device=cuda")],
     "words": [_GPU],
+    "create": [_GPU],
     "matrix": [Rule("device=cuda", needs=f"{_GPU.needs} by_topic"), Rule("by_topic", needs="output=*.png")],
     "top_k": [*_APPROXIMATE],
 }

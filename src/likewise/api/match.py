@@ -37,7 +37,7 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         right: The rows to choose from.
 
     Returns: A table: id, rank, other_id, score, margin, mutual. A left row with no match has only its id.
-    Raises: `LikewiseError` if a table cannot be read, or if the two have no column to compare.
+    Raises: `LikewiseError` if a table cannot be read, or if an option names a column that it lacks.
     """
     return as_callers(pl.concat(match_batches(left, right, options)), left, {"id": left, "other_id": right})
 

@@ -15,7 +15,7 @@ def standardize(self: Items[Table], **options: Unpack[o.Standardize]) -> Table:
     ['Acme Ltd', 'Acme Ltd', 'Bolt', 'Acme Ltd']
 
     Returns: Every row of the source, with two more columns: group and canonical.
-    Raises: `LikewiseError` if it is not clear which column holds the names. Choose it with `text`.
+    Raises: `LikewiseError` if the collection was made with `merge_by`, or with `keep`.
     """
     from likewise.linkage.standardize import standardizer as job
 
