@@ -23,9 +23,9 @@ NOISE = {
 }
 
 
-def write_people(folder, count):
+def write_people(folder, count, seed=0):
     """Write people.csv, and truth.csv with the entity of each id."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     copies = round(count * DUPLICATE_SHARE)
     originals = distinct_people(rng, count - copies).with_row_index("entity")
     rows = pl.concat([originals, changed(rng, originals[rng.integers(len(originals), size=copies)])])
