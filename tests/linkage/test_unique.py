@@ -80,8 +80,14 @@ def test_another_word_is_another_thing(run, write, names):
     assert run("duplicates", write("a.csv", with_two(*names)), "--unique").out == with_two(*names)
 
 
+def test_an_initial_at_one_address_may_be_a_relative(run, write):
+    path = write("a.csv", with_two("Jonathan Petrov", "J. Petrov"))
+    assert run("duplicates", path).column("other_title") == ["J. Petrov"]
+    assert "J. Petrov" in run("duplicates", path, "--unique").column("name")
+
+
 @pytest.mark.parametrize(
-    "second", ['"Petrov, Jonathan"', "J. Petrov", "JONATHAN  PETROV", "Jonathan Petorv", "<b>Jonathan Petrov</b>&nbsp;"]
+    "second", ['"Petrov, Jonathan"', "JONATHAN  PETROV", "Jonathan Petorv", "<b>Jonathan Petrov</b>&nbsp;"]
 )
 def test_the_same_words_are_one_thing(run, write, second):
     ran = run("duplicates", write("a.csv", with_two("Jonathan Petrov", second)), "--unique")

@@ -126,3 +126,8 @@ def test_an_ignored_column_is_not_compared_and_an_index_keeps_that(tmp_path):
     assert len(likewise.open(tmp_path / "a.likewise").duplicates(unique=True)) == 2
     with pytest.raises(LikewiseError, match="COL:KIND"):
         Collection(rows, kind="batch")
+
+
+def test_a_placeholder_is_found_by_how_often_it_occurs():
+    cells = pl.Series([f"user{n}@example.com" for n in range(50)] * 2 + ["keine@beispiel.de"] * 25)
+    assert parsed(cells, KINDS["email"], Settings()).is_null().to_list() == [False] * 100 + [True] * 25

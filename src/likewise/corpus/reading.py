@@ -32,7 +32,7 @@ from likewise.parallel import in_order, thread_count
 from likewise.records.merge_by import merged_rows
 from likewise.records.records import Records
 from likewise.schema import headers
-from likewise.schema.inference import document_defaults, settle
+from likewise.schema.inference import document_defaults, name_parts, settle
 from likewise.schema.roles import Roles
 from likewise.settings import Settings
 from likewise.text.counter import load_kernels_meanwhile
@@ -150,4 +150,9 @@ def columns_to_hold(columns: list[str], roles: Roles, settings: Settings, asked:
     fields = fields_of(roles.fields, settings).values()
     needed = [roles.id, roles.title, *(name for own in fields if RawValues in own.stores for name in own.spec.columns)]
     years = [name for name in columns if set(headers.YEAR_WORDS) & set(name_words(name))]
-    return {*filter(None, needed), *years, *(column_named(name, columns) for name in asked)}
+    return {
+        *filter(None, needed),
+        *name_parts(columns, roles),
+        *years,
+        *(column_named(name, columns) for name in asked),
+    }

@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from likewise.corpus.corpus import Corpus
-from likewise.corpus.reading import corpus_of
 from likewise.corpus.given_vectors import batches_with_vectors
+from likewise.corpus.reading import corpus_of
 from likewise.errors import LikewiseError
 from likewise.fields import fields_of
 from likewise.fields.base import Field

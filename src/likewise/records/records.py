@@ -15,6 +15,7 @@ from likewise.errors import LikewiseError, RepeatedIdError
 from likewise.notices import shortened
 from likewise.records.record_table import RecordTable
 from likewise.schema import headers
+from likewise.schema.inference import name_parts
 from likewise.schema.roles import Roles
 from likewise.values.frames import as_text, stacked, without_columns
 
@@ -121,6 +122,11 @@ class Records(RecordTable):
     ) -> list[pl.Series]:
         """The id, the title and the shown columns of some items. A result has further columns, named `taken`."""
         columns = {"id": self.ids} if self.titles is None else {"id": self.ids, "title": self.titles}
+        if self.titles is not None and (parts := name_parts(self.frame.columns, self.roles)):
+            words = pl.concat_str(
+                [pl.lit(as_text(self.frame[name])) for name in parts], separator=" ", ignore_nulls=True
+            )
+            columns["title"] = pl.select(words).to_series()
         for column in map(self.column, show):
             if column.name.lower() not in columns or column.name not in (self.roles.id, self.roles.title):
                 others = [f"other_{name}" for name in ("id", "title", *self.frame.columns)]

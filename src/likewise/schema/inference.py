@@ -138,12 +138,13 @@ def _suggest_merging(frame: pl.DataFrame, title: str) -> None:
 
 def name_columns(frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
     """The columns that name an item: the parts of a person's name, or the title, or else the first thing compared."""
-    parts = [name for name in frame.columns if re.fullmatch(NAME_PARTS, "".join(name_words(name)))]
-    return (
-        tuple(parts)
-        if len(parts) > 1 and roles.title in (None, *parts)
-        else (roles.title or roles.fields[0].columns[0],)
-    )
+    return name_parts(frame.columns, roles) or (roles.title or roles.fields[0].columns[0],)
+
+
+def name_parts(columns: Sequence[str], roles: Roles) -> tuple[str, ...]:
+    """The columns of a first and a last name, unless another column is the title."""
+    parts = tuple(name for name in columns if re.fullmatch(NAME_PARTS, "".join(name_words(name))))
+    return parts if len(parts) > 1 and roles.title in (None, *parts) else ()
 
 
 def _fields(sample: pl.DataFrame, roles: Roles, schema: Schema) -> tuple[FieldSpec, ...]:
@@ -198,6 +199,8 @@ def _use(schema: Schema, name: str) -> str | None:
     """How a column can be compared: as prose, short text, tags, a year or a date. A link or a number cannot."""
     kind, profile = schema.rough_kind(name), schema.profile(name)
     is_given = name in schema.given
+    if kind == IGNORE and not (is_given or len(profile.cells)):
+        return None
     if kind == IGNORE or (profile.is_named(LINK_WORDS | ID_WORDS) and not is_given):
         return "pointer"
     if column_key(name) in Text.hints and not is_given:

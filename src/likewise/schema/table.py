@@ -7,10 +7,11 @@ import polars as pl
 
 from likewise.errors import LikewiseError, unknown
 from likewise.schema.headers import EVENT_WORDS, VECTOR_WORDS
-from likewise.schema.kinds import KINDS, Coordinate, Kind, Person
-from likewise.schema.kinds.coordinate import POINT
+from likewise.schema.kinds import KINDS
+from likewise.schema.kinds.base import Kind
+from likewise.schema.kinds.coordinate import POINT, Coordinate
 from likewise.schema.kinds.date import YEAR, are_births
-from likewise.schema.kinds.person import holds_family_names
+from likewise.schema.kinds.person import Person, holds_family_names
 from likewise.schema.profile import Profile, filled_cells
 from likewise.settings import Settings
 from likewise.text.ignoring import without_matches
@@ -18,6 +19,7 @@ from likewise.values.columns import column_named, find_column, name_words
 from likewise.values.vectors import holds_vectors
 
 IGNORE = "ignore"
+_PLACEHOLDER_RATIO = 10
 
 
 def is_embedding(column: pl.Series) -> bool:
@@ -47,7 +49,17 @@ def parsed(column: pl.Series, kind: type[Kind], settings: Settings) -> pl.Series
     if not len(distinct):
         return cells
     values = kind.parse(distinct.clone()).replace("", None)
-    return cells.replace_strict(distinct, values, default=None, return_dtype=pl.String)
+    values = cells.replace_strict(distinct, values, default=None, return_dtype=pl.String)
+    return _without_placeholders(values) if kind.has_placeholders else values
+
+
+def _without_placeholders(values: pl.Series) -> pl.Series:
+    """A value such as noemail@example.com is found by being far commoner than the column's tenth commonest."""
+    counts = values.drop_nulls().alias("value").value_counts(name="count").top_k(_PLACEHOLDER_RATIO, by="count")
+    if len(counts) < _PLACEHOLDER_RATIO:
+        return values
+    common = counts.filter(pl.col("count") >= _PLACEHOLDER_RATIO * pl.col("count").min())["value"]
+    return values.set(values.is_in(common.implode()).fill_null(False), None)
 
 
 class Schema:

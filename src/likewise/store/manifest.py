@@ -13,7 +13,7 @@ from scipy import sparse
 from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError, flag
 from likewise.fields import fields_of
-from likewise.fields.features import NEAR_WORDS, RawValues, Embeddings, Features, Thesaurus
+from likewise.fields.features import NEAR_WORDS, Embeddings, Features, RawValues, Thesaurus
 from likewise.records.records import Records
 from likewise.schema.roles import FieldSpec, Roles, parse_field
 from likewise.settings import ROLES, Settings

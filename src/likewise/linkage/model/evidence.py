@@ -10,16 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import cpdist
 
 from likewise.arrays import Array
 from likewise.linkage.model.attributes import Attribute
 from likewise.parallel import thread_count
+from likewise.schema.kinds.base import Spellings
 
 PRIOR = "(prior)"
 SURE = 0.9  # the probability at which a pair is no longer in doubt
-_PAIRS_AT_ONCE = 500_000
 
 
 class Pairs(NamedTuple):
@@ -103,17 +101,17 @@ Search = Callable[[pl.Series, str, int], Pairs]
 
 
 class Values:
-    """One column of normalized values, ready for many comparisons."""
+    """One column of normalized values, ready for many comparisons of rows."""
 
     def __init__(self, cells: pl.Series, threads: int | None) -> None:
         self.cells, self._threads = cells, thread_count(threads)
         self.codes = cells.rank("dense").fill_null(0).to_numpy().astype(np.int32)  # 0 for no value
         self.counts = np.bincount(self.codes, minlength=1)
-        self.lengths = cells.str.len_chars().fill_null(0).to_numpy().astype(np.int32)
 
     @cached_property
-    def _strings(self) -> Array:
-        return np.array(self.cells.fill_null("").to_list(), object)
+    def spelling(self) -> Spellings:
+        """The rows' values as strings."""
+        return Spellings(self.cells, self._threads)
 
     @cached_property
     def entropy(self) -> float:
@@ -132,11 +130,6 @@ class Values:
 
     def edits(self, pairs: Pairs, other: Values | None = None) -> tuple[Array, Array]:
         """Each pair's edit distance, where a swap of two letters is one edit; and the length of its longer value."""
-        other = other or self
-        lengths = np.maximum(self.lengths[pairs.rows], other.lengths[pairs.others])
-        distances = np.empty(len(lengths), np.int32)
-        for start in range(0, len(lengths), _PAIRS_AT_ONCE):
-            some = slice(start, start + _PAIRS_AT_ONCE)
-            sides = self._strings[pairs.rows[some]].tolist(), other._strings[pairs.others[some]].tolist()
-            distances[some] = cpdist(*sides, scorer=OSA.distance, workers=self._threads)
-        return distances, np.maximum(lengths, 1)
+        others = (other or self).spelling
+        lengths = np.maximum(self.spelling.lengths[pairs.rows], others.lengths[pairs.others])
+        return self.spelling.edits(*pairs, others), np.maximum(lengths, 1)

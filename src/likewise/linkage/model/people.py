@@ -102,7 +102,7 @@ class People(Model):
         """Chris, Kit and C are like Christopher."""
         starts, doubtful = self._starts[at], np.flatnonzero(levels < TYPO)
         own, firsts, codes = pairs.where(doubtful), starts.cells.str.head(1), self._values[at].codes
-        initial = np.minimum(starts.lengths[own.rows], starts.lengths[own.others]) == 1
+        initial = starts.spelling.lengths[[*own]].min(axis=0) == 1
         levels[doubtful[starts.same(own) | (initial & (firsts[own.rows] == firsts[own.others]).to_numpy())]] = SIMILAR
         levels[doubtful[np.isin(combined(codes[own.rows], codes[own.others]), self._nicknames[at])]] = TYPO
 

@@ -24,6 +24,7 @@ class Address(Name):
     """Another house or flat number, such as 6A and 6B, is a conflict."""
 
     name = "address"
+    has_placeholders = True
     hints = frozenset({"address", "addr", "street", "adresse", "strasse", "straße"})
     NUMBER = r"\d+(?:[a-z]\b)?"
 
@@ -35,7 +36,8 @@ class Address(Name):
         numbers = profile.cells.str.extract(r"(\d+)").drop_nulls()
         # A product's size or a film's year repeats far more often than a house number.
         is_numbered = profile.share(_NUMBERED) > 0.7 and numbers.n_unique() > 2 * len(numbers) ** 0.5
-        return profile.is_named(cls.hints) or on_a_street > 0.4 or is_numbered
+        starts_with_number = profile.share(r"^\d{1,4}\p{L}?,? \p{L}+ \p{L}") > 0.7
+        return profile.is_named(cls.hints) or on_a_street > 0.4 or is_numbered or starts_with_number
 
     @classmethod
     def parse(cls, cells: pl.Series) -> pl.Series:

@@ -32,6 +32,7 @@ class Kind:
 
     name: ClassVar[str]
     hints: ClassVar[frozenset[str]] = frozenset()  # words in a header that settle a doubt
+    has_placeholders: ClassVar[bool] = False  # whether people make a value up where they have none
 
     @classmethod
     def recognises(cls, profile: Profile) -> bool:
@@ -79,12 +80,13 @@ class Spellings:
         self._strings, self._threads = np.array(strings.fill_null("").to_list(), object), threads
         self.lengths = strings.str.len_chars().fill_null(0).to_numpy().astype(np.int32)
 
-    def edits(self, first: Array, second: Array) -> Array:
-        """The edit distances between the strings at these places."""
+    def edits(self, first: Array, second: Array, other: "Spellings | None" = None) -> Array:
+        """The edit distances between the strings at these places. Those of `second` may be in `other`."""
         distances = np.empty(len(first), np.int32)
         for start in range(0, len(first), _PAIRS_AT_ONCE):
-            sides = (self._strings[side[start : start + _PAIRS_AT_ONCE]].tolist() for side in (first, second))
-            distances[start : start + _PAIRS_AT_ONCE] = cpdist(*sides, scorer=OSA.distance, workers=self._threads)
+            some = slice(start, start + _PAIRS_AT_ONCE)
+            sides = self._strings[first[some]].tolist(), (other or self)._strings[second[some]].tolist()
+            distances[some] = cpdist(*sides, scorer=OSA.distance, workers=self._threads)
         return distances
 
     def similarity(self, first: Array, second: Array) -> Array:

@@ -11,6 +11,7 @@ class Email(Kind):
     """jlee1@, jlee2@ and alee1@ are three people, not typing errors."""
 
     name = "email"
+    has_placeholders = True
 
     @classmethod
     def recognises(cls, profile: Profile) -> bool:

@@ -17,12 +17,14 @@ from likewise.schema.profile import Profile, mean_words
 from likewise.text.counts import numbered
 from likewise.text.words import simplified
 from likewise.values.columns import column_key
+from likewise.values.frames import as_text
 
 NAME_PARTS = r"(first|given|fore|middle|last|family|sur)name"
 # The shares of a column's names that must be known. Family names vary far more.
 _KNOWN_FIRST, _KNOWN_FAMILY = 0.45, 0.25
 _LONGEST = 4.5  # words
 _TITLE, _SUFFIX = r"^(?:(mrs|mr|ms|miss|mme|herr|frau)|dr|prof|sir) ", r" (?:(jr|sr|ii|iii|iv)|phd|md)$"
+_ENDS_IN_A_WORD = r"^\p{Lu}\p{Ll}.* \p{Ll}+$"  # as "Taylor shirt black" does
 _NICKNAME, _INITIAL = 0.8, 0.5  # how alike a name and its short form are
 
 
@@ -68,6 +70,8 @@ class Person(Name):
             return False
         if profile.is_named(cls.hints) or re.search(f"{NAME_PARTS}$", column_key(profile.name)):
             return True
+        if 2 * as_text(profile.column).str.contains(_ENDS_IN_A_WORD).sum() > len(profile.cells):
+            return False
         cells = profile.parts if profile.words > _LONGEST or profile.is_listed else profile.cells
         names = _bare(cells).str.split(" and ").explode().str.replace(_TITLE, "").drop_nulls().unique()
         if not len(names) or mean_words(names) > _LONGEST or len(names) < min(len(cells) / 2, len(cells) ** 0.5):

@@ -16,6 +16,7 @@ class Phone(Kind):
     """A value is the national number. One that ends in the whole of another is that number with an area code."""
 
     name = "phone"
+    has_placeholders = True
     hints = frozenset({"phone", "telephone", "tel", "mobile", "cell", "fax", "telefon", "telefono", "téléphone"})
 
     @classmethod

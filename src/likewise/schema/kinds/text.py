@@ -11,7 +11,7 @@ from likewise.schema.profile import Profile, mean_words
 from likewise.values.columns import column_key
 
 PROSE_WORDS = 5  # a cell with this many words may be a sentence
-_LONGEST_NAME = 15  # words
+LONGEST_NAME = 15  # words
 
 
 class Text(Kind):
@@ -26,7 +26,7 @@ class Text(Kind):
             return False
         are_sentences = profile.share(r"\p{L}{3}[.!?]$|[。！？]$") > 0.5 and profile.share(r"\b\p{L}\.") < 0.3
         is_named = column_key(profile.name) in cls.hints and profile.words > 2 * PROSE_WORDS
-        return are_sentences or is_named or (profile.words > _LONGEST_NAME and mean_words(profile.parts) > 3)
+        return are_sentences or is_named or (profile.words > LONGEST_NAME and mean_words(profile.parts) > 3)
 
     def compare(self, first: Array, second: Array) -> Comparison:
         close, partial = self.terms.compare(first, second)
