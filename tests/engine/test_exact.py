@@ -170,9 +170,17 @@ def test_the_plain_search_equals_the_kernels(seed, kind, k, min_score):
 @pytest.mark.parametrize("heap_cells", [0, 1 << 20])
 def test_ties_that_overflow_the_waiting_room(heap_cells, monkeypatch):
     monkeypatch.setattr(selection, "_MIN_CAPACITY", 100)
+    monkeypatch.setattr(selection, "_PAIRS_PER_THREAD", 10)
     monkeypatch.setattr(selection, "_HEAP_CELLS", heap_cells)
     rows = random_rows(np.random.default_rng(2), 5, "ties").take(np.arange(400) % 5)
     assert_same(triples(join.nearest(rows, k=3, threads=3)), best(scores_of(rows, rows), 3, None, True))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_runs_of_rows_are_rescored_in_parallel(seed, monkeypatch):
+    monkeypatch.setattr(selection, "_PAIRS_PER_THREAD", 10)
+    rows = random_rows(np.random.default_rng(seed), 3 + 30 * seed, "ties")
+    assert_same(triples(join.nearest(rows, k=4, threads=7)), best(scores_of(rows, rows), 4, None, True))
 
 
 @pytest.mark.parametrize("plan", PLANS)

@@ -1,6 +1,7 @@
 """Choose each row's k best among the candidates, in bounded memory."""
 
 import threading
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,10 +11,12 @@ from likewise.engine.exact.candidates import Candidates, PairSearch
 from likewise.engine.exact.heaps import replace_least
 from likewise.engine.rescoring import best_of_each, by_row, score_pairs
 from likewise.engine.rows import Hits
+from likewise.parallel import in_order, thread_count
 
 # No heaps are kept if rows × k is larger, so that a huge k costs memory only for real hits.
 _HEAP_CELLS = 1 << 26
 _MIN_CAPACITY = 1 << 22
+_PAIRS_PER_THREAD = 1 << 15
 
 
 def rescored(search: PairSearch, rows: Array, others: Array, threads: int | None = 1) -> Hits:
@@ -66,9 +69,19 @@ class Selection:
                 self._waiting = _room(2 * wanted)
 
     def _rescore(self) -> None:
-        rows, others = self._waiting.rows[: self._count], self._waiting.others[: self._count]
-        fresh, self._count = rescored(self._search, rows, others, self._threads), 0
-        self._kept = best_of_each(Hits.joined([self._kept, fresh]) if len(self._kept.rows) else fresh, self._k)
+        """Each thread groups, scores and sorts the pairs of a run of rows."""
+        rows, others, kept = self._waiting.rows[: self._count], self._waiting.others[: self._count], self._kept
+        parts = min(thread_count(self._threads), self._count // _PAIRS_PER_THREAD + 1)
+        cuts = np.quantile(rows[:: len(rows) // 1000 + 1], np.arange(1, parts) / parts) if parts > 1 else []
+
+        def best(bounds: tuple[int, int]) -> Hits:
+            own = np.flatnonzero((rows >= bounds[0]) & (rows < bounds[1])) if parts > 1 else slice(None)
+            fresh = rescored(self._search, rows[own], others[own], self._threads if parts == 1 else 1)
+            earlier = Hits(*(array[slice(*np.searchsorted(kept.rows, bounds))] for array in kept))
+            return best_of_each(Hits.joined([earlier, fresh]) if len(earlier.rows) else fresh, self._k)
+
+        found = list(in_order(best, pairwise([0, *map(int, cuts), len(self.thresholds)]), parts))
+        self._kept, self._count = Hits.joined(found) if parts > 1 else found[0], 0
 
 
 def _room(size: int) -> Hits:

@@ -83,8 +83,7 @@ def nominating(threads: int) -> Any:
     return _kernel(nominate)
 
 
-@_kernel
-def raise_floors(maxima: DeviceArray, k: int, floors: DeviceArray) -> None:
+def _raise_floors(maxima: DeviceArray, k: int, floors: DeviceArray) -> None:
     """Raise each row's floor towards the k-th largest in its column of `maxima`, by halving. It never passes that."""
     row = cupy.int32(jit.grid(1))
     if row < floors.size:
@@ -102,3 +101,6 @@ def raise_floors(maxima: DeviceArray, k: int, floors: DeviceArray) -> None:
                 else:
                     high = middle
             floors[row] = low
+
+
+raise_floors = _kernel(_raise_floors)  # CuPy warns of a decorator that it does not know

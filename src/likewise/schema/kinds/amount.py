@@ -27,7 +27,7 @@ class Amount(Kind):
 
     @classmethod
     def recognises(cls, profile: Profile) -> bool:
-        """Whole numbers are amounts unless they look like codes: padded, of one width, or a distinct one for each row."""
+        """Whole numbers are amounts unless they look like codes: padded, of one width, or serial."""
         if profile.share(_NUMBER) <= 0.9 or profile.cells.str.extract(r"(\p{L}{2,})").drop_nulls().n_unique() > _UNITS:
             return False
         if profile.is_named(cls.hints) or profile.is_named(Code.hints):

@@ -59,7 +59,7 @@ def holds_family_names(profile: Profile) -> bool:
 
 
 class Person(Name):
-    """A single name is compared by its first and its last word. Another real name is a conflict, and so is Jr and Sr."""
+    """A single name is compared by its first and last word. Another real name is a conflict, as are Jr and Sr."""
 
     name = "person"
     hints = frozenset({"surname", "forename", "author", "authors", "director", "cast"})
