@@ -67,8 +67,8 @@ def million(data):
 
 def public_sets(data):
     """Each set's one or two tables, and its truth."""
-    for truth in sorted(data.glob("records/*/truth.csv")):
-        yield sorted(set(truth.parent.glob("*.csv")) - {truth}), truth
+    for truth in sorted(data.glob("records/*/truth.csv*")):
+        yield sorted(set(truth.parent.glob("*.csv*")) - {truth}), truth
     for name in ("abt_buy", "dblp_acm"):
         yield [data / name / f"{side}.csv" for side in name.split("_")], data / name / "matches.csv"
 

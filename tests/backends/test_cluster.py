@@ -50,7 +50,7 @@ def test_many_files_are_one_source(run, parts, films_csv, write, tmp_path):
         "neighbors {0} --text synopsis --different director --show synopsis",
         "neighbors {0} --text synopsis+director --where director!='x'",
         "duplicates {0} --min-score 0.2 --why",
-        "duplicates {0} --min-score 0.3 --histogram",
+        "duplicates {0} --histogram",
         "duplicates {0} --min-score 0.3 --unique --keep last",
         "duplicates {0}/b.parquet --min-score 0.2 --new {0}/a.csv",
         "duplicates {0} --min-score 0.3 --groups --why",
