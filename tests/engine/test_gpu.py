@@ -213,4 +213,4 @@ def test_progress_is_reported_and_ctrl_c_ends_the_search(plan):
     run(shares.append)
     assert len(shares) == 4 and shares == sorted(shares) and shares[0] < 0.3 and shares[-1] == 1
     with pytest.raises(KeyboardInterrupt):
-        run(lambda done: signal.raise_signal(signal.SIGINT))
+        run(lambda done: signal.default_int_handler(signal.SIGINT, None))
