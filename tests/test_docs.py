@@ -11,6 +11,7 @@ refresh = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
 pages = pytest.mark.parametrize("page", refresh["PAGES"], ids=lambda page: page.name)
 
 
+@pytest.mark.slow
 @pages
 def test_the_page_is_up_to_date(page, request):
     if "--measure s" in page.read_text() and page.name != "commands.md":

@@ -41,6 +41,7 @@ def passages(*sources, **options):
     return likewise.passages(*sources, language="none", **options)
 
 
+@pytest.mark.slow
 @given(st.lists(st.text('ab .!?\n。<😀é"', max_size=700), max_size=4))
 def test_sentences_cover_each_text_at_their_offsets(texts):
     found = split_sentences(pl.Series(texts, dtype=pl.String))
@@ -107,6 +108,7 @@ def test_a_summary_is_one_passage_and_does_not_claim_all_its_source():
     assert found["other_share"] < 0.25
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recap", [slice(0, 9, 4), slice(1, 10, 2)])
 def test_a_copy_comes_before_a_summary_of_it(recap):
     writer = Writer()
@@ -249,6 +251,7 @@ def test_nothing_to_find(texts):
     assert likewise.passages(texts, texts, summary=True).is_empty()
 
 
+@pytest.mark.slow
 def test_the_command_lists_summarises_and_reports(run, tmp_path):
     listed = run("passages", ESSAYS).rows
     assert [(row["id"], row["other_id"]) for row in listed] == [
@@ -264,6 +267,7 @@ def test_the_command_lists_summarises_and_reports(run, tmp_path):
     assert run("passages", ESSAYS, "--tags", "folder").refused("--text")
 
 
+@pytest.mark.slow
 def test_two_text_files_are_two_documents(run):
     files = ESSAYS / "amara.txt", ESSAYS / "ben.txt"
     assert set(run("passages", *files).column("other_id")) == {"ben.txt"}

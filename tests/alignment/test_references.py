@@ -40,6 +40,7 @@ LAYOUTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("style", STYLES)
 def test_the_same_references_are_no_passage(style, layout, caplog):

@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from likewise.alignment.report import write_passage_report
 from likewise.api.passages import find_passages
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><!--<script>hacked=1</script><img src=x onerror=hacked=1> &amp; {data}"
 FERRY = "The ferry leaves the harbour at dawn."
 BREAD = "Good bread needs time and a hot oven."

@@ -58,6 +58,7 @@ def test_ambiguous_names_list_their_candidates():
         collection.similar("Harbor")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [1, 3])
 def test_every_job_gives_a_pair_the_same_score(news, threads):
     collection = Collection(news, threads=threads)

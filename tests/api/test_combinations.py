@@ -20,6 +20,7 @@ def test_the_rules_name_only_options_of_their_command(job):
     assert {term.partition("=")[0] for rule in RULES.get(job, ()) for term in " ".join(rule).split()} <= known
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "message"),
     [

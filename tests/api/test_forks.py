@@ -31,10 +31,12 @@ def in_children(before, calls):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
 
 
+@pytest.mark.slow
 def test_a_child_forked_before_polars_was_used_works():
     assert in_children("", FRESH) == ["works"] * len(FRESH)
 
 
+@pytest.mark.slow
 def test_a_child_forked_later_names_spawn():
     calls = [*FRESH, "c.neighbors()", "c.similar(query='sea')", "c.add(['sky'])", "c.remove(0)", "v.transform(texts)"]
     lines = in_children("c = Collection(texts); v = likewise.Vectorizer().fit(texts)", calls)

@@ -18,6 +18,8 @@ from likewise.keywords import declared
 from likewise.options import Comparing
 from likewise.settings import ROLES, Settings
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 REFRESH = runpy.run_path(str(ROOT / "docs" / "refresh.py"))
 PUBLIC = {name: member for name, member in REFRESH["public_names"]() if callable(member)}

@@ -23,6 +23,7 @@ JOBS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS.values(), ids=JOBS)
 @pytest.mark.parametrize("ids", [{}, {"id": list("edcba")}], ids=["row numbers", "ids"])
 @pytest.mark.parametrize(

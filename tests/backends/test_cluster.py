@@ -14,6 +14,8 @@ import likewise
 from likewise import Collection
 from likewise.backends.cluster.workers import DaskWorkers
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def client():

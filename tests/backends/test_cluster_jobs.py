@@ -16,6 +16,8 @@ from likewise import Collection
 from likewise.backends.cluster import hit_files, joiner
 from likewise.engine.rows import Hits
 
+pytestmark = pytest.mark.slow
+
 ESSAYS = Path(__file__).parents[2] / "examples" / "essays"
 PRIVATE = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50, "threads_per_worker": 1}
 

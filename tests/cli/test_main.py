@@ -15,6 +15,8 @@ import pytest
 import likewise
 from likewise.values import limits
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "jsonl", "parquet"])
 def test_output_files(run, films, films_csv, tmp_path, suffix):

@@ -16,6 +16,7 @@ CSV = "id,text\n1,sea storm\n2,sea road\n"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes and locks")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["x.likewise", "x.csv", "x"])
 def test_a_result_never_overwrites_an_index(run, write, tmp_path, name):
     source, index = write("a.csv", CSV), tmp_path / name
@@ -24,6 +25,7 @@ def test_a_result_never_overwrites_an_index(run, write, tmp_path, name):
     assert run("index", "check", index).status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "target", "refused"),
     [
@@ -50,6 +52,7 @@ def test_a_result_never_joins_its_source(run, write, tmp_path, monkeypatch, comm
     assert ran.refused("next time") if refused else ran.status == 0
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("source", ["parts/a.csv", "parts", "parts/*.csv"])
 @pytest.mark.parametrize("mode", [0o600, 0o640, 0o644])
@@ -98,6 +101,7 @@ def test_a_look_at_an_index_leaves_its_lock(run, write, tmp_path):
         assert b"locked" in subprocess.run([sys.executable, "-c", attempt, index], capture_output=True).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="imitates a full disk as Linux can")
 @pytest.mark.parametrize("command", [["neighbors"], ["duplicates", "--unique", "--min-score", "1"]])
 @pytest.mark.parametrize("where", ["target", "everywhere"])

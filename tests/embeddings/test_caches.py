@@ -32,6 +32,7 @@ def flipped(content, at):
     return content[:at] + bytes([content[at] ^ 16]) + content[at + 1 :]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["nbi", "nbc"])
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda b: b[:-9], lambda b: flipped(b, len(b) - 30), bytes.upper])
 def test_a_damaged_kernel_is_compiled_again_once(compiles, tmp_path, suffix, damage):

@@ -82,6 +82,7 @@ def hub(tiny, tmp_path, monkeypatch):
     return fake
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["soft", "semantic"])
 @pytest.mark.parametrize(
     "texts", [("今天天气很好", "股票市场大幅下跌"), ("วันนี้อากาศดี", "ตลาดหุ้นตก"), ("собака спит", "налоги растут")]
@@ -91,6 +92,7 @@ def test_unrelated_texts_in_other_scripts_score_nothing(model, measure, texts, c
     assert matrix[0] == pytest.approx([1, 0, 1, 0]) and MULTILINGUAL_MODEL in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["soft", "semantic"])
 def test_other_languages_in_latin_letters_are_refused_or_noticed(model, measure, run):
     assert run("compare", "der Hund", "die Katze", "--measure", measure, "--language", "de").refused(MULTILINGUAL_MODEL)
@@ -119,6 +121,7 @@ def test_the_longest_input_and_a_prompt_before_each_piece(tiny, write):
     assert OnnxModel(str(tiny), 1)._piece_tokens == 384
 
 
+@pytest.mark.slow
 def test_prompts_come_from_the_settings_of_the_model_or_from_the_user(tiny, write, tmp_path):
     def scores(collection):
         return collection.similar(query="doctor")["score"].to_list()
@@ -202,6 +205,7 @@ def test_an_object_with_encode(tmp_path):
     assert (likewise.open(tmp_path / "a").matrix() == whole.matrix()).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "words"),
     [

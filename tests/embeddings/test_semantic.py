@@ -13,6 +13,8 @@ import likewise
 from likewise import Collection
 from likewise.embeddings.model import OnnxModel
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["The physician treated an illness", "A doctor cured the disease", "Stock markets fell sharply", ""]
 
 

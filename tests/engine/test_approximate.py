@@ -29,6 +29,7 @@ def small_efforts(monkeypatch):
     monkeypatch.setattr(following, "_SCREENED", 1.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("recall", "signed", "two_sided"), [(0.7, False, False), (0.95, False, False), (0.9, True, True)]
 )
@@ -57,6 +58,7 @@ def some_rows(rng, size, signed):
     return Rows(scale_rows(zipf_rows(rng, size, signed=signed), np.sqrt(mass)), np.zeros((size, 0), np.float32), mass)
 
 
+@pytest.mark.slow
 @given(seed=st.integers(0, 2**32), signed=st.booleans(), budget=st.sampled_from([1, 7, 60, 10_000]))
 def test_candidates_share_a_column_and_come_once(seed, signed, budget):
     rng = np.random.default_rng(seed)
@@ -92,6 +94,7 @@ def test_restrictions_hold(news, caplog):
     assert ((table["id"] + table["other_id"]) % 2 == 1).all() and "Approximate: recall" in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("paired", [40, 600])
 def test_where_few_rows_have_a_result_the_sample_grows(paired, caplog):
     rows = Rows.of(zipf_rows(np.random.default_rng(0), 3000, width=2000, terms=30))
@@ -105,6 +108,7 @@ def test_where_few_rows_have_a_result_the_sample_grows(paired, caplog):
         assert np.isin(exact.keys(), found.keys()).mean() > 0.87
 
 
+@pytest.mark.slow
 def test_a_small_collection_is_searched_exactly(run, films_csv):
     ran = run("neighbors", films_csv, "--approximate")
     assert ran.rows == run("neighbors", films_csv).rows and "recall is 1" in ran.err

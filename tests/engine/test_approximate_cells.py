@@ -15,6 +15,8 @@ from likewise.engine.approximate import search as approximate
 from likewise.engine.exact.candidates import search_of
 from likewise.engine.rows import Hits, Rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def small_cells(monkeypatch):

@@ -36,6 +36,7 @@ def force(plan, patch):
         patch.setattr(join, "choose_plan", lambda search, _: PostingsWalk(search, cheapest_cut(search)[1] * is_pruned))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", PLANS)
 @given(
     seed=st.integers(0, 2**32),
@@ -56,6 +57,7 @@ def test_nearest_equals_brute_force(plan, seed, size, other_size, kind, k, min_s
     assert_same(triples(found), best(scores_of(left, left if right is None else right), k, min_score, right is None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guess", ["sampled", "wild"])
 @given(
     seed=st.integers(0, 2**32),
@@ -78,6 +80,7 @@ def test_no_estimated_threshold_changes_a_result(guess, seed, kind, two_sided, m
     assert_same(triples(found), best(scores * (np.indices(scores.shape).sum(0) % 5 > 0), 8, min_score, not two_sided))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", PLANS)
 @given(seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "signed", "ties", "masses"]), edge=st.floats(0, 1))
 def test_pairs_above_a_score_that_some_pair_has_exactly(plan, seed, kind, edge):
@@ -98,6 +101,7 @@ def test_a_tile_plus_one(plan, monkeypatch):
     assert_same(triples(join.nearest(left, right, k=5)), best(scores_of(left, right), 5))
 
 
+@pytest.mark.slow
 @given(seed=st.integers(0, 2**32), size=st.sampled_from([1, 65, 300]), two_sided=st.booleans())
 def test_a_dense_part_beside_a_sparse_one(seed, size, two_sided):
     rng = np.random.default_rng(seed)
@@ -108,6 +112,7 @@ def test_a_dense_part_beside_a_sparse_one(seed, size, two_sided):
     assert_same(triples(found), best(scores_of(left, right if two_sided else left), 4, None, not two_sided))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("uses_blas", [True, dense_products.USES_BLAS])
 @pytest.mark.parametrize("width", [1, 48, 385])
 def test_dense_rows_of_any_length_over_several_tiles(uses_blas, width, monkeypatch):
@@ -118,6 +123,7 @@ def test_dense_rows_of_any_length_over_several_tiles(uses_blas, width, monkeypat
     assert found == pytest.approx(products * (products >= np.sort(products)[:, -3, None]), abs=2e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plan", ["byte lanes", "float32 lanes"])
 @given(
     seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "masses", "lengths"]), share=st.sampled_from([0, 0.3])
@@ -138,6 +144,7 @@ def test_the_lanes_bounds_hold_for_every_pair(plan, seed, kind, share):
             assert (found.low <= true * 1.0001 + 1e-9).all() and (true <= found.high * 1.0001 + 1e-9).all()
 
 
+@pytest.mark.slow
 @given(
     seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "ties", "masses"]), under=st.sampled_from([0, 0.3, 1])
 )
@@ -149,6 +156,7 @@ def test_no_common_floor_changes_a_result(seed, kind, under):
         assert_same(triples(join.nearest(rows, k=6)), best(scores_of(rows, rows), 6, None, True))
 
 
+@pytest.mark.slow
 @given(
     seed=st.integers(0, 2**32),
     kind=st.sampled_from(["plain", "signed", "ties", "masses"]),
@@ -288,6 +296,7 @@ def test_cosine():
         likewise.cosine([0, 0], [1, 0])
 
 
+@pytest.mark.slow
 @given(seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "signed", "masses"]))
 def test_a_query_scores_the_same_by_column(seed, kind):
     rows = random_rows(np.random.default_rng(seed), 40, kind)

@@ -54,6 +54,7 @@ def hold_only(tiles, plan, patch):
     patch.setattr(plan, "_sizes", lambda *_: (plan._THREADS[0], tiles))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @seeded
 @given(
@@ -77,6 +78,7 @@ def test_nearest_equals_brute_force(plan, kind, seed, tiles, other_tiles, k, min
     assert_same(triples(found), best(scores, k, min_score, right is None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("two_sided", [False, True])
 def test_pairs_above_a_score_that_some_pair_has_exactly(plan, kind, two_sided, monkeypatch):
@@ -89,6 +91,7 @@ def test_pairs_above_a_score_that_some_pair_has_exactly(plan, kind, two_sided, m
     assert_same(triples(found), sorted(best(scores, min_score=min_score)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_bounds_hold_for_every_pair(plan, kind):
     rng = np.random.default_rng(2)
@@ -116,6 +119,7 @@ def test_few_more_than_the_k_best_reach_the_cpu(plan, monkeypatch):
     assert sum(len(batch.rows) for batch in found) <= 4 * len(search.left)
 
 
+@pytest.mark.slow
 def test_copies_that_overflow_the_gpus_list():
     rows = rows_of(np.random.default_rng(4), 0.2, "ties")
     rows = rows.take(np.flatnonzero(rows.lengths)[np.arange(5 * TILE) % 8 // 7])

@@ -52,6 +52,7 @@ def test_labelled_matches_with_an_unmatched_row(write):
     assert figures["pairs", "precision", "recall"].row(-1) == (2, 0.5, 1)
 
 
+@pytest.mark.slow
 def test_an_index_is_judged_under_other_measures(run, films_csv, tmp_path):
     Collection(films_csv).save(tmp_path / "a.likewise")
     options = ("--label", "genres", "--measure", "chars,tfidf")

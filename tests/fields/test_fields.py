@@ -61,6 +61,7 @@ def test_fields_with_few_values_weigh_less_and_prose_most(films):
     assert films.fields["synopsis"] == 1 > films.fields["cast"] > films.fields["genres"] > films.fields["year"]
 
 
+@pytest.mark.slow
 def test_inferred_roles_are_printed_as_options_that_repeat_them(run, films_csv, write):
     table = pl.read_csv(films_csv).with_columns(
         *(pl.col("cast").str.split("|").list.get(n).alias(f"Star{n + 1}") for n in range(3)),
@@ -129,6 +130,7 @@ def test_a_filter_applies_before_the_top_k(films, films_csv, where, passes):
     assert films.similar("Alien", k=4, where=where)["id", "score"].rows() == [hit[1:] for hit in expected[:4]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "words"),
     [

@@ -46,6 +46,7 @@ def test_the_score_that_gensim_clips():
     assert clipped["score"].to_list() == [1, 1] and reasons_add_up(clipped)
 
 
+@pytest.mark.slow
 @given(
     seed=st.integers(0, 2**32),
     width=st.integers(1, 5),

@@ -25,6 +25,7 @@ def documents(write):
     return write("documents.txt", "\n".join(DOCUMENTS))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "column", "expected"),
     [
@@ -53,6 +54,7 @@ def test_textbook_matrices():
         assert likewise.Collection(DOCUMENTS, preset=preset).matrix()[0, 1] == pytest.approx(score, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most", [1, 2])
 def test_the_sklearn_preset_equals_scikit_learn(news, most):
     ours, theirs = likewise.Vectorizer(preset="sklearn", ngrams=most), TfidfVectorizer(ngram_range=(1, most))
@@ -62,6 +64,7 @@ def test_the_sklearn_preset_equals_scikit_learn(news, most):
     assert ours.idf_ == pytest.approx(theirs.idf_)
 
 
+@pytest.mark.slow
 def test_the_gensim_preset_equals_gensim(news):
     from gensim import corpora, matutils, models, utils
 
@@ -106,6 +109,7 @@ def test_words_are_vectors_over_the_documents(run, documents):
     assert run("words", documents, "--to", "frist").refused("Did you mean 'first'")
 
 
+@pytest.mark.slow
 def test_the_heaviest_words_of_each_item(films, films_csv, run):
     every, top = films.weights(), films.weights(k=3)
     assert top["id"].unique(maintain_order=True).to_list() == films.ids

@@ -35,6 +35,7 @@ def table(cells):
     return "id,text\n" + "".join(f"{n},{cell}\n" for n, cell in enumerate(cells))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", NAMES)
 def test_code_pages_are_read(write, tmp_path, encoding):
     names = NAMES[encoding]

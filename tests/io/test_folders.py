@@ -26,6 +26,7 @@ def listed(write, tmp_path):
     return ids
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "template"),
     [

@@ -56,6 +56,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_every_format_reads_alike(run, write, name, monkeypatch):
     expected = run("neighbors", write("clean.csv", CSV)).rows
@@ -64,6 +65,7 @@ def test_every_format_reads_alike(run, write, name, monkeypatch):
     assert {(row["id"], row["title"]) for row in expected} == {(row["id"], row["title"]) for row in ROWS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", [CSV, JSON_LINES, "storm, at sea\ncalm, at sea\n"])
 def test_standard_input(content):
     command = [sys.executable, "-m", "likewise", "similar", "-", "--query", "sea"]
@@ -92,6 +94,7 @@ def test_damaged_files_are_named(run, write, name, content, words):
     assert run("neighbors", write(name, content)).refused(name, words)
 
 
+@pytest.mark.slow
 def test_parquet_goes_in_and_out_in_batches(run, films_csv, tmp_path, monkeypatch):
     monkeypatch.setattr("likewise.io.read.parquet._BATCH_ROWS", 70)
     monkeypatch.setattr(results, "_ROWS_AT_ONCE", 400)
@@ -104,6 +107,7 @@ def test_parquet_goes_in_and_out_in_batches(run, films_csv, tmp_path, monkeypatc
     )
 
 
+@pytest.mark.slow
 def test_bytes_are_kept_or_refused(run, tmp_path):
     source = tmp_path / "a.parquet"
     columns = {"text": ["a b", "a c"], "note": [b"ok", None], "raw": [b"\xff", b""], "image": [{"bytes": b"\xd8"}] * 2}

@@ -28,6 +28,7 @@ def workbook_bomb(path):
         archive.writestr("xl/sharedStrings.xml", b" " * 60_000_000)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory as Linux does")
 @pytest.mark.parametrize(
     ("name", "make", "words"),
@@ -68,6 +69,7 @@ def test_no_text_becomes_a_formula_and_numbers_stay_numbers(run, write):
     assert run("similar", source, "--text", "text", "--query", "sea", "--format", "json").json[0]["title"] == "=cmd()"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["neighbors", "matrix", "duplicates", "weights --wide count"])
 def test_an_id_that_would_be_a_formula_is_refused(run, write, tmp_path, command):
     source = write("a.csv", "id,text\n=1+1,sea\nb,sea\n")
@@ -91,6 +93,7 @@ def test_the_source_is_never_overwritten(run, write, tmp_path):
     assert run("index", "create", source, "-o", source, "--force").refused("overwrite")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX pipes")
 def test_a_closed_pipe_ends_quietly(films_csv):
     command = [*COMMAND, "weights", films_csv, "--id", "id", "--title", "title", "--text", "synopsis"]
@@ -100,6 +103,7 @@ def test_a_closed_pipe_ends_quietly(films_csv):
         assert process.stderr.read() == b""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["csv", "table"])
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX locales")
 def test_an_ascii_locale(write, form):

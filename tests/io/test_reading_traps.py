@@ -46,6 +46,7 @@ def test_records_of_many_lines_are_refused_by_name(write, suffix, name, text):
     assert table(write("a.txt", text), delimiter="none").height > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "note",
     [

@@ -52,6 +52,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_rows(run, write, form):
     path = write("a.csv", FORMS[form])
@@ -59,6 +60,7 @@ def test_every_form_gives_the_same_rows(run, write, form):
     assert run("neighbors", path, "--id", "id", "--text", "text").out == run("neighbors", write("clean.csv", CSV)).out
 
 
+@pytest.mark.slow
 def test_late_quotes_late_accents_and_huge_cells(write):
     rows = [(str(n), "plain") for n in range(30_000)] + [("x", 'é, "b"\nc'), ("y", "word " * 1_000_000)]
     content = pl.DataFrame(rows, ["id", "text"], orient="row").write_csv()
@@ -212,6 +214,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(
     content=st.lists(st.sampled_from(PIECES), max_size=25).map(lambda parts: "".join(parts).encode())
@@ -234,6 +237,7 @@ VALUES = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(
     rows=st.lists(

@@ -55,6 +55,7 @@ ENCODED = st.sampled_from([("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-1
 ENDING, PACKING = st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", ".gz", ".zip"])
 
 
+@pytest.mark.slow
 @given(
     rows=tables(CELL),
     separator=st.sampled_from(",;\t|"),
@@ -93,6 +94,7 @@ SHAPES = [
 ]
 
 
+@pytest.mark.slow
 @given(rows=tables(NUMBER), shape=st.sampled_from(SHAPES), encoded=ENCODED, packing=PACKING)
 def test_json_and_text(tmp_path_factory, rows, shape, encoded, packing):
     assert_copied(
@@ -114,6 +116,7 @@ STYLED = st.sampled_from(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(rows=tables(STYLED))
 def test_xlsx(tmp_path_factory, rows):
@@ -144,6 +147,7 @@ def test_xlsx(tmp_path_factory, rows):
     assert seen(folder / "b.xlsx") == seen(workbook("c.xlsx", kept(rows)))
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(rows=tables(st.integers(0, 200)))
 def test_parquet(tmp_path_factory, rows):
@@ -212,6 +216,7 @@ def test_a_first_row_that_is_no_header(run, write):
     assert ran.out == "2;Acme Ltd\n3;Bolt\n" and ran.err.count("no header") == 1
 
 
+@pytest.mark.slow
 def test_from_standard_input_to_standard_output():
     content = '\ufefftext\t\tn\r\n"café"\t\t1\r\ncafé\t\t2\r\n'
     command = [sys.executable, "-m", "likewise", "duplicates", "-", *UNIQUE]

@@ -403,6 +403,7 @@ def test_a_pdf_with_no_pages_is_not_blamed_on_the_file_before(tmp_path):
         read_text(pdf(tmp_path / "b.pdf"), None)
 
 
+@pytest.mark.slow
 def test_a_pdf_that_is_compressed_twice_is_refused_and_the_next_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "PDF_BYTES", 10_000_000)
     pdf(tmp_path / "a.pdf", " " * 100_000_000, times=2)

@@ -47,6 +47,7 @@ def test_codes_and_durations_read_as_shown(tmp_path, has_places):
     assert read_table(path, Settings())["value"].to_list() == [shown for *_, shown in SHOWN]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576"])
 def test_a_far_cell(run, tmp_path, cell):
     for name, value in (("a.xlsx", " "), ("b.xlsx", None)):

@@ -105,6 +105,7 @@ def test_a_review_keeps_the_spellings_that_its_answers_are_checked_by(tmp_path):
     assert written(tmp_path / "a.xlsx", review)["D2"].value == "$1,200.00"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 @pytest.mark.parametrize(
     "asked",

@@ -45,6 +45,7 @@ def answer(api, id, other_id, label="yes", route="answer", **more):
     return api.post(f"/api/review/{route}", json=body)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["0.2-review.csv", "0.2-review.xlsx", "0.2-page.csv"])
 def test_files_of_a_released_version_open_whole_and_take_more_answers(name, tmp_path):
     assert answered(SAVED / name, MEMBERS) == ANSWERS
@@ -52,12 +53,14 @@ def test_files_of_a_released_version_open_whole_and_take_more_answers(name, tmp_
     assert answered(path, MEMBERS) == ANSWERS | {(frozenset(("Rui Costa", "Zoe Quist")), False)}
 
 
+@pytest.mark.slow
 @given(order=st.permutations(range(9)), suffix=st.sampled_from(["csv", "xlsx"]), counted=st.booleans())
 def test_answers_follow_their_rows(order, suffix, counted):
     table = pl.concat([MEMBERS, STRANGER])[order]
     assert answered(SAVED / f"0.2-review.{suffix}", table.with_row_index("id") if counted else table) == ANSWERS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gone", range(8))
 def test_an_answer_about_a_row_that_is_gone_is_refused(gone):
     with pytest.raises(likewise.LikewiseError, match=rf"row \d+ of .*review\.csv.* {gone}\b|'7' is not the id"):
@@ -75,6 +78,7 @@ def test_the_command_finds_the_rows_after_one_is_deleted(run, tmp_path):
     assert [(row["title"], row["other_title"]) for row in sure] == [("Zoë Quist", "Zoe Quist")]
 
 
+@pytest.mark.slow
 def test_each_table_of_a_match_may_change():
     left, right = MEMBERS[[0, 2, 4]], MEMBERS[[1, 3, 5, 6]].rename({"address": "street"})
     review = likewise.match(left, right, review=4).with_columns(label=pl.lit("no"))
@@ -114,6 +118,7 @@ def test_namesakes_are_refused_and_exact_copies_are_not():
         answered(review, copies | {"town": ["York", "York", "Hull"]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids", [range(8), [f"M{n}" for n in range(8)], range(0, 80, 10)])
 def test_a_row_with_an_id_may_be_corrected(ids):
     table = MEMBERS.with_columns(id=pl.Series(list(ids)))
@@ -121,6 +126,7 @@ def test_a_row_with_an_id_may_be_corrected(ids):
     assert answered(review, table.with_columns(pl.col("address").str.to_uppercase())) == answered(review, table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".jsonl"])
 @pytest.mark.parametrize("show", [(), ("name",)])
 def test_the_pages_answers_follow_their_rows(tmp_path, suffix, show):
@@ -142,6 +148,7 @@ def test_the_page_writes_no_hidden_cell_and_no_formula(tmp_path):
     assert answered(path, table.reverse()) == ANSWERS | {(frozenset(("Rui Costa", "=1+1")), False)}
 
 
+@pytest.mark.slow
 def test_a_pair_that_was_shown_before_the_table_changed_cannot_be_answered(tmp_path):
     pair = page(MEMBERS, path := tmp_path / "answers.csv").post("/api/review", json={}).json()["pair"]
     sent = {name: pair[name] for name in ("id", "other_id", "digest")}
@@ -158,6 +165,7 @@ def test_the_page_refuses_a_workbook_whose_chart_it_would_lose(tmp_path):
         page(MEMBERS, path)
 
 
+@pytest.mark.slow
 def test_bare_row_numbers_get_a_notice_and_are_refused_once_rows_have_moved(run, tmp_path):
     path = Path(shutil.copy(SAVED / "0.2-page.csv", tmp_path))
     assert (
@@ -203,6 +211,7 @@ def test_answers_on_a_later_sheet_are_kept(run, tmp_path):
     assert run("neighbors", SAVED / "0.2-members.csv", "-o", path).refused("holds answers")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json", ".parquet"])
 @pytest.mark.parametrize("options", [["--review", 3], ["--show", "label", "--min-score", 0.1]])
 def test_a_result_with_no_answers_is_replaced(run, tmp_path, suffix, options):
@@ -211,6 +220,7 @@ def test_a_result_with_no_answers_is_replaced(run, tmp_path, suffix, options):
         assert run("duplicates", source, *options, "-o", tmp_path / f"result{suffix}").status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("yes", "no"), [("match", "no match"), ("Same", "DIFFERENT"), ("t", "f"), ("1.0", "0"), ("duplicate", "distinct")]
 )

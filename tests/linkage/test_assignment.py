@@ -16,6 +16,7 @@ def similar_names(rng, size):
     return pl.DataFrame({"name": names, "shop": rng.integers(3, size=size)})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("sizes", [(300, 300), (90, 260), (260, 90)])
 @pytest.mark.parametrize(("min_score", "rule"), [(0, None), (0.4, None), (0, "same"), (0.2, "different")])

@@ -25,6 +25,7 @@ SHOP = (
 PAYMENTS = "id,memo,amount\n1,Rent for the office,100\n2,Rent for the office,9000\n3,Paper and ink,40\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "min_score"),
     [

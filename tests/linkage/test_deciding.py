@@ -109,6 +109,7 @@ def test_columns_are_paired_by_their_values_and_rows_may_share_a_partner(custome
     assert pairs(likewise.match(customers.filter(is_copy), master, one_to_one=True)) == pairs(table)[:3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("exact", "mistyped"), [(300, 300), (700, 150), (300, 0), (0, 0)])
 def test_exact_copies_do_not_hide_the_matches_with_a_typing_error(exact, mistyped):
     rng = np.random.default_rng(0)
@@ -131,6 +132,7 @@ def test_ignored_text_is_no_evidence():
     assert pairs(likewise.match(names[:1], [names[1], "Acme"], ignore=r"\(.*\)")) == [(0, 1)]
 
 
+@pytest.mark.slow
 def test_new_rows_and_a_saved_index(run, customers, tmp_path):
     customers[:11].write_csv(old := tmp_path / "old.csv")
     customers[11:].write_csv(new := tmp_path / "new.csv")
@@ -148,6 +150,7 @@ def test_unique_keeps_orders_that_differ_in_a_figure():
 ANSWERS = [("C07", "C08", "yes"), ("C12", "C01", "no")]
 
 
+@pytest.mark.slow
 def test_a_yes_always_merges_and_a_no_never_does(customers):
     collection = Collection(customers)
     found = pairs(collection.duplicates(decisions=ANSWERS))
@@ -182,6 +185,7 @@ def test_ids_that_a_spreadsheet_made_numbers_are_found(run, write):
     assert run("duplicates", source, "--decisions", answers).column("other_id") == ["009"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "told"),
     [
@@ -203,6 +207,7 @@ CELLS = st.sampled_from([None, "", "Ann Lee", "ann lee", "Bo", "555 010 4477", "
 TABLES = st.lists(st.fixed_dictionaries(dict.fromkeys(["name", "first_name", "phone"], CELLS)), max_size=4)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(left=TABLES, right=TABLES)
 def test_any_small_tables_get_a_valid_answer(left, right):
@@ -247,6 +252,7 @@ def test_rivals_equal_the_sum_over_all_matchings():
     assert chances == pytest.approx(weights @ worlds / weights.sum(), abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "remarks",
     [
@@ -276,6 +282,7 @@ def test_long_texts_are_decided_too():
     assert pairs(likewise.match([title], [other, title.replace("old ", "").upper()])) == [(0, 1)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [[], ["--groups"], ["--unique"], ["--review", "5"], ["--histogram"]])
 @pytest.mark.parametrize("header", ["id,name,phone\n", "text\n"])
 def test_a_header_with_no_rows_gives_an_empty_result(run, write, header, options):

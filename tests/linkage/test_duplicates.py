@@ -41,6 +41,7 @@ def allowed_scores(rows, restrictions):
     return Collection(rows, text="text").matrix() * [[counts(a, b) for b in rows] for a in rows]
 
 
+@pytest.mark.slow
 @given(rows=ROWS, restrictions=RESTRICTIONS, min_score=st.sampled_from([0.3, 0.8, 1.0]))
 def test_pairs_neighbors_and_groups_equal_brute_force(rows, restrictions, min_score):
     collection, scores = Collection(rows, text="text"), allowed_scores(rows, restrictions)

@@ -17,6 +17,7 @@ def found(table):
     return table.drop_nulls("other_id")["id", "other_id", "score"].rows()
 
 
+@pytest.mark.slow
 @given(left=NAMES, right=NAMES, min_score=st.sampled_from([None, 0.5]))
 def test_match_equals_brute_force_and_swapping_changes_no_score(left, right, min_score):
     scores = Collection(left + right, measure="chars").matrix()[: len(left), len(left) :]
@@ -65,6 +66,7 @@ def test_precision_and_recall_of_a_match(run, shops, write):
     assert run("match", *shops, "--histogram").rows[0]["items"] == "2"
 
 
+@pytest.mark.slow
 def test_a_collection_brings_its_settings(films):
     table = Collection(["running dogs"], measure="tfidf").match(["run dog", "running dogma"], min_score=0)
     assert found(table) == [(0, 0, 1.0)]

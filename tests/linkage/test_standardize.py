@@ -33,6 +33,7 @@ def test_every_row_comes_back_as_it_was(run):
     assert "supplier: 6 spellings became 3 groups" in ran.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [
@@ -52,6 +53,7 @@ def test_spellings_of_one_name_are_one_group(names):
     assert set(groups(names)) == {1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("copies", [1, 20])
 @pytest.mark.parametrize(
     ("name", "other"),

@@ -29,6 +29,7 @@ def kept_of(rows, rng):
     return Collection(frame).duplicates(unique="mask")["keep"].arg_true().to_list()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "table"), list(enumerate(TABLES)), ids=str)
 def test_distinct_things_stay_and_their_copies_go(seed, table):
     (kind, locale), rng = table, random.Random(seed)
@@ -54,6 +55,7 @@ def with_two(first, second):
     return f"name,address,phone\n{first},12 Mill Road,555 010 4477\n{second},12 Mill Road,555 010 4477\n{OTHERS}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names",
     [
@@ -86,6 +88,7 @@ def test_an_initial_at_one_address_may_be_a_relative(run, write):
     assert "J. Petrov" in run("duplicates", path, "--unique").column("name")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "second", ['"Petrov, Jonathan"', "JONATHAN  PETROV", "Jonathan Petorv", "<b>Jonathan Petrov</b>&nbsp;"]
 )
@@ -94,6 +97,7 @@ def test_the_same_words_are_one_thing(run, write, second):
     assert ran.column("name") == ["Jonathan Petrov", "Ida Berg", "Luke Moss", "Omar Aziz"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cells",
     [
@@ -124,6 +128,7 @@ def test_another_value_is_another_thing(run, write, cells):
     assert run("duplicates", write("a.csv", table), "--unique").out == table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cells",
     [
@@ -152,12 +157,14 @@ def test_a_row_that_may_be_either_of_two_takes_neither_with_it(run, write):
     assert {"Mario Rossi", "Maria Rossi"} <= set(run("duplicates", write("a.csv", table), "--unique").column("name"))
 
 
+@pytest.mark.slow
 def test_the_fullest_row_stays_unless_keep_says_otherwise(run, write):
     source = write("a.csv", with_two("Anna Petrov", "ANNA PETROV").replace("12 Mill Road", "", 1))
     assert run("duplicates", source, "--unique").column("name")[0] == "ANNA PETROV"
     assert run("duplicates", source, "--unique", "--keep", "first").column("name")[0] == "Anna Petrov"
 
 
+@pytest.mark.slow
 def test_rows_may_differ_in_the_column_that_chooses_between_them(run, write):
     lines = with_two("Anna Petrov", "Anna Petrov").splitlines()
     table = "\n".join(
@@ -210,6 +217,7 @@ def test_new_rows_are_compared_in_the_columns_that_they_have(column):
     assert Collection(train).duplicates(0.9, new=test, unique=True).to_dicts() == test[1:]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "table",
     [
@@ -230,6 +238,7 @@ def test_small_differences_keep_rows_apart(run, write, table):
     assert run("duplicates", write("a.csv", table), "--unique").out == table
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     [

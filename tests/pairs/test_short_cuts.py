@@ -13,6 +13,8 @@ from hypothesis import strategies as st
 
 import likewise
 
+pytestmark = pytest.mark.slow
+
 seeds = st.integers(0, 2**32)
 few = settings(max_examples=10)
 

@@ -68,6 +68,7 @@ def test_the_model_follows_changes_to_the_items(items, path, saved):
     assert liked(items)
 
 
+@pytest.mark.slow
 def test_the_command_and_the_service(run, serve, tmp_path):
     path, ratings = tmp_path / "films.likewise", tmp_path / "ratings.csv"
     Collection(ITEMS, text="text").save(path)

@@ -47,6 +47,7 @@ def test_a_prior_favours_the_popular():
     assert table["id"].to_list() == [3, 1, 2] and adds_up(table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content"),
     [

@@ -80,6 +80,7 @@ def test_html_keeps_its_lines_when_it_is_marked(shelf):
     assert shelf.mark("One<br>two <b>ships</b><p>Three</p>", ["ships"]) == ["One\ntwo ", "ships", "\nThree\n"]
 
 
+@pytest.mark.slow
 def test_the_filter_route_keeps_the_token_and_hidden_columns(serve, write):
     people = write("people.csv", "id,title,diagnosis,visit_date\n1,Ann,Asthma|Gout,2020-01-01\n2,Bo,Gout,2021-01-01\n")
     site = serve(people, "--title", "title", "--tags", "diagnosis", "--show", "title", "--token", "secret")

@@ -31,11 +31,13 @@ def neutral(rows):
     return pl.DataFrame(rows, schema=[f"Campo {letter}" for letter in "ABCDEFGH"[: len(rows[0])]], orient="row")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", COLUMNS)
 def test_values_decide_the_kind(kind):
     assert likewise.columns({"Campo A": COLUMNS[kind]})["kind"].to_list() == [kind]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("locale", made_up.LOCALES)
 @pytest.mark.parametrize("seed", [0, 1])
 def test_people_are_recognised_in_any_locale(locale, seed):

@@ -12,6 +12,7 @@ GERMAN = [
 ]
 
 
+@pytest.mark.slow
 def test_the_language_is_printed_and_an_index_keeps_it(run, write, tmp_path):
     source, index = write("a.txt", "\n".join(GERMAN)), tmp_path / "a.likewise"
     ran = run("neighbors", source)

@@ -53,6 +53,7 @@ def assert_ranked(found, scores, k):
     assert [sum(part["share"] for part in why) for why in found["why"]] == pytest.approx(found["score"], abs=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(20))
 def test_search_equals_a_plain_bm25(seed, monkeypatch):
     rng = random.Random(seed)

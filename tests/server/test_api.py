@@ -25,6 +25,7 @@ def hits(response):
     return [(result["id"], result["score"]) for result in response.raise_for_status().json()["results"]]
 
 
+@pytest.mark.slow
 def test_similar_gives_the_librarys_answers_to_many_clients(api, films):
     asked = {
         "to": ["Alien", "id:41"],
@@ -82,6 +83,7 @@ def test_safe_defaults(api, run, films_csv):
     assert run("serve", films_csv, "--port", api.base_url.port).refused("Cannot listen")
 
 
+@pytest.mark.slow
 def test_a_token_an_origin_a_host_and_chosen_columns(serve, films_csv):
     options = (
         "--token secret --allow-origin https://site.example --allow-host films.example --text synopsis --show year"
@@ -95,6 +97,7 @@ def test_a_token_an_origin_a_host_and_chosen_columns(serve, films_csv):
         assert api.get("/api/similar?to=1&where=cast is empty").status_code == 400
 
 
+@pytest.mark.slow
 def test_changes_to_an_index_show_up_and_the_service_writes_nothing(serve, tmp_path):
     likewise.Collection(["sea storm", "road"]).save(tmp_path / "a.likewise")
     with client(serve(tmp_path / "a.likewise")) as api:
@@ -105,6 +108,7 @@ def test_changes_to_an_index_show_up_and_the_service_writes_nothing(serve, tmp_p
         assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
+@pytest.mark.slow
 def test_generated_requests_cause_no_server_error(api, tmp_path):
     options = (
         "--checks not_a_server_error,response_schema_conformance --max-examples 30 --seed 1 --phases coverage,fuzzing"

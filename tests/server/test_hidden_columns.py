@@ -49,6 +49,7 @@ def api(request, serve, tmp_path_factory):
         yield client
 
 
+@pytest.mark.slow
 @given(asked=ASKED, word=WORDS, name=NAMES)
 def test_no_answer_holds_a_hidden_value(api, asked, word, name):
     for answer in (
@@ -164,6 +165,7 @@ def all_answers(api):
     return answers
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saved", [False, True], ids=["file", "index"])
 @pytest.mark.parametrize(
     "roles", ["", "--title title --text bio+notes --tags diagnosis --number salary"], ids=["inferred", "given"]
@@ -195,6 +197,7 @@ def test_a_view_scores_as_a_table_with_only_its_columns(started, tmp_path, sourc
         assert found == [row | {"ref": f"id:{row['id']}"} for row in expected]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["salary", "diagnosis"])
 def test_compare_hidden_compares_only_the_column_that_it_names(started, tmp_path, column):
     def similar(table):
@@ -231,6 +234,7 @@ def test_id_none_numbers_the_rows_of_an_index(started, tmp_path, shown):
     assert [item["id"] for item in api.get("/api/items").json()["results"]] == [0, 1]
 
 
+@pytest.mark.slow
 def test_a_guessed_id_is_served_only_if_an_option_names_it(started, run, write, tmp_path):
     staff(1).write_csv(path := tmp_path / "staff.csv")
     for more, expected in (([], 0), (["--id", "api_key"], "k0"), (["--show", "api_key"], "k0")):

@@ -68,6 +68,7 @@ def test_the_map_has_the_items_and_their_topics(films):
     assert topics["name"] == films.topics(topics=4, summary=True)["name"].to_list()
 
 
+@pytest.mark.slow
 def test_passages_are_those_of_python(essays):
     api, counts = client(essays), []
     for name in essays.ids:
@@ -82,6 +83,7 @@ def test_passages_are_those_of_python(essays):
     assert min(counts) == 0 and max(counts) > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saved", [False, True])
 @pytest.mark.parametrize("shown", ["public", "id"])
 def test_nothing_comes_from_hidden_columns(tmp_path, saved, shown):
@@ -111,6 +113,7 @@ def test_screens_suit_the_data(films, essays, monkeypatch):
     assert "extra 'topics'" in client(films).get("/api/map").json()["detail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "route", "status", "words"),
     [

@@ -67,6 +67,7 @@ def test_the_page_has_the_right_types_whatever_the_registry_says(monkeypatch):
     assert api.get("/").headers["content-type"].startswith("text/html")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGTERM")
 def test_a_stalled_upload_does_not_keep_the_service_up(films_csv):
     command = [sys.executable, "-m", "likewise", "serve", str(films_csv), "--port", "0"]

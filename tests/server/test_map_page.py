@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 
 from likewise import Collection
 
+pytestmark = pytest.mark.slow
+
 ESSAYS = Path(__file__).parents[2] / "examples" / "essays"
 PICTURE = b'<svg xmlns="http://www.w3.org/2000/svg" width="20" height="30"/>'
 SLOW = 60_000  # milliseconds for a first answer

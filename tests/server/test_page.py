@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 import likewise
 
+pytestmark = pytest.mark.slow
+
 TOKEN = "a+b/c=="
 PARAGRAPHS = [f"Day {day} passed with rain over the quiet hills and the long valley road." * 4 for day in range(400)]
 ARTICLE = "\n\n".join(["Notes from the coast", "A lighthouse stood there.", *PARAGRAPHS, "At last, two lighthouses."])

@@ -10,6 +10,8 @@ import pytest
 from pages import DESKTOP, HOSTILE, PHONE, assert_accessible, opened, tab_to
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
+
 FILMS = "examples/films.csv"
 EXPORT = (
     "Date,Name,Year,Letterboxd URI,Rating\n"

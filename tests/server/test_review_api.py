@@ -71,6 +71,7 @@ def shops(tmp_path):
     return str(source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["people", "things", "match"])
 def test_each_pair_is_the_one_that_review_would_choose(kind, path, shops):
     source, other = {"people": (CUSTOMERS, None), "things": (shops, None), "match": (INVOICES, SUPPLIERS)}[kind]
@@ -103,6 +104,7 @@ def test_a_file_from_review_keeps_all_that_it_holds(path):
     assert path.read_bytes().startswith(b"\xef\xbb\xbfChecked in May\r\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".jsonl"])
 def test_the_page_goes_on_where_review_left_off(shops, tmp_path, suffix):
     path, batch = tmp_path / f"review{suffix}", likewise.Collection(shops).duplicates(review=3)
@@ -128,6 +130,7 @@ def test_a_workbook_keeps_its_sheets_and_formulas(tmp_path):
     assert book["notes"]["A1"].value == "kept"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".jsonl"])
 def test_ids_stay_text(tmp_path, suffix):
     source, path = tmp_path / "rows.jsonl", tmp_path / f"answers{suffix}"
@@ -160,6 +163,7 @@ def test_an_answer_that_would_spoil_the_file_is_refused(path):
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_undo_takes_back_only_ones_own_answer(path):
     path.write_text("id,other_id,label\nC05,C06,yes\n")
     api = service(decisions=path)
@@ -172,6 +176,7 @@ def test_undo_takes_back_only_ones_own_answer(path):
     assert state(api, again=["C07", "C08"])["pair"]["id"] == "C07"
 
 
+@pytest.mark.slow
 def test_two_services_lose_no_answer_and_one_may_be_killed(path):
     command = [sys.executable, "-m", "likewise", "serve", CUSTOMERS, "--decisions", path, "--port", "0"]
     pairs = list(combinations([f"C{number:02}" for number in range(1, 9)], 2))
@@ -238,6 +243,7 @@ def test_a_file_that_cannot_be_used_stops_the_start(path):
         service(decisions=path)
 
 
+@pytest.mark.slow
 def test_duplicates_and_match_give_the_librarys_rows(path):
     api, customers = service(decisions=path), likewise.Collection(CUSTOMERS)
     answer(api, "C07", "C08").raise_for_status()
@@ -264,6 +270,7 @@ def test_requests_name_no_file_and_have_limits(monkeypatch):
     assert "at most 3 items" in api.post("/api/review", json={}).json()["detail"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"text": ["name", "email"]}])
 @pytest.mark.parametrize("other", [None, CUSTOMERS])
 def test_hidden_columns_and_the_token_hold(path, options, other):

@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 
 import likewise
 
+pytestmark = pytest.mark.slow
+
 CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 
 

@@ -1,7 +1,10 @@
 """`serve --match` reads each table with its half of an option that is LEFT=RIGHT."""
 
 import httpx
+import pytest
 from openpyxl import Workbook
+
+pytestmark = pytest.mark.slow
 
 
 def test_each_table_is_read_from_its_own_sheet(serve, tmp_path):

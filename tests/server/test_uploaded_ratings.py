@@ -142,6 +142,7 @@ def test_a_path_is_only_a_title(client):
     assert client.post("/api/ratings/join?ratings=examples/ratings.csv", content=IMDB).status_code == 422
 
 
+@pytest.mark.slow
 def test_nothing_is_kept(client, caplog, monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))  # so no temporary file can be made
     caplog.set_level(logging.DEBUG, "likewise")

@@ -105,6 +105,7 @@ def test_quick_requests_are_answered_while_slow_ones_wait(monkeypatch):
     asyncio.run(main())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("module", "name", "addresses"),
     [
@@ -136,6 +137,7 @@ def test_one_computation_serves_all_until_the_index_changes(monkeypatch, tmp_pat
     assert earlier() is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize(
     ("module", "name", "address"),
@@ -179,7 +181,7 @@ def test_a_loop_stops_between_its_tasks(threads):
 
 
 def test_quick_work_that_is_queued_outlasts_its_client():
-    pool, free, saved = workers.DaskWorkers(), threading.Event(), threading.Event()
+    pool, free, saved = workers.Workers(), threading.Event(), threading.Event()
 
     async def main():
         busy = [asyncio.create_task(pool.run(lambda: free.wait(PATIENCE))) for _ in range(workers.QUICK_THREADS)]

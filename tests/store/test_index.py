@@ -77,7 +77,7 @@ class Changes(RuleBasedStateMachine):
             patch.stop()
 
 
-TestChanges = Changes.TestCase
+TestChanges = pytest.mark.slow(Changes.TestCase)
 TestChanges.settings = settings(max_examples=12, stateful_step_count=7)
 
 
@@ -105,6 +105,7 @@ def test_a_file_with_no_ids_replaces_nothing_and_new_words_count(run, write, pir
     assert b"ballet" not in pirates.read_bytes()
 
 
+@pytest.mark.slow
 def test_it_works_after_a_move_and_in_every_command(run, write, pirates):
     moved = pirates.parent.rename(pirates.parent.with_name("moved ?#%")) / pirates.name
     source = write("again.txt", "pirate film\ncowboy film")

@@ -15,6 +15,8 @@ from crashes import kill_writers
 import likewise
 from likewise.store import chunks, container
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and users")
 
 

@@ -34,6 +34,7 @@ def counted(texts, **options):
     return found[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", [None, *PRESET_WORDS])
 @given(texts=TEXTS, most=st.integers(1, 3))
 def test_the_counter_equals_the_plain_rules(preset, texts, most):
@@ -49,6 +50,7 @@ def test_the_counter_equals_the_plain_rules_in_turkish(texts):
     assert counted(texts, language="turkish") == [Counter(words(text, "turkish")) for text in texts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{"measure": "chars"}, {"stop_words": "english"}])
 @given(texts=TEXTS)
 def test_both_counters_agree(options, texts):
@@ -65,6 +67,7 @@ def test_the_kernel_that_merges_columns_equals_a_product(seed, width):
     assert merged.has_canonical_format and not (merged != expected).nnz
 
 
+@pytest.mark.slow
 def test_many_tasks_and_a_growing_table(monkeypatch):
     texts = [" ".join(f"w{n}" for n in range(start, start + 70_000)) for start in (0, 10)] + ["w10 w10"]
     monkeypatch.setattr(counter, "_BYTES_PER_TASK", 1000)

@@ -37,6 +37,7 @@ def planted(size, groups):
     return graph.maximum(graph.T), topics
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [300, 4000])
 def test_neighbours_lie_close_whatever_the_threads(size):
     graph, topics = planted(size, 6)
@@ -117,6 +118,7 @@ def test_the_nearest_topic_has_another_colour():
     assert (topics["colour"] != topics["colour"][KDTree(places).query(places, 2)[1][:, 1]]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "count", "least"), [(1, 1, 1), (200, 5, 5), (900, 300, 20)])
 def test_the_picture_has_labels_that_do_not_overlap(monkeypatch, size, count, least):
     figures, save, stream = [], Figure.savefig, io.BytesIO()
@@ -201,6 +203,7 @@ def listed(page):
     return page.locator(".map-items b").all_text_contents()
 
 
+@pytest.mark.slow
 def test_a_topic_lists_its_typical_items_and_fades_the_others(opened):
     page = opened(*small())
     expect(page.locator("#summary")).to_have_text("6 items in 2 topics.")
@@ -216,6 +219,7 @@ def test_a_topic_lists_its_typical_items_and_fades_the_others(opened):
     assert listed(page) == ["Rye", "Ovens"]
 
 
+@pytest.mark.slow
 def test_search(opened):
     page = opened(*small())
     for words, found in [("CAFE", ["Harbour café"]), ("bread boat", ["mid"]), (".*", []), ("bread", ["Rye", "mid"])]:
@@ -228,6 +232,7 @@ def test_search(opened):
     assert has_colour(page, 3, ORANGE) and not has_colour(page, 2, BLUE)
 
 
+@pytest.mark.slow
 def test_hover_and_click_show_the_item_as_text(opened):
     page = opened(*small(), name=HOSTILE)
     expect(page.locator("h1")).to_have_text(f"Topics of {HOSTILE}")
@@ -239,6 +244,7 @@ def test_hover_and_click_show_the_item_as_text(opened):
     expect(page.locator(".map-card")).to_be_empty()
 
 
+@pytest.mark.slow
 def test_a_click_calls_on_open(opened):
     page = opened(*small(), options="{ onOpen: (index) => (window.calls ??= []).push(index) }")
     page.touchscreen.tap(*place(page, 2))
@@ -247,6 +253,7 @@ def test_a_click_calls_on_open(opened):
     assert page.evaluate("calls") == [2, 3]
 
 
+@pytest.mark.slow
 def test_wheel_drag_buttons_and_pinch(opened):
     page = opened(*small())
     whole, start = span(page), place(page, 4)
@@ -269,6 +276,7 @@ def test_wheel_drag_buttons_and_pinch(opened):
     assert span(page) == pytest.approx(3 * whole, rel=0.01)
 
 
+@pytest.mark.slow
 def test_by_keyboard_alone(opened):
     page = opened(*small())
 
@@ -287,6 +295,7 @@ def test_by_keyboard_alone(opened):
     assert place(page, 2) == pytest.approx(start)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [DESKTOP, PHONE])
 def test_many_topics(opened, size):
     page = opened(*crowded(5000, 300))
@@ -326,6 +335,7 @@ def test_one_item(opened):
     assert has_colour(page, 0, "#8f949c")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "size"), [("light", DESKTOP), ("dark", PHONE)])
 def test_axe_finds_no_fault(opened, scheme, size):
     page = opened(*small())

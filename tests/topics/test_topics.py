@@ -94,6 +94,7 @@ def test_items_with_nothing_in_common_are_all_outliers(texts):
     assert set(topics_of(texts)["topic", "fit"].rows()) == {(0, 0.0)}
 
 
+@pytest.mark.slow
 def test_the_command(run, tmp_path):
     listed = run("topics", FILMS, "--show", "year").rows
     assert list(listed[0]) == ["id", "title", "year", "topic", "name", "fit"]
@@ -119,6 +120,7 @@ def test_a_heat_map_by_topic_has_its_rows_in_blocks(run, tmp_path, monkeypatch):
     assert run("matrix", tmp_path / "notes.csv", "--by-topic").refused("FILE.png")
 
 
+@pytest.mark.slow
 @given(st.lists(st.text("abc ", max_size=6), min_size=1, max_size=12), st.sampled_from([None, "finer", "coarser"]))
 def test_any_small_collection_gets_topics_in_order_of_size(texts, asked):
     found = topics_of(texts, topics=asked)

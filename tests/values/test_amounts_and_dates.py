@@ -17,6 +17,7 @@ NEGATIVES = ["-{a}{n}{b}", "−{a}{n}{b}", "–{a}{n}{b}", "—{a}{n}{b}", "{a}-
 NEGATIVES += ["{a}({n}){b}", "{a}( {n} ){b}", "{a}{n}-{b}", "{a}{n}{b}-", "{a}{n}{b} –"]
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True)
 @given(
     cents=st.lists(st.integers(-(10**12), 10**12), min_size=1, max_size=5),

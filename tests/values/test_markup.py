@@ -88,5 +88,6 @@ def test_markdown(markdown, expected, write):
     assert seen(read_table(write("d/a.md", markdown).parent, Settings())["text"].item()) == expected
 
 
+@pytest.mark.slow
 def test_marks_keep_a_named_tag():
     assert Collection(NAMED).mark("Crash when <table> is empty", ["table"]) == ["Crash when <", "table", "> is empty"]
