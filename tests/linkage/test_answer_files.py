@@ -67,6 +67,7 @@ def test_an_answer_about_a_row_that_is_gone_is_refused(gone):
         answered(SAVED / "0.2-review.csv", MEMBERS.filter(pl.int_range(8) != gone))
 
 
+@pytest.mark.slow
 def test_the_command_finds_the_rows_after_one_is_deleted(run, tmp_path):
     pl.concat([STRANGER, MEMBERS]).write_csv(source := tmp_path / "members.csv")
     run("duplicates", source, "--review", 30, "-o", path := tmp_path / "review.csv")

@@ -57,6 +57,7 @@ MONDAY = "id,text\n1,The printer jams on every job\n2,Cannot log in to payroll\n
 TUESDAY = "id,text\n1,The kettle is broken\n2,The printer jams on every job\n"
 
 
+@pytest.mark.slow
 def test_ids_that_count_from_one_again_replace_nothing(run, write, tmp_path):
     index, monday, tuesday = tmp_path / "a.likewise", write("a.csv", MONDAY), write("b.csv", TUESDAY)
     run("index", "create", monday, "-o", index)

@@ -116,6 +116,7 @@ def test_spellings_are_trimmed():
     assert table["canonical"].to_list() == ["Acme Ltd"] * 4 and table["name"].to_list() == names
 
 
+@pytest.mark.slow
 def test_names_do_not_chain():
     assert groups(["Marlington Bay", "Marlingten Bay", "Marlangten Bay"]) == [1, 1, 2]
 

@@ -104,6 +104,7 @@ def test_ease_is_the_ridge_regression_of_each_item_on_the_others():
         assert weights[:, item] == pytest.approx(np.insert(fitted, item, 0))
 
 
+@pytest.mark.slow
 def test_ratings_never_join_the_wrong_items(run, write):
     ratings = write("ratings.csv", "userId,movieId,rating\n1,1,5\n1,2,4\n2,3,1\n")
     rows = "{},7,sea\n{},1,sea storm\n{},2,road\n{},3,sea\n".format

@@ -42,6 +42,7 @@ def test_similar_gives_the_librarys_answers_to_many_clients(api, films):
     assert hits(api.post("/api/similar", json=asked)) == expected
 
 
+@pytest.mark.slow
 def test_the_other_routes(api, films):
     assert api.get("/health").json() == {"status": "ok"}
     assert api.get("/api/collection").json()["items"] == len(films)
@@ -72,6 +73,7 @@ def test_mistakes(api, query, status, words):
     assert response.status_code == status and words in response.json()["detail"]
 
 
+@pytest.mark.slow
 def test_safe_defaults(api, run, films_csv):
     assert api.get("/api/collection", headers={"host": "rebound.example"}).status_code == 400
     response = api.get("/", headers={"origin": "https://other.example"})

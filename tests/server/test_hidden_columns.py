@@ -64,6 +64,7 @@ def test_no_answer_holds_a_hidden_value(api, asked, word, name):
         )
 
 
+@pytest.mark.slow
 def test_a_query_cannot_probe_a_hidden_column(api):
     assert api.get("/api/similar", params={"query": SECRETS[0]}).json() == {"results": []}
     assert api.get("/api/similar", params={"query": "slept"}).json()["results"]

@@ -213,6 +213,7 @@ def test_only_the_services_own_page_can_write(path):
     answer(api, "C01", "C03", headers={"origin": "http://127.0.0.1"}).raise_for_status()
 
 
+@pytest.mark.slow
 def test_with_no_file_nothing_is_written():
     api = service()
     assert state(api)["command"] == "likewise serve customers.csv --decisions answers.csv"

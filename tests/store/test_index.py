@@ -181,6 +181,7 @@ def test_word_vectors_are_needed_only_for_new_words_and_must_be_the_same(write, 
         likewise.open(tmp_path / "a", vectors=write("other.txt", "sea 0 1\n"))
 
 
+@pytest.mark.slow
 def test_embeddings_are_saved(model, tmp_path):
     texts = ["a doctor", "the physician", "stock markets"]
     Collection(texts[:2], measure="semantic").save(tmp_path / "a")

@@ -311,6 +311,7 @@ def test_many_topics(opened, size):
     assert listed(page) == [str(at) for at in sorted(range(5000), key=lambda at: -round(at / 5000, 3))[:100]]
 
 
+@pytest.mark.slow
 def test_the_modules_load_one_by_one_under_a_strict_policy(browser):
     start = f"""import {{ drawMap }} from "./map.js";
         drawMap(document.body, {json.dumps(map_data(*small()))});"""

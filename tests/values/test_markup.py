@@ -65,6 +65,7 @@ def test_a_text_reads_the_same_in_any_company():
 
 
 @given(st.lists(st.sampled_from([*"<>&`/ a\n", "<b>", "</b>", "<br>", "&lt;", "&amp;", "<!--", "-->"])).map("".join))
+@pytest.mark.slow
 def test_protected_text_comes_back_as_it_was(text):
     assert without_html(protected(pl.Series([text]))).item() == text
 
