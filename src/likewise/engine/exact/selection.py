@@ -72,7 +72,7 @@ class Selection:
         """Each thread groups, scores and sorts the pairs of a run of rows."""
         rows, others, kept = self._waiting.rows[: self._count], self._waiting.others[: self._count], self._kept
         parts = min(thread_count(self._threads), self._count // _PAIRS_PER_THREAD + 1)
-        cuts = np.quantile(rows[:: len(rows) // 1000 + 1], np.arange(1, parts) / parts) if parts > 1 else []
+        cuts = np.quantile(rows[:: len(rows) // 1000 + 1], np.arange(1, parts) / parts) if parts > 1 else rows[:0]
 
         def best(bounds: tuple[int, int]) -> Hits:
             own = np.flatnonzero((rows >= bounds[0]) & (rows < bounds[1])) if parts > 1 else slice(None)
