@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from nicknames import name_triplets
 
 from likewise.arrays import Array
 from likewise.linkage.model.attributes import Attribute
 from likewise.linkage.model.blocking import combined
 from likewise.linkage.model.evidence import Values
 from likewise.schema.kinds.date import are_births
+from likewise.schema.kinds.person import nickname_places
 from likewise.schema.profile import Profile, mean_words
 
 _TITLES = r"^(?:(?:mr|mrs|ms|miss|dr|prof) )+|(?: (?:jr|sr|phd|md))+$"
@@ -49,9 +49,7 @@ def traits_of(attributes: Sequence[Attribute]) -> list[Trait] | None:
 
 def nickname_keys(names: Values) -> Array:
     """The combined codes of each English first name and nickname that are both in the column, in either order."""
-    distinct = names.cells.drop_nulls().unique().sort()
-    known = pl.DataFrame([(each.name1, each.name2) for each in name_triplets()], orient="row")
-    name, nickname = (own.replace_strict(distinct, range(1, len(distinct) + 1), default=0).to_numpy() for own in known)
+    name, nickname = nickname_places(pl.concat([pl.Series([""]), names.cells.drop_nulls().unique().sort()]))
     return np.setdiff1d([combined(name, nickname), combined(nickname, name)], [0])
 
 

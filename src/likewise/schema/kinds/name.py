@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, Sparse, column_sums, squared_lengths, unit_rows, with_values
+from likewise.arrays import Array, Sparse, column_sums, reciprocal, scale_rows, squared_lengths, with_values
 from likewise.engine.exact.plain import pair_scores
 from likewise.engine.rows import Rows
 from likewise.schema.kinds.base import Comparison, Kind
@@ -23,22 +23,18 @@ _ACRONYM = 0.8  # how alike a name and its initials are
 class Terms:
     """Texts as TF-IDF rows of their character n-grams or their words."""
 
-    def __init__(self, counts: Sparse, threads: int) -> None:
+    def __init__(self, texts: pl.Series, by_characters: bool, threads: int) -> None:
+        settings = Settings(measure="chars" if by_characters else None, language="none", threads=threads)
+        counts = TermCounter(settings, by_characters).count(texts.fill_null("")).matrix
         idf = np.log((counts.shape[0] + 1) / np.maximum(column_sums(counts, weighted=False), 1))
         weights = with_values(counts, idf[counts.indices])
         weights.sort_indices()
-        self.rows, self._lengths = Rows.of(unit_rows(weights)), np.sqrt(squared_lengths(weights))
-        self._threads = threads
-
-    @classmethod
-    def of(cls, texts: pl.Series, by_characters: bool, threads: int) -> "Terms":
-        """Count and weigh some texts."""
-        settings = Settings(measure="chars" if by_characters else None, language="none", threads=threads)
-        return cls(TermCounter(settings, by_characters).count(texts.fill_null("")).matrix, threads)
+        self._lengths, self._threads = np.sqrt(squared_lengths(weights)), threads
+        self._rows = Rows.of(scale_rows(weights, reciprocal(self._lengths)))
 
     def compare(self, first: Array, second: Array) -> tuple[Array, Array]:
         """The cosine of each pair, and the share of its lighter text that the other has too."""
-        cosines, lengths = pair_scores(self.rows, first, second, self._threads), self._lengths[[first, second]]
+        cosines, lengths = pair_scores(self._rows, first, second, self._threads), self._lengths[[first, second]]
         return cosines, np.minimum(cosines * lengths.max(axis=0) / np.maximum(lengths.min(axis=0), 1e-9), 1)
 
 
@@ -68,7 +64,7 @@ class Name(Kind):
     @cached_property
     def terms(self) -> Terms:
         """The distinct values' character n-grams."""
-        return Terms.of(self.distinct, True, self.threads)
+        return Terms(self.distinct, True, self.threads)
 
     @cached_property
     def _acronyms(self) -> Array:

@@ -46,6 +46,17 @@ def known_names() -> tuple[pl.Series, pl.Series]:
     return _bare(first), _bare(family)
 
 
+def nickname_places(words: pl.Series) -> tuple[Array, Array]:
+    """The places in `words` of each English first name and its nickname. Place 0 stands for any other word."""
+    from nicknames import name_triplets
+
+    listed = pl.DataFrame([(each.name1, each.name2) for each in name_triplets()], orient="row")
+    name, short = (
+        own.replace_strict(words, range(len(words)), default=0).to_numpy().astype(np.int64) for own in listed
+    )
+    return name, short
+
+
 def _bare(names: pl.Series) -> pl.Series:
     return (
         names.str.to_lowercase().str.normalize("NFKD").str.replace_all(r"(\p{Latin})\p{Mn}+", "$1").str.normalize("NFC")
@@ -144,13 +155,8 @@ class Person(Name):
     @cached_property
     def _word_facts(self) -> tuple[Spellings, Array, Array, Array]:
         """The words' spellings, which of them are real names, their initials, and the pairs of English nicknames."""
-        from nicknames import name_triplets
-
         words = self._words[0]
-        listed = pl.DataFrame([(each.name1, each.name2) for each in name_triplets()], orient="row")
-        name, short = (
-            own.replace_strict(words, range(len(words)), default=0).to_numpy().astype(np.int64) for own in listed
-        )
+        name, short = nickname_places(words)
         is_real = words.is_in(pl.concat(known_names()).implode()).to_numpy()
         initials = words.str.head(1).rank("dense").to_numpy()
         return (

@@ -35,4 +35,4 @@ class Text(Kind):
     @cached_property
     def terms(self) -> Terms:
         """The distinct values' words."""
-        return Terms.of(self.distinct, False, self.threads)
+        return Terms(self.distinct, False, self.threads)
