@@ -231,15 +231,15 @@ def test_blocks_equal_brute_force(key, largest):
 @pytest.mark.parametrize("seed", range(30))
 def test_groups_equal_plain_average_linkage(seed):
     rng = np.random.default_rng(seed)
-    edges = Pairs.of(*np.triu_indices(12, 1)).where(rng.random(66) < 0.3)
-    chances = np.where(rng.random(len(edges.rows)) < 0.1, -np.inf, rng.random(len(edges.rows)))
+    edges = Pairs.of(*np.triu_indices(12, 1)).where(rng.random(66) < 0.7)
+    chances = np.where(rng.random(len(edges.rows)) < 0.1, -np.inf, rng.random(len(edges.rows)) ** 0.6)
     expected = np.arange(12)
     for at in np.argsort(-chances)[: (chances > 0.5).sum()]:
         a, b = expected[edges.rows[at]], expected[edges.others[at]]
         between = [c for r, o, c in zip(*edges, chances, strict=True) if {expected[r], expected[o]} == {a, b}]
-        if np.mean(between) > 0.5:
+        if a != b and np.sum(between) > (expected == a).sum() * (expected == b).sum() / 2:
             expected[expected == a] = b
-    found = grouped(edges, chances, 0.5, 12)
+    found = grouped(edges, chances, 12)
     assert ((found[:, None] == found) == (expected[:, None] == expected)).all()
 
 

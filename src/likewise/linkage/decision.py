@@ -11,6 +11,7 @@ from scipy.special import expit
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
+from likewise.engine.exact.plain import pair_scores
 from likewise.engine.rows import Hits
 from likewise.linkage.model.attributes import describe
 from likewise.linkage.model.evidence import PRIOR, Evidence, Pairs
@@ -51,17 +52,26 @@ def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Jo
     """What finds candidates by their texts. With two tables, the first `left` rows are the left table's."""
     threads, device = corpus.settings.threads, corpus.settings.device
 
-    def search(positions: Array, texts: pl.Series, measure: str, k: int) -> Pairs:
+    def search(positions: Array, texts: pl.Series, measure: str, k: int) -> tuple[Pairs, Callable[[Pairs], Array]]:
         filled = np.flatnonzero(texts.str.contains(r"\w").fill_null(False))
         own, roles = corpus.records.take(positions[filled]), Roles(None, None, (FieldSpec("text", (_TEXT,)),))
         frame = own.frame.with_columns(texts[filled].alias(_TEXT))
-        joiner = joiner_of(corpus_of([frame], roles, Settings(measure=measure, threads=threads, device=device)))
-        halves = np.split(np.arange(len(filled)), [np.searchsorted(positions[filled], left or 0)])
+        searched = corpus_of([frame], roles, Settings(measure=measure, threads=threads, device=device))
+        joiner, places = joiner_of(searched), np.full(len(texts), -1)
+        places[filled] = np.arange(len(filled))
+        halves = np.split(np.arange(len(filled)), [(positions[filled] < (left or 0)).sum()])
         if left is None:
             hits = Hits.joined(list(joiner.nearest(None, None, k, None)))
         else:
             hits = Hits.joined(joiner.both_ways(halves[0], halves[1], k, None) if all(map(len, halves)) else [])
-        return Pairs.of(filled[hits.rows], filled[hits.others])
+
+        def cosines(pairs: Pairs) -> Array:
+            sides, scores = places[np.array(pairs)], np.zeros(len(pairs.rows))
+            if (both := (sides >= 0).all(axis=0)).any():
+                scores[both] = pair_scores(searched.vectors.rows, *sides[:, both], threads)
+            return scores
+
+        return Pairs.of(filled[hits.rows], filled[hits.others]), cosines
 
     return search
 

@@ -41,8 +41,7 @@ def _by_score(linker: Linker, corpus: Corpus, matched: Pairs, size: int) -> tupl
     right = right.filter(pl.int_range(pl.len()).over("place") < 2)  # two copies are enough to show a tie
     places = pl.DataFrame({"own": linker.pairs.rows, "place": linker.pairs.others}).cast(pl.Int64)
     rivals = places.join(left[matched.rows], left_on="own", right_on="place").join(right, "place")
-    known = linker.firsts[linker.pairs.rows], linker.firsts[linker.pairs.others]
-    pairs = Pairs.of(*map(np.concatenate, zip(matched, known, rivals["row", "other"], strict=True)))
+    pairs = Pairs.of(*map(np.concatenate, zip(matched, linker.candidate_rows, rivals["row", "other"], strict=True)))
     scores = pair_scores(corpus.vectors.rows, *pairs, corpus.settings.threads)
     at = np.searchsorted(pairs.keys(), matched.keys())
     runner_up, best = np.zeros(size), np.zeros(len(linker.firsts))

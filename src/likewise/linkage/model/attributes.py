@@ -13,16 +13,17 @@ from likewise.records.records import Records
 from likewise.schema.headers import BODY_WORDS, KEY_WORDS
 from likewise.schema.inference import name_columns
 from likewise.schema.kinds import KINDS
-from likewise.schema.profile import holds_remarks, is_constant, mean_words
+from likewise.schema.kinds.text import LONGEST_NAME
+from likewise.schema.profile import Profile, holds_remarks, is_constant
 from likewise.schema.roles import Roles
 from likewise.schema.table import IGNORE, Schema, parsed
 from likewise.settings import Settings
 from likewise.values.columns import find_column, name_words
 from likewise.values.frames import as_text
 
-# Items are prose if a text has more words than this: the first figure if they have no title, and else the second.
-_SENTENCE_WORDS, _ARTICLE_WORDS = 8, 80
-_SAMPLE, _PROSE_SAMPLE = 20_000, 1000
+_ARTICLE_WORDS = 80  # a longer text is the item itself, whatever stands beside it
+_NAMING = ("name", "address", "email", "phone")
+_SAMPLE = 20_000  # rows, by whose words the columns of two tables are paired
 # Two columns with different names are paired if this share of one's words is in the other.
 _SHARED_WORDS = 0.25
 _WORDY = {"person", "name", "category", "address", "text"}
@@ -64,11 +65,19 @@ def is_named_as_prose(roles: Roles) -> bool:
 
 
 def is_prose(records: Records) -> bool:
-    """Whether the items are texts, whose duplicates are copies, and not records that describe things."""
-    step, most = len(records) // _PROSE_SAMPLE + 1, _ARTICLE_WORDS if records.roles.title else _SENTENCE_WORDS
-    texts = [as_text(records.frame[name].gather_every(step)) for name in records.roles.texts]
-    texts = [own for own in texts if not holds_remarks(own)] or texts
-    return any(name_words(own.name)[-1] in BODY_WORDS or mean_words(own) > most for own in texts)
+    """Whether the items are texts, whose duplicates are copies, and not records that describe things.
+
+    Sentences are a part of a record if they are short, and another column names each row.
+    """
+    schema = Schema(records.frame, Settings())
+    texts = [name for name in records.roles.texts if not holds_remarks(schema.profile(name).column)]
+    if any(name_words(name)[-1] in BODY_WORDS for name in texts or records.roles.texts):
+        return True
+    prose = [schema.profile(name) for name in texts or records.roles.texts if schema.rough_kind(name) == "text"]
+    if not prose or any(2 * own.share(rf"^(?:\S+\s+){{{_ARTICLE_WORDS}}}") > 1 for own in prose):
+        return bool(prose)
+    naming = (name for name in records.frame.columns if name != records.roles.id and schema.rough_kind(name) in _NAMING)
+    return not any(2 * schema.profile(name).distinct_share > 1 for name in naming)
 
 
 def describe(sides: Sequence[Records], settings: Settings) -> Description:
@@ -88,11 +97,12 @@ def describe(sides: Sequence[Records], settings: Settings) -> Description:
         cells = [_joined(side.frame, names) for side, names in zip(sides, group, strict=True)]
         both = pl.concat(cells).rename(group[0][0])
         own = [(schema, name) for schema, names in zip(schemas, group, strict=True) for name in names]
-        found = {schema.given[name] for schema, name in own if name in schema.given} or {
-            schema.kinds[name] for schema, name in own
-        }
+        given = {schema.given[name] for schema, name in own if name in schema.given}
+        found = given or {schema.kinds[name] for schema, name in own}
         kind = min(found) if len(found) == 1 else Schema(both.to_frame(), Settings()).kinds[both.name]
-        kind = "name" if kind == IGNORE else kind
+        # A short sentence, such as a title that ends in a full stop, names a thing.
+        is_title = kind == "text" and not given and Profile(both).words <= LONGEST_NAME
+        kind = "name" if kind == IGNORE or is_title else kind
         return Attribute(kind, group, both, pl.concat([parsed(each, KINDS[kind], settings) for each in cells]))
 
     found = list(in_order(attribute, _with_points(groups, kinds[0]), settings.threads))

@@ -1,22 +1,87 @@
-"""Find candidate pairs in about linear time: the rows that agree exactly in one column or in two."""
+"""Find candidate pairs in about linear time: rows that agree exactly in a column or two, or that sort together."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from itertools import combinations, product
+from typing import TypeVar
 
 import numpy as np
+import polars as pl
 
 from likewise.arrays import Array
 from likewise.linkage.model.evidence import Pairs, Problem
+from likewise.linkage.model.traits import Levels
 from likewise.parallel import in_order
+from likewise.schema.kinds.base import Kind
+
+Key = TypeVar("Key")
 
 _ALL_PAIRS_UP_TO = 50_000
-_SMALL_BLOCK = 4
+_SMALL_BLOCK = 4  # rows. Such a block is used whatever it costs.
 # One key may give this many pairs, and this many more for each row. Its largest blocks are left out until it does.
 _PAIRS, _PAIRS_PER_ROW = 30_000, 0.3
+_RANGES = 12  # into which dates and amounts are cut
+_KEYED = 8  # the columns that are used for keys: those whose values differ most
 
 
-def blocked_pairs(problem: Problem, codes: Sequence[Array], further: Sequence[Array]) -> Pairs:
-    """The keys are each of `codes`, each two of them, and each of `further`. A code of 0 stands for no value."""
+def people_candidates(problem: Problem, levels: Levels) -> Pairs:
+    """The keys are each column, each two columns, the two names in either order, and the initials with a column."""
+    codes = [own.codes for own in _keyed(levels.columns)]
+    keys: list[Sequence[Array]] = [*((own,) for own in codes), *combinations(codes, 2)]
+    if levels.both_names:
+        names, initials = levels.both_names.codes.reshape(2, -1), _starts(levels.both_names, 2).reshape(2, -1)
+        start = np.unique(np.append(0, combined(*initials)), return_inverse=True)[1][1:]
+        keys += [(names.min(axis=0), names.max(axis=0)), *((start, own) for own in codes)]
+    budget = _PAIRS + _PAIRS_PER_ROW * problem.size
+    return _candidates(problem, lambda key: within_blocks(combined(*key), budget=budget), keys)
+
+
+def event_candidates(problem: Problem, levels: Levels) -> Pairs:
+    """Each row's next rows by a date or an amount, among the rows that share a block in one or two other columns.
+
+    A block is a range of dates or amounts, or the start of any other value.
+    """
+    columns = _keyed(levels.columns)
+    orders = {at: _ranks(own) for at, own in enumerate(columns) if own.name in ("date", "amount")}
+    width = problem.size / _RANGES
+    blocks = [
+        [np.where(orders[at] > 0, (orders[at] + shift) // width + 1, 0).astype(int) for shift in (0, width / 2)]
+        if at in orders
+        else [_starts(own, 1), _starts(own, _SMALL_BLOCK)]
+        for at, own in enumerate(columns)
+    ]
+    keys = [
+        (parts, order)
+        for at, order in orders.items()
+        for count in (1, 2)
+        for chosen in combinations(blocks[:at] + blocks[at + 1 :], count)
+        for parts in product(*chosen)
+    ]
+    return _candidates(problem, lambda key: _next_rows(combined(*key[0]), key[1]), keys)
+
+
+def _keyed(columns: Sequence[Kind]) -> list[Kind]:
+    return sorted(columns, key=lambda own: -own.entropy)[:_KEYED]
+
+
+def _starts(column: Kind, length: int) -> Array:
+    """A code for the first characters of each row's value."""
+    return np.asarray((column.distinct.str.head(length).rank("dense") - 1).to_numpy()[column.codes])
+
+
+def _ranks(column: Kind) -> Array:
+    values = column.values.cast(pl.Float64, strict=False) if column.name == "amount" else column.values
+    return np.asarray(values.rank("min").fill_null(0).to_numpy())
+
+
+def _next_rows(blocks: Array, ranks: Array) -> Pairs:
+    order = np.flatnonzero((blocks > 0) & (ranks > 0))
+    order = order[np.lexsort((ranks[order], blocks[order]))]
+    steps = range(1, _SMALL_BLOCK + 1)
+    rows, others = np.concatenate([order[:-step] for step in steps]), np.concatenate([order[step:] for step in steps])
+    return Pairs(np.minimum(rows, others), np.maximum(rows, others)).where(blocks[rows] == blocks[others])
+
+
+def _candidates(problem: Problem, pairs_of: Callable[[Key], Pairs], keys: Sequence[Key]) -> Pairs:
     left = problem.left
 
     def allowed(pairs: Pairs) -> Pairs:
@@ -24,12 +89,7 @@ def blocked_pairs(problem: Problem, codes: Sequence[Array], further: Sequence[Ar
 
     if problem.size**2 <= 2 * _ALL_PAIRS_UP_TO:
         return allowed(Pairs(*np.triu_indices(problem.size, 1)))
-
-    def pairs_of(parts: Sequence[Array]) -> Pairs:
-        return allowed(within_blocks(combined(*parts), budget=_PAIRS + _PAIRS_PER_ROW * problem.size))
-
-    keys = [*((own,) for own in (*codes, *further)), *combinations(codes, 2)]
-    return Pairs.joined(*in_order(pairs_of, keys, problem.threads))
+    return Pairs.joined(*in_order(lambda key: allowed(pairs_of(key)), keys, problem.threads))
 
 
 def combined(first: Array, second: Array | None = None) -> Array:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +12,11 @@ import polars as pl
 
 from likewise.arrays import Array
 from likewise.linkage.model.attributes import Attribute
-from likewise.parallel import thread_count
-from likewise.schema.kinds.base import Spellings
 
 PRIOR = "(prior)"
 SURE = 0.9  # the probability at which a pair is no longer in doubt
+NEGLIGIBLE = -7  # the log-odds under which a pair has no say about others: one in a thousand
+_BATCH = 500_000  # pairs, which bounds the memory of comparing them
 
 
 class Pairs(NamedTuple):
@@ -40,6 +39,10 @@ class Pairs(NamedTuple):
     def where(self, chosen: Array | slice) -> Pairs:
         """The pairs picked by a mask or by positions."""
         return Pairs(self.rows[chosen], self.others[chosen])
+
+    def batches(self) -> list[Pairs]:
+        """The pairs in one part or more."""
+        return [self.where(slice(at, at + _BATCH)) for at in range(0, max(len(self.rows), 1), _BATCH)]
 
     def keys(self) -> Array:
         """One number for each pair, which sorts as the pairs do."""
@@ -88,48 +91,13 @@ class Model(ABC):
 
     candidates: Pairs  # all that might match
     totals: Array  # their `Evidence.total`
-    # In two tables: the prior odds that a right row has a second partner, beside those of a first.
-    sharing = 0.1
+    # A row's pairs share most of their error, so the gaps between them tell this much more than their log-odds say.
+    sharpness = 1.0
 
     @abstractmethod
     def evidence(self, pairs: Pairs) -> Evidence:
         """For any pairs."""
 
 
-# Gives the k nearest rows by a measure of one text each, in both directions for two tables.
-Search = Callable[[pl.Series, str, int], Pairs]
-
-
-class Values:
-    """One column of normalized values, ready for many comparisons of rows."""
-
-    def __init__(self, cells: pl.Series, threads: int | None) -> None:
-        self.cells, self._threads = cells, thread_count(threads)
-        self.codes = cells.rank("dense").fill_null(0).to_numpy().astype(np.int32)  # 0 for no value
-        self.counts = np.bincount(self.codes, minlength=1)
-
-    @cached_property
-    def spelling(self) -> Spellings:
-        """The rows' values as strings."""
-        return Spellings(self.cells, self._threads)
-
-    @cached_property
-    def entropy(self) -> float:
-        """From 0 if all values are the same to 1 if all differ."""
-        shares = self.counts[1:] / max(self.counts[1:].sum(), 1)
-        return float(-shares @ np.log(shares) / np.log(self.counts[1:].sum())) if self.counts[1:].sum() > 1 else 1.0
-
-    def both(self, pairs: Pairs) -> Array:
-        """Which pairs have two values."""
-        return np.asarray((self.codes[pairs.rows] > 0) & (self.codes[pairs.others] > 0))
-
-    def same(self, pairs: Pairs) -> Array:
-        """Which pairs have the same value."""
-        own = self.codes[pairs.rows]
-        return np.asarray((own > 0) & (own == self.codes[pairs.others]))
-
-    def edits(self, pairs: Pairs, other: Values | None = None) -> tuple[Array, Array]:
-        """Each pair's edit distance, where a swap of two letters is one edit; and the length of its longer value."""
-        others = (other or self).spelling
-        lengths = np.maximum(self.spelling.lengths[pairs.rows], others.lengths[pairs.others])
-        return self.spelling.edits(*pairs, others), np.maximum(lengths, 1)
+# Gives the k nearest rows by a measure of one text each, in both directions for two tables; and what scores any pairs.
+Search = Callable[[pl.Series, str, int], tuple[Pairs, Callable[[Pairs], Array]]]

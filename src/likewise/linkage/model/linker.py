@@ -1,6 +1,6 @@
 """Decide which rows are the same thing: choose and fit a model, and correct it by a person's answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 import numpy as np
@@ -8,37 +8,48 @@ import polars as pl
 from scipy.special import expit
 
 from likewise.arrays import Array
-from likewise.linkage.model.attributes import Description
+from likewise.linkage.model.attributes import Attribute, Description
 from likewise.linkage.model.blocking import within_blocks
-from likewise.linkage.model.clustering import components, grouped
+from likewise.linkage.model.clustering import chains, components, grouped
 from likewise.linkage.model.copies import first_alike
-from likewise.linkage.model.evidence import SURE, Evidence, Model, Pairs, Problem
+from likewise.linkage.model.evidence import NEGLIGIBLE, SURE, Evidence, Model, Pairs, Problem
+from likewise.linkage.model.fellegi_sunter import FellegiSunter
 from likewise.linkage.model.learning import Correction, most_doubtful
-from likewise.linkage.model.people import People
-from likewise.linkage.model.persons import traits_of
-from likewise.linkage.model.rivals import rivalry
+from likewise.linkage.model.rivals import SECOND_PARTNER, rivalry, sharing_of
+from likewise.linkage.model.traits import traits_of
 from likewise.linkage.review.decisions import Decisions
 from likewise.pairs.restrictions import Allowed
 
 ANSWERED = 40.0  # the log-odds of a yes
-_COPY = 7.0  # the least log-odds of two rows with the same values: a probability of 0.999
-# Every pair is looked at in a chain of up to this many rows, and in longer ones up to this many pairs in all.
-LARGEST_COMPLETED, MOST_COMPLETED = 200, 1_500_000
+# Every pair in a chain of likely pairs is compared. So a chain is cut at this many rows, or at this many pairs in all.
+LARGEST_COMPLETED, MOST_COMPLETED = 1000, 1_500_000
 # Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
 _NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
-_KIND_WORTH = {"name": 2, "person": 2, "category": 2, "email": 3, "phone": 3, "address": 2}
 
 # As `Search`, for the rows at some positions.
-SearchAmong = Callable[[Array, pl.Series, str, int], Pairs]
+SearchAmong = Callable[[Array, pl.Series, str, int], tuple[Pairs, Callable[[Pairs], Array]]]
 
 
 def fitted(search: SearchAmong, firsts: Array, problem: Problem) -> Model:
     """The model for the distinct rows, which are at the positions `firsts`."""
-    if problem.entity == "person" and (traits := traits_of(problem.attributes)):
-        return People(problem, traits)
-    from likewise.linkage.model.things import Things  # it loads numba, which people do not need
+    if traits := traits_of(problem):
+        return FellegiSunter(problem, traits)
+    from likewise.linkage.model.things import Things  # it loads numba, which small lists of people do not need
 
     return Things(problem, partial(search, firsts))
+
+
+def _distinct_rows(attributes: Sequence[Attribute], firsts: Array, left: int | None) -> tuple[Array, Array]:
+    """The distinct `firsts`, and each row's place among them.
+
+    Each table's are in the order of a hash of their values, so that the order of its rows decides no tie and no sample.
+    """
+    distinct = np.flatnonzero(firsts == np.arange(len(firsts)))
+    hashes = pl.DataFrame({str(at): each.values[distinct] for at, each in enumerate(attributes)}).hash_rows()
+    distinct = distinct[np.lexsort((hashes.to_numpy(), distinct >= (left or 0)))]
+    places = np.empty(len(firsts), np.int64)
+    places[distinct] = np.arange(len(distinct))
+    return distinct, places[firsts]
 
 
 class Linker:
@@ -60,14 +71,14 @@ class Linker:
         apart[decisions.rows], apart[decisions.others] = decisions.rows + 2, decisions.others + 2
         twins = first_alike([each.values for each in attributes])
         # The first row with each set of values, and each row's place among those.
-        self.firsts, self.places = np.unique(first_alike([twins, apart, *allowed.values]), return_inverse=True)
+        self.firsts, self.places = _distinct_rows(attributes, first_alike([twins, apart, *allowed.values]), left)
         self._twins = twins[self.firsts]
         own = [each._replace(values=each.values[self.firsts], written=each.written[self.firsts]) for each in attributes]
         self._problem = Problem(
-            description.entity, own, len(self.firsts), left and int(np.searchsorted(self.firsts, left)), threads
+            description.entity, own, len(self.firsts), left and int((self.firsts < left).sum()), threads
         )
         self._model = fit(self.firsts, self._problem)
-        worth = [_KIND_WORTH.get(each.kind, 1) * np.tanh(each.values.n_unique() / np.clip(size, 1, 30)) for each in own]
+        worth = [np.log(each.values.n_unique() + 1) for each in own]
         self._filled = np.array(
             [each.values.is_not_null().to_numpy() * w for each, w in zip(own, worth, strict=True)], np.float32
         )
@@ -79,6 +90,7 @@ class Linker:
         self.pairs, self.log_odds = self._model.candidates.where(kept), self._model.totals[kept]
         self.log_odds = self._bounded(self.pairs, self.log_odds)
         self._rivalry = np.zeros(len(self.log_odds))
+        self._sharing = SECOND_PARTNER if left is None else sharing_of(self.pairs, self.log_odds)
         if self._answers:
             self._learn(answered, decisions.same)
         self._settle()
@@ -90,22 +102,23 @@ class Linker:
     def _learn(self, answered: Pairs, same: Array) -> None:
         self.pairs = Pairs.joined(self.pairs, answered)
         evidence, places = self._model.evidence(self.pairs), np.searchsorted(self.pairs.keys(), answered.keys())
-        lost = (
-            np.zeros(len(same))
-            if self._problem.left is None
-            else rivalry(self.pairs, evidence.total, self._model.sharing)[places]
-        )
+        lost = self._lost_to_rivals(evidence.total)[places]
         self._correction = Correction(self._model.evidence(answered), lost, same)
         totals = self._correction.applied(evidence).total
         self.log_odds, self._rivalry = self._bounded(self.pairs, totals), np.zeros(len(totals))
 
     def _settle(self) -> None:
-        """Apply the answers, and in two tables the rivals."""
+        """Apply the answers, and the rivals."""
         answers = self._answers_to(self.pairs)
         self.log_odds = np.where(answers == 0, self.log_odds, answers * ANSWERED)
-        if self._problem.left is not None:
-            self._rivalry = rivalry(self.pairs, self.log_odds, self._model.sharing) * (answers == 0)
-            self.log_odds = self.log_odds + self._rivalry
+        self._rivalry = self._lost_to_rivals(self.log_odds) * (answers == 0)
+        self.log_odds = self.log_odds + self._rivalry
+
+    def _lost_to_rivals(self, log_odds: Array) -> Array:
+        """A thing may be in one table many times. An event that is like several others is one of a series."""
+        if self._problem.left is None and self._problem.entity != "event":
+            return np.zeros(len(log_odds))
+        return rivalry(self.pairs, self._model.sharpness * log_odds, self._sharing) / self._model.sharpness
 
     def _answers_to(self, pairs: Pairs) -> Array:
         """1 for a yes, -1 for a no, and else 0."""
@@ -118,7 +131,7 @@ class Linker:
 
     def _same_values(self, pairs: Pairs, totals: Array) -> Array:
         """What makes copies sure. The models see only distinct rows, so they cannot learn that."""
-        return np.asarray((self._twins[pairs.rows] == self._twins[pairs.others]) * np.maximum(_COPY - totals, 0))
+        return np.asarray((self._twins[pairs.rows] == self._twins[pairs.others]) * np.maximum(-NEGLIGIBLE - totals, 0))
 
     def _too_little(self, pairs: Pairs, totals: Array) -> Array:
         """What makes a pair unlikely if its rows hold too little to compare."""
@@ -140,8 +153,10 @@ class Linker:
         found = self._correction.applied(found) if self._correction else found
         found.rest["(same values)"] = self._same_values(pairs, found.total)
         found.rest["(little to compare)"] = self._too_little(pairs, found.total)
-        if self._problem.left is not None and len(pairs.rows):
-            found.rest["(rivals)"] = self._rivalry[np.searchsorted(self.pairs.keys(), pairs.keys())]
+        if self._rivalry.any():
+            keys = self.pairs.keys()
+            places = np.searchsorted(keys, pairs.keys()) % len(keys)
+            found.rest["(rivals)"] = self._rivalry[places] * (keys[places] == pairs.keys())
         answers = self._answers_to(pairs)
         found.rest["(your answer)"] = (answers * ANSWERED - found.total) * np.abs(answers)
         return found
@@ -150,15 +165,13 @@ class Linker:
     def groups(self) -> Array:
         """A number for each row of one table, the same for rows that are one thing."""
         size, known = self._problem.size, self.pairs
-        chains = components(known.where(self.log_odds > 0), size)
-        pairs = within_blocks(chains + 1, LARGEST_COMPLETED, MOST_COMPLETED)
-        inside = known.where(chains[known.rows] == chains[known.others])
-        pairs = Pairs.joined(pairs, inside)
+        linked = chains(known, self.log_odds, size, LARGEST_COMPLETED, MOST_COMPLETED + size)
+        pairs = Pairs.joined(within_blocks(linked + 1, size), known.where(np.abs(self.log_odds) == ANSWERED))
         repeated = np.flatnonzero(np.bincount(self.places) > 1)
-        chances, of_copies = (self._chances(own) for own in (pairs, Pairs(repeated, repeated)))
-        numbers = grouped(pairs, chances, 0.5, size)
+        numbers = grouped(pairs, np.concatenate([self._chances(own) for own in pairs.batches()]), size)
+        of_copies = self._chances(Pairs(repeated, repeated))
         # Copies that say too little, or that a restriction keeps apart, each stand alone.
-        alone = np.isin(self.places, repeated[of_copies <= 0.5]) & (
+        alone = np.isin(self.places, repeated[2 * of_copies <= 1]) & (
             self.firsts[self.places] != np.arange(len(self.places))
         )
         return np.where(alone, 2 * size + np.arange(len(self.places)), numbers[self.places])
@@ -167,6 +180,12 @@ class Linker:
         evidence, answers = self._evidence(pairs), self._answers_to(pairs)
         allowed = self._allowed(self.firsts[pairs.rows], self.firsts[pairs.others])
         return np.select([answers > 0, (answers < 0) | ~allowed], [np.inf, -np.inf], expit(evidence.total))
+
+    @property
+    def candidate_rows(self) -> Pairs:
+        """`pairs`, as positions in the tables."""
+        sides = self.firsts[self.pairs.rows], self.firsts[self.pairs.others]
+        return Pairs(np.minimum(*sides), np.maximum(*sides))
 
     def open_questions(self) -> Array:
         """Which candidates no answer has settled, by itself or in one table through a chain of answers."""
@@ -181,12 +200,12 @@ class Linker:
     @property
     def doubts(self) -> int:
         """How many open candidates are neither surely a match nor surely none."""
-        return int((np.abs(expit(self.log_odds[self.open_questions()]) - 0.5) < SURE - 0.5).sum())
+        return int((expit(np.abs(self.log_odds[self.open_questions()])) < SURE).sum())
 
     def questions(self, count: int, among: Array | None = None) -> Pairs:
         """The pairs of rows that are most worth a person's look. Each involves a row that `among` marks."""
         asked = self.open_questions()
-        rows = Pairs(self.firsts[self.pairs.rows], self.firsts[self.pairs.others])
+        rows = self.candidate_rows
         if among is not None:
             asked &= among[rows.rows] | among[rows.others]
         return rows.where(asked).where(

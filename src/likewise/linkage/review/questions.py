@@ -61,7 +61,7 @@ class Review:
         pairs = linker.questions(len(passed) + 1)
         waiting = [pair for pair in zip(*(side.tolist() for side in pairs), strict=True) if pair not in passed]
         if again:
-            rows, others = (linker.firsts[side] for side in linker.pairs.where(linker.open_questions()))
+            rows, others = linker.candidate_rows.where(linker.open_questions())
             waiting = [again] if ((rows == again[0]) & (others == again[1])).any() else waiting
         if not waiting:
             return Question(None, None, linker.doubts)
@@ -133,7 +133,7 @@ class _Remembering(Model):
     """A model that weighs its candidates once, and then looks their evidence up."""
 
     def __init__(self, model: Model) -> None:
-        self.candidates, self.totals, self.sharing = model.candidates, model.totals, model.sharing
+        self.candidates, self.totals, self.sharpness = model.candidates, model.totals, model.sharpness
         self._model, self._known = model, (model.candidates, model.evidence(model.candidates))
 
     def evidence(self, pairs: Pairs) -> Evidence:

@@ -50,6 +50,22 @@ class Kind:
         self.codes = values.rank("dense").fill_null(0).to_numpy().astype(np.int32)
         self.counts = np.bincount(self.codes, minlength=1)
 
+    @cached_property
+    def entropy(self) -> float:
+        """From nearly 0 if all values are the same to 1 if all differ."""
+        total = self.counts[1:].sum() + 1  # with one more row, which has a value of its own
+        shares = np.append(self.counts[1:], 1) / total
+        return float(-shares @ np.log(shares) / np.log(total)) if total > 1 else 1.0
+
+    @property
+    def is_decisive(self) -> bool:
+        """Whether a conflict in this column alone shows that two rows are different things."""
+        return False
+
+    def both(self, rows: Array, others: Array) -> Array:
+        """Which pairs of rows have two values."""
+        return np.asarray((self.codes[rows] > 0) & (self.codes[others] > 0))
+
     def compare(self, first: Array, second: Array) -> Comparison:
         """For pairs of codes of two different values."""
         spelled = self.spelling.similarity(first, second)
@@ -80,12 +96,12 @@ class Spellings:
         self._strings, self._threads = np.array(strings.fill_null("").to_list(), object), threads
         self.lengths = strings.str.len_chars().fill_null(0).to_numpy().astype(np.int32)
 
-    def edits(self, first: Array, second: Array, other: "Spellings | None" = None) -> Array:
-        """The edit distances between the strings at these places. Those of `second` may be in `other`."""
+    def edits(self, first: Array, second: Array) -> Array:
+        """The edit distances between the strings at these places."""
         distances = np.empty(len(first), np.int32)
         for start in range(0, len(first), _PAIRS_AT_ONCE):
             some = slice(start, start + _PAIRS_AT_ONCE)
-            sides = self._strings[first[some]].tolist(), (other or self)._strings[second[some]].tolist()
+            sides = self._strings[first[some]].tolist(), self._strings[second[some]].tolist()
             distances[some] = cpdist(*sides, scorer=OSA.distance, workers=self._threads)
         return distances
 

@@ -10,6 +10,7 @@ from likewise.schema.kinds.base import Comparison, Kind
 from likewise.schema.profile import Profile
 
 LINK = r"^(?:https?://|www\.|/)\S*$"
+_DOI = r"^10\.\d{4,9}/"
 ID_WORDS = frozenset({"id", "const", "tconst", "sku", "key", "uuid", "guid", "isbn", "doi"})
 
 
@@ -44,7 +45,13 @@ class Code(Kind):
             .str.replace_all(r"^\W*(\d{1,4})\W+(\d{1,4})\W*$", "${1}_$2")
             .str.replace_all(r"[^\w+#]", "")
         )
+        plain = cells.zip_with(cells.str.contains(_DOI), plain)
         return isbn.fill_null(short).fill_null(plain).str.replace(r"^0+(\d+)$", "$1")
+
+    @cached_property
+    def is_decisive(self) -> bool:
+        """A DOI is the same in every source, while each shop has its own codes."""
+        return bool(2 * self.distinct.str.contains(_DOI).sum() > len(self.distinct))
 
     def compare(self, first: Array, second: Array) -> Comparison:
         """`partial` is for a typing error. Two ranges that start alike, such as 1676-1687 and 1676-87, are close."""

@@ -32,6 +32,10 @@ class Coordinate(Kind):
         degrees = pl.element().str.replace(",", ".").cast(pl.Float64).round(5).cast(pl.String)
         return numbers.list.eval(degrees).list.join(" ")
 
+    @property
+    def is_decisive(self) -> bool:
+        return True
+
     def compare(self, first: Array, second: Array) -> Comparison:
         """The distance is taken as at the equator, since it is not known which number is the latitude."""
         kilometres = _KM_A_DEGREE * np.linalg.norm(self._points[first] - self._points[second], axis=1)

@@ -17,7 +17,8 @@ from likewise.text.counts import Counts
 from likewise.text.words import simplified
 
 _LONGEST_SPELLED = 30  # characters. Longer values are compared by their n-grams alone.
-_ACRONYM = 0.8  # how alike a name and its initials are
+_LETTERS = 15  # as many letters, all equally common, would give as many different initials
+_BY_CHANCE = 0.1
 
 
 class Terms:
@@ -38,6 +39,22 @@ class Terms:
         return cosines, np.minimum(cosines * lengths.max(axis=0) / np.maximum(lengths.min(axis=0), 1e-9), 1)
 
 
+def with_acronyms_spelled_out(names: pl.Series) -> pl.Series:
+    """A name that is the initials of one other name in the column is followed by that name.
+
+    In a long column, short initials would fit some name by chance, and are left as they are.
+    """
+    long = names.drop_nulls().unique()
+    long = long.filter(long.str.contains(r"^\D+$") & (long.str.count_matches(" ") > 1))
+    initials = long.str.replace_all(r" (?:of|for|the|de|der) ", " ").str.replace_all(r"(\w)\w* ?", "$1")
+    length = initials.str.len_chars().cast(pl.Float64)
+    rivals = length.to_frame("length").select(pl.len().over("length")).to_series()
+    fits = initials.is_unique() & (rivals < _BY_CHANCE * _LETTERS**length)
+    letters = names.str.replace_all(r"\b(\w) ", "$1")
+    spelled = letters.replace_strict(initials.filter(fits), long.filter(fits), default=None, return_dtype=pl.String)
+    return (names + " " + spelled).fill_null(names)
+
+
 class Name(Kind):
     """Any short text that is of no other kind."""
 
@@ -56,9 +73,7 @@ class Name(Kind):
         close, partial = self.terms.compare(first, second)
         short = np.flatnonzero(np.maximum(*self.spelling.lengths[[first, second]]) <= _LONGEST_SPELLED)
         close[short] = np.maximum(close[short], self.spelling.similarity(first[short], second[short]))
-        joined, initials = self._acronyms
-        is_acronym = (joined[first] == initials[second]) | (joined[second] == initials[first])
-        close = np.where(joined[first] == joined[second], 1, np.maximum(close, _ACRONYM * is_acronym))
+        close[self._joined[first] == self._joined[second]] = 1
         return Comparison(close, np.maximum(close, partial), self.numbers_differ(first, second))
 
     @cached_property
@@ -67,12 +82,9 @@ class Name(Kind):
         return Terms(self.distinct, True, self.threads)
 
     @cached_property
-    def _acronyms(self) -> Array:
-        """For each value, a number for its letters without spaces, and one for its initials if it has three words."""
-        joined = self.distinct.str.replace_all(r"(\D) | (\D)", "$1$2")
-        words = self.distinct.str.replace_all(r" (?:of|for|the|de|der) ", " ")
-        initials = words.str.replace_all(r"(\w)\w* ?", "$1").set(words.str.count_matches(" ") < 2, None)
-        return np.asarray(pl.concat([joined, initials]).rank("dense").fill_null(0).to_numpy().reshape(2, -1))
+    def _joined(self) -> Array:
+        """For each value, a number for its letters without spaces."""
+        return np.asarray(self.distinct.str.replace_all(r"(\D) | (\D)", "$1$2").rank("dense").to_numpy())
 
     def numbers_differ(self, first: Array, second: Array) -> Array:
         """Where both values have numbers: the share of them that the other lacks, on the side that lacks fewest."""

@@ -13,7 +13,7 @@ from likewise.schema.kinds.base import Comparison, Spellings
 from likewise.schema.kinds.name import Name
 from likewise.schema.legal_forms import without_legal_forms
 from likewise.schema.name_keys import plain_names
-from likewise.schema.profile import Profile, mean_words
+from likewise.schema.profile import SAMPLE_ROWS, Profile, mean_words
 from likewise.text.counts import numbered
 from likewise.text.words import simplified
 from likewise.values.columns import column_key
@@ -61,6 +61,19 @@ def _bare(names: pl.Series) -> pl.Series:
     return (
         names.str.to_lowercase().str.normalize("NFKD").str.replace_all(r"(\p{Latin})\p{Mn}+", "$1").str.normalize("NFC")
     )
+
+
+def holds_single_words(names: pl.Series) -> bool:
+    """Whether a column of people has one part of each name."""
+    return mean_words(names.head(SAMPLE_ROWS)) < 1.5
+
+
+def first_and_last_words(names: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The given name, with any suffix such as Jr, and the family name. A single word is a family name."""
+    words = names.str.replace(_TITLE, "").str.replace(_SUFFIX, "").str.replace(r"^(\p{Han})(\p{Han}+)$", "$2 $1").str.split(" ")
+    given = words.list.first().set(words.list.len().fill_null(0) < 2, None)
+    suffix = (" " + names.str.extract(_SUFFIX)).fill_null("")
+    return given + suffix, words.list.last()
 
 
 def holds_family_names(profile: Profile) -> bool:

@@ -1,0 +1,122 @@
+"""How far apart two things are: 0 for the same values, and about 1 for rows with nothing in common."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from likewise.arrays import Array
+from likewise.engine.rescoring import best_of_each
+from likewise.engine.rows import Hits
+from likewise.linkage.model.evidence import Pairs, Problem, Search
+from likewise.linkage.model.priors import Priors
+from likewise.linkage.model.words import Words
+from likewise.parallel import in_order
+from likewise.schema.kinds import KINDS
+from likewise.schema.kinds.base import Kind
+from likewise.schema.kinds.name import Name, with_acronyms_spelled_out
+from likewise.schema.kinds.text import Text
+from likewise.schema.profile import SAMPLE_ROWS, mean_words
+
+# The sorts of difference, as `Priors.differences` and `Priors.context` name them.
+IN_A_COLUMN = ("spelling", "not within", "other numbers", "conflict", "both add a word", "either adds a word")
+IN_A_ROW = ("whole row", "only other numbers", "decisive conflict")
+CONTEXT = ("crowding", "rare words shared")
+# Two unrelated names differ fully in these, which makes a distance of 1.
+UNRELATED = ("spelling", "not within", "both add a word", "either adds a word", "whole row")
+_CANDIDATES = 12  # for each row. Larger groups are found through chains.
+_CROWD = 4  # a row is in a crowd if its fourth nearest row is still near
+_LONGEST_COUNTED = 6  # a name counts for more with each word, up to this many
+
+
+class Differences(NamedTuple):
+    """What is measured on some pairs, before any weight is applied. The last axis of each array has the pairs."""
+
+    in_columns: Array  # by `IN_A_COLUMN` and attribute
+    importance: Array  # by attribute; 0 where a value is missing
+    in_rows: Array  # by `IN_A_ROW`
+    context: Array  # by `CONTEXT`
+
+
+class Distance(NamedTuple):
+    """The distance of some pairs, in parts."""
+
+    shares: Array  # by attribute: the most that it usually adds
+    of_columns: Array  # by attribute: from 0 to about 1
+    of_rows: Array  # by `IN_A_ROW`
+    stretch: Array
+
+    @property
+    def total(self) -> Array:
+        """The distance of each pair."""
+        return np.asarray(self.stretch * ((self.shares * self.of_columns).sum(axis=0) + self.of_rows.sum(axis=0)))
+
+
+def weighed(found: Differences, kinds: list[str], priors: Priors) -> Distance:
+    """A weighted mean over the columns that both rows fill, and the differences of the whole rows."""
+    weights, unit = priors.differences, sum(priors.differences[name] for name in UNRELATED)
+    of_columns = unit - weights["whole row"]
+    shares = found.importance * np.array([priors.kinds[kind] for kind in kinds], np.float32)[:, None]
+    shares *= of_columns / unit / np.maximum(shares.sum(axis=0), np.finfo(np.float32).tiny)
+    in_columns, in_rows = (np.array([weights[name] for name in own], np.float32) for own in (IN_A_COLUMN, IN_A_ROW))
+    context = np.array([priors.context[name] for name in CONTEXT]) @ found.context + priors.context["usual"]
+    return Distance(
+        shares,
+        np.tensordot(in_columns / of_columns, found.in_columns, 1),
+        in_rows[:, None] / unit * found.in_rows,
+        np.exp(context),
+    )
+
+
+class Comparer:
+    """Finds the candidates among a problem's rows, and measures any pairs."""
+
+    def __init__(self, problem: Problem, search: Search) -> None:
+        self.kinds, self._threads = [each.kind for each in problem.attributes], problem.threads
+        columns = [with_acronyms_spelled_out(own.values) if own.kind == "name" else own.values for own in problem.attributes]
+        self._columns = [KINDS[kind](own, problem.threads) for kind, own in zip(self.kinds, columns, strict=True)]
+        self._words = [Words(own.distinct) if isinstance(own, Name | Text) else None for own in self._columns]
+        self._importance = np.array([_importance(own) for own in self._columns], np.float32)
+        short = [at for at, kind in enumerate(self.kinds) if kind not in ("amount", "text", "coordinate")]
+        joined = [pl.lit(columns[at]) for at in short or range(len(columns))]
+        whole = pl.select(pl.concat_str(joined, separator=" ", ignore_nulls=True)).to_series()
+        measure = "tfidf" if not short and "text" in self.kinds else "chars"
+        self.candidates, self._cosines = search(whole, measure, _CANDIDATES)
+        both_ways = Hits(*(np.concatenate(own) for own in (self.candidates, self.candidates[::-1])), np.tile(self._cosines(self.candidates), 2))
+        nearest = best_of_each(both_ways, _CROWD)
+        last = nearest.where(nearest.ranks() == _CROWD)
+        self._crowding = np.bincount(last.rows, last.scores, problem.size)
+
+    def differences(self, pairs: Pairs) -> Differences:
+        """For any pairs."""
+        found = list(in_order(lambda at: self._in_column(at, pairs), range(len(self._columns)), self._threads))
+        in_columns = np.stack([own for own, _ in found], axis=1)
+        both = np.array([own.both(*pairs) for own in self._columns])
+        # Two sizes or models of one product are spelled nearly alike.
+        only_numbers = in_columns[2] * (1 - in_columns[0]) ** 2 * (self._importance / self._importance.max())[:, None]
+        decisive = in_columns[3] * np.array([own.is_decisive for own in self._columns])[:, None]
+        crowding = (self._crowding[pairs.rows] + self._crowding[pairs.others]) / 2
+        return Differences(
+            in_columns,
+            self._importance[:, None] * both,
+            np.array([1 - self._cosines(pairs), only_numbers.max(axis=0), decisive.max(axis=0)], np.float32),
+            np.array([crowding, np.log1p(sum(shared for _, shared in found))], np.float32),
+        )
+
+    def _in_column(self, at: int, pairs: Pairs) -> tuple[Array, Array]:
+        """The differences, and the rarity of the shared words. A description shares words by its length alone."""
+        column, words = self._columns[at], self._words[at]
+        close, partial, conflict = column.compare_rows(*pairs)
+        found, shared = np.zeros((len(IN_A_COLUMN), len(close)), np.float32), np.zeros(len(close), np.float32)
+        found[:2], found[2 if words else 3] = (1 - close, 1 - partial), conflict
+        if words:
+            lacking, common = words.compare(column.codes[pairs.rows], column.codes[pairs.others])
+            found[4:] = lacking.min(axis=0), lacking.max(axis=0)
+            shared += common.min(axis=0) * isinstance(column, Name)
+        return found * column.both(*pairs), shared
+
+
+def _importance(column: Kind) -> float:
+    """More for a column whose values differ more, and for names and addresses with more words."""
+    words = mean_words(column.values.head(SAMPLE_ROWS)) if isinstance(column, Name) else 1
+    return float(column.entropy * np.sqrt(np.clip(words, 1, _LONGEST_COUNTED)))
