@@ -30,7 +30,7 @@ from likewise.schema.kinds import KINDS
 # Where the fit starts, and what it is drawn back to.
 START = priors.Priors(
     kinds=dict.fromkeys(KINDS, 1.0),
-    differences=dict.fromkeys(distance.IN_A_COLUMN + distance.IN_A_ROW, 2.0),
+    differences=dict.fromkeys(distance.IN_A_COLUMN + distance.IN_A_ROW, 2.0) | {"decisive conflict": 8.0},
     context=dict.fromkeys((*distance.CONTEXT, "usual"), 0.0),
     mixture={
         "log odds of a match": -0.5, "log odds of a match, deviation": 2.0,
@@ -197,15 +197,21 @@ def fit_mixture(cases, curves, table, steps=600):
     worth, rng = [WORTH.get(case.table.form, 1) for case in cases], np.random.default_rng(0)
     names = [name for name in START.mixture if not name.startswith("slope")]
     # A logarithm moves by about a tenth, and any other number by a share of itself.
-    scales = np.array([0.15 if name.startswith("log") and "," not in name else START.mixture[name] / 4 for name in names])
+    scales = np.array(
+        [0.15 if name.startswith("log") and "," not in name else START.mixture[name] / 4 for name in names]
+    )
     scales[[names.index(name) for name in ("peak", "with few rows")]] = 0.02  # distances
 
     def priors_of(moves):
-        return START.mixture | {name: START.mixture[name] + move for name, move in zip(names, moves * scales, strict=True)}
+        return START.mixture | {
+            name: START.mixture[name] + move for name, move in zip(names, moves * scales, strict=True)
+        }
 
     def score(moves):
         grid = mixture.Mixtures(priors_of(moves))
-        f1s = [np.interp(grid.threshold(own), THRESHOLDS, curves[case]) for case, own in zip(cases, counts, strict=True)]
+        f1s = [
+            np.interp(grid.threshold(own), THRESHOLDS, curves[case]) for case, own in zip(cases, counts, strict=True)
+        ]
         return np.average(f1s, weights=worth) - RIDGE_OF_MIXTURE * np.mean(moves**2)
 
     best = np.zeros(len(names))
@@ -268,7 +274,9 @@ def leave_out(data):
     for name in dict.fromkeys(case.table.name for case in cases):
         own, others = ([case for case in cases if (case.table.name == name) == wanted] for wanted in (True, False))
         if own[0].traits:
-            table = fit_levels([case for case in others if case.traits and case.table.form == "as given"], priors.priors())
+            table = fit_levels(
+                [case for case in others if case.traits and case.table.form == "as given"], priors.priors()
+            )
         else:
             table = fitted([case for case in others if case.comparer], curves, priors.priors())
         scores = (f"{case.table.form} {case.f1(table):.3f} ({case.f1(priors.priors()):.3f})" for case in own)

@@ -16,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 # These are never fitted on.
 SET_ASIDE = ["fake_1000", "respiratory", "musicbrainz_20k", "imdb_tmdb", "parties"]
 PEOPLE_AND_EVENTS = ["febrl3", "historical_50k", "transactions"]
-THINGS = "chicago settlements cora cddb shopee patstat fodors_zagats amazon_google abt_buy dblp_acm countries".split()
+THINGS = ["chicago", "settlements", "cora", "cddb", "shopee", "patstat", "fodors_zagats", "amazon_google", "abt_buy", "dblp_acm", "countries"]
 # Lists in which no two rows are the same thing, though many are alike.
 CATALOGUES = {
     "imdb_top1000/imdb_top_1000.csv": ["Series_Title", "Released_Year", "Director", "Star1", "Genre", "Overview"],
@@ -36,7 +36,9 @@ class Table(NamedTuple):
     def f1(self, rows, others):
         """Of pairs of positions in the stacked frames. With no true pair, 1 less five times the share of rows paired."""
         entities = pl.concat(frame["entity"] for frame in self.frames).rank("dense").to_numpy()
-        first, last = (np.bincount(own, minlength=len(entities) + 1) for own in np.split(entities, [len(self.frames[0])]))
+        first, last = (
+            np.bincount(own, minlength=len(entities) + 1) for own in np.split(entities, [len(self.frames[0])])
+        )
         true = first @ last if len(self.frames) > 1 else first @ (first - 1) / 2
         if not true:
             return max(0, 1 - 5 * len(rows) / len(entities))
@@ -49,7 +51,10 @@ def read(path):
 
 def public(data, name):
     if name in ("abt_buy", "dblp_acm"):
-        frames, truth = [read(data / name / f"{side}.csv") for side in name.split("_")], read(data / name / "matches.csv")
+        frames, truth = (
+            [read(data / name / f"{side}.csv") for side in name.split("_")],
+            read(data / name / "matches.csv"),
+        )
     else:
         files = {path.name.split(".")[0]: read(path) for path in (data / "records" / name).glob("*.csv*")}
         truth, frames = files.pop("truth"), [files[part] for part in sorted(files)]
@@ -90,10 +95,14 @@ def stacked(table):
 
 def films(data):
     """MovieLens's titles, which end in the year, against those of TMDB."""
-    left = read(data / "movielens/movies.csv").select("title", "genres", id="movieId", entity=pl.col("movieId").cast(int))
+    left = read(data / "movielens/movies.csv").select(
+        "title", "genres", id="movieId", entity=pl.col("movieId").cast(int)
+    )
     right = read(data / "tmdb10k/movies.csv.gz").unique("id", keep="first", maintain_order=True)
     entity = pl.col("movielens_id").cast(int).fill_null(-1 - pl.int_range(pl.len()))
-    return smaller(Table("films", "as given", [left, right.select("id", "genres", title="original_title", entity=entity)]), 8000)
+    return smaller(
+        Table("films", "as given", [left, right.select("id", "genres", title="original_title", entity=entity)]), 8000
+    )
 
 
 def things(data):
@@ -108,7 +117,9 @@ def things(data):
         rng = random.Random(0)
         copies = [
             (entity, retyped(first, rng), *(cell if rng.random() < 0.8 else None for cell in rest))
-            for entity, first, *rest in frame.filter(pl.col(names[0]).str.contains(r"(?:^| )[A-Za-z]+ ")).gather_every(15).rows()
+            for entity, first, *rest in frame.filter(pl.col(names[0]).str.contains(r"(?:^| )[A-Za-z]+ "))
+            .gather_every(15)
+            .rows()
         ]
         with_copies = pl.concat([frame, pl.DataFrame(copies, frame.schema, orient="row")])
         for form, own in (("no matches", frame), ("made-up copies", with_copies)):
@@ -126,7 +137,9 @@ def name_lists(exact, size=1500):
     names = list(dict.fromkeys(f"{fake.first_name()} {fake.last_name()}" for _ in range(2 * size)))
     same, slips = int(exact * size), int((exact + 0.2) * size)
     right = [(at, name) for at, name in enumerate(names) if at < same or at >= size + slips]
-    right += [(at, names[at][:cut] + names[at][cut + 1 :]) for at in range(same, slips) for cut in [rng.randrange(1, 8)]]
+    right += [
+        (at, names[at][:cut] + names[at][cut + 1 :]) for at in range(same, slips) for cut in [rng.randrange(1, 8)]
+    ]
     frames = (pl.DataFrame(own, ["entity", "name"], orient="row") for own in (list(enumerate(names[:size])), right))
     return Table("made-up things", "names", [own.with_row_index("id") for own in frames])
 
@@ -143,7 +156,11 @@ def look_alikes(family, size, seed):
                 "variants": [f"{product} {rng.choice(['2.5 mg', '25 mg', '50 mg', '13 128GB', '14 128GB'])}"],
                 "flats": [f"Flat {rng.randrange(1, 9)}{rng.choice('AB')}, {street}"],
                 "towns": [town, f"{rng.uniform(36, 44):.4f}", f"{rng.uniform(-100, -88):.4f}"],
-                "papers": [f"On {product} in {fake.word()} {town}", f"{owner}, A.", f"10.5555/{owner}.{rng.randrange(999)}"],
+                "papers": [
+                    f"On {product} in {fake.word()} {town}",
+                    f"{owner}, A.",
+                    f"10.5555/{owner}.{rng.randrange(999)}",
+                ],
                 "firms": [rng.choice([f"{fake.last_name()} {trade}", f"{owner} {fake.word()} {fake.word()}"])],
             }
             rows[tuple(cells[family])] = None
@@ -151,7 +168,9 @@ def look_alikes(family, size, seed):
     copies = [(at, retyped(first, rng), *rest) for at, first, *rest in originals[::3]]
     sides = [originals + copies] if seed % 2 else [copies + originals[1::3], originals[::3] + originals[2::3]]
     columns = ["entity", "name", "second", "third"][: len(originals[0])]
-    return Table("made-up things", family, [pl.DataFrame(own, columns, orient="row").with_row_index("id") for own in sides])
+    return Table(
+        "made-up things", family, [pl.DataFrame(own, columns, orient="row").with_row_index("id") for own in sides]
+    )
 
 
 def retyped(text, rng):
@@ -159,7 +178,9 @@ def retyped(text, rng):
     words = text.split()
     at = rng.choice([at for at, word in enumerate(words) if word.isalpha()])
     word, place = words[at], rng.randrange(len(words[at]))
-    words[at] = rng.choice([word[:place] + word[place + 1 :], word[:place] + "e" + word[place + 1 :], word[:4], f"{word} (UK)"])
+    words[at] = rng.choice(
+        [word[:place] + word[place + 1 :], word[:place] + "e" + word[place + 1 :], word[:4], f"{word} (UK)"]
+    )
     return " ".join(words)
 
 

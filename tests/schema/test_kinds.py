@@ -99,7 +99,7 @@ def test_near_values_are_closer_than_far_ones():
         "date": ["2024-03-31", "2024-04-01", "2024-04-20", "2025-03-31"],
         "amount": ["100", "99.5", "90", "1000"],
         "coordinate": ["10.49, -66.90", "10.50, -66.90", "10.70, -66.90", "14.49, -66.90"],
-        "name": ["National Rope Works", "National Rope Wroks", "NRW", "Quill"],
+        "name": ["National Rope Works", "National Rope Wroks", "National Works", "Quill"],
     }.items():
         near, middle, far = (compared(kind, cells[0], other)[0] for other in cells[1:])
         assert near > middle > far

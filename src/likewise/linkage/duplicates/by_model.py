@@ -23,8 +23,6 @@ from likewise.pairs.restrictions import Restrictions
 from likewise.results.tables import Wanted, pair_table
 from likewise.values import limits
 
-_PAIRS_AT_ONCE = 200_000
-
 
 def decided_duplicates(
     linker: Linker,
@@ -52,14 +50,11 @@ def decided_duplicates(
             )
         pairs = Pairs.of(*within_blocks(numbers + 1, largest=len(records)))
         pairs = pairs if is_new is None else pairs.where(is_new[pairs.rows] | is_new[pairs.others])
-        batches = (
-            pairs.where(slice(at, at + _PAIRS_AT_ONCE)) for at in range(0, max(len(pairs.rows), 1), _PAIRS_AT_ONCE)
-        )
         return (
             pair_table(records, Hits(*own, _scores(corpus, own)), wanted.show).hstack(
                 judged(linker, own, wanted.why, True)
             )
-            for own in batches
+            for own in pairs.batches()
         )
     keeper = first_in(preference(records, form.keep or "first"), [numbers])
     scores, dropped = np.ones(len(records)), np.flatnonzero(keeper != np.arange(len(records)))

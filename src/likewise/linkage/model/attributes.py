@@ -26,6 +26,7 @@ _NAMING = ("name", "address", "email", "phone")
 _SAMPLE = 20_000  # rows, by whose words the columns of two tables are paired
 # Two columns with different names are paired if this share of one's words is in the other.
 _SHARED_WORDS = 0.25
+_NEARLY_ALL = 0.9  # row numbers may have a few gaps
 _WORDY = {"person", "name", "category", "address", "text"}
 
 # For each table, the columns that make up one attribute.
@@ -145,7 +146,7 @@ def _is_key(attribute: Attribute) -> bool:
     if attribute.kind != "code":
         return False
     numbers = values.cast(pl.Int64, strict=False).to_numpy()
-    counts_rows = len(values) > 2 and (np.diff(np.sort(numbers)) == 1).sum() > 0.9 * (len(values) - 1)
+    counts_rows = len(values) > 2 and (np.diff(np.sort(numbers)) == 1).sum() > _NEARLY_ALL * (len(values) - 1)
     return counts_rows or (name_words(attribute.columns[0][0])[-1] in KEY_WORDS and values.is_unique().all())
 
 
@@ -180,9 +181,9 @@ def _paired_columns(sides: Sequence[Records], kinds: Sequence[dict[str, str]], s
                     set(name_words(a)) & set(name_words(b)) - {"name", ""}
                 )
                 offers.append(
-                    (float(np.mean(inside)) + 0.3 * sole + 0.1 * (kinds[0][a] == kinds[1][b]), inside, sole, a, b)
+                    (float(np.mean(inside)) + _SHARED_WORDS * sole, kinds[0][a] == kinds[1][b], inside, sole, a, b)
                 )
-    for _, inside, sole, a, b in sorted(offers, reverse=True):
+    for *_, inside, sole, a, b in sorted(offers, reverse=True):
         of_a, of_b = (next((g for g in groups if name in g[place]), None) for place, name in enumerate((a, b)))
         if of_a is None and of_b is None and (sole or max(inside) >= _SHARED_WORDS):
             groups.append(([a], [b]))
@@ -209,4 +210,4 @@ def _completes(words: dict[str, pl.Series], name: str, taken: list[str], whole: 
     """Whether a column holds a part of another table's column that the columns `taken` lack."""
     rest = whole.filter(~whole.is_in(pl.concat([words[each] for each in taken]).implode()))
     own = words[name]
-    return bool(own.is_in(rest.implode()).sum() >= max(_SHARED_WORDS * len(own), 0.05 * len(whole)))
+    return bool(own.is_in(rest.implode()).sum() >= max(_SHARED_WORDS * len(own), _SHARED_WORDS**2 * len(whole)))

@@ -42,7 +42,10 @@ def grouped(pairs: Pairs, chances: Array, size: int) -> Array:
     """
     is_likely = 2 * chances > 1
     numbers = components(pairs.where(is_likely), size)
-    sizes, links = np.bincount(numbers), np.bincount(numbers[pairs.rows[is_likely]], minlength=numbers.max(initial=0) + 1)
+    sizes, links = (
+        np.bincount(numbers),
+        np.bincount(numbers[pairs.rows[is_likely]], minlength=numbers.max(initial=0) + 1),
+    )
     disputed = (sizes * (sizes - 1) > 2 * links)[numbers]
     chosen = np.flatnonzero((numbers[pairs.rows] == numbers[pairs.others]) & disputed[pairs.rows])
     chosen = chosen[np.argsort(-chances[chosen], kind="stable")]

@@ -39,21 +39,26 @@ class Differences(NamedTuple):
 
 
 class Distance(NamedTuple):
-    """The distance of some pairs, in parts."""
+    """The distance of some pairs, in parts. The last axis of each array has the pairs."""
 
-    shares: Array  # by attribute: the most that it usually adds
-    of_columns: Array  # by attribute: from 0 to about 1
-    of_rows: Array  # by `IN_A_ROW`
+    shares: Array  # of each attribute, and last of the whole row. They add up to 1.
+    values: Array  # in the same order, from 0 to about 1
+    conflicts: Array  # what only other numbers add, and what a decisive conflict adds
     stretch: Array
 
     @property
     def total(self) -> Array:
         """The distance of each pair."""
-        return np.asarray(self.stretch * ((self.shares * self.of_columns).sum(axis=0) + self.of_rows.sum(axis=0)))
+        return np.asarray(self.stretch * ((self.shares * self.values).sum(axis=0) + self.conflicts.sum(axis=0)))
+
+    def scaled(self, factors: Array) -> "Distance":
+        """With each share times its factor."""
+        shares = self.shares * factors.astype(np.float32)[:, None]
+        return self._replace(shares=shares / shares.sum(axis=0))
 
 
 def weighed(found: Differences, kinds: list[str], priors: Priors) -> Distance:
-    """A weighted mean over the columns that both rows fill, and the differences of the whole rows."""
+    """A weighted mean over the columns that both rows fill and the whole rows, and what conflicts add to it."""
     weights, unit = priors.differences, sum(priors.differences[name] for name in UNRELATED)
     of_columns = unit - weights["whole row"]
     shares = found.importance * np.array([priors.kinds[kind] for kind in kinds], np.float32)[:, None]
@@ -61,9 +66,9 @@ def weighed(found: Differences, kinds: list[str], priors: Priors) -> Distance:
     in_columns, in_rows = (np.array([weights[name] for name in own], np.float32) for own in (IN_A_COLUMN, IN_A_ROW))
     context = np.array([priors.context[name] for name in CONTEXT]) @ found.context + priors.context["usual"]
     return Distance(
-        shares,
-        np.tensordot(in_columns / of_columns, found.in_columns, 1),
-        in_rows[:, None] / unit * found.in_rows,
+        np.vstack([shares, 1 - shares.sum(axis=0)]),
+        np.vstack([np.tensordot(in_columns / of_columns, found.in_columns, 1), found.in_rows[0]]),
+        in_rows[1:, None] / unit * found.in_rows[1:],
         np.exp(context),
     )
 
@@ -73,7 +78,9 @@ class Comparer:
 
     def __init__(self, problem: Problem, search: Search) -> None:
         self.kinds, self._threads = [each.kind for each in problem.attributes], problem.threads
-        columns = [with_acronyms_spelled_out(own.values) if own.kind == "name" else own.values for own in problem.attributes]
+        columns = [
+            with_acronyms_spelled_out(own.values) if own.kind == "name" else own.values for own in problem.attributes
+        ]
         self._columns = [KINDS[kind](own, problem.threads) for kind, own in zip(self.kinds, columns, strict=True)]
         self._words = [Words(own.distinct) if isinstance(own, Name | Text) else None for own in self._columns]
         self._importance = np.array([_importance(own) for own in self._columns], np.float32)
@@ -82,7 +89,10 @@ class Comparer:
         whole = pl.select(pl.concat_str(joined, separator=" ", ignore_nulls=True)).to_series()
         measure = "tfidf" if not short and "text" in self.kinds else "chars"
         self.candidates, self._cosines = search(whole, measure, _CANDIDATES)
-        both_ways = Hits(*(np.concatenate(own) for own in (self.candidates, self.candidates[::-1])), np.tile(self._cosines(self.candidates), 2))
+        both_ways = Hits(
+            *(np.concatenate(own) for own in (self.candidates, self.candidates[::-1])),
+            np.tile(self._cosines(self.candidates), 2),
+        )
         nearest = best_of_each(both_ways, _CROWD)
         last = nearest.where(nearest.ranks() == _CROWD)
         self._crowding = np.bincount(last.rows, last.scores, problem.size)

@@ -16,7 +16,7 @@ from likewise.linkage.model.attributes import Attribute
 PRIOR = "(prior)"
 SURE = 0.9  # the probability at which a pair is no longer in doubt
 NEGLIGIBLE = -7  # the log-odds under which a pair has no say about others: one in a thousand
-_BATCH = 500_000  # pairs, which bounds the memory of comparing them
+_BATCH = 250_000  # pairs, which bounds the memory of comparing them
 
 
 class Pairs(NamedTuple):
@@ -93,6 +93,8 @@ class Model(ABC):
     totals: Array  # their `Evidence.total`
     # A row's pairs share most of their error, so the gaps between them tell this much more than their log-odds say.
     sharpness = 1.0
+    # In two tables: the prior odds that a right row has a second partner, beside those of a first.
+    sharing = 0.1
 
     @abstractmethod
     def evidence(self, pairs: Pairs) -> Evidence:

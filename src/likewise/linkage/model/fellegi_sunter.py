@@ -26,12 +26,12 @@ class Relation(NamedTuple):
     pairs_per_row: float  # what is expected before the table is seen
 
 
-_SELDOM = 0.05  # how often a relation agrees in what it may share, as twins do in their birthday
-_USUAL, _FEW = 0.1, 0.02  # pairs per row
+_SELDOM = 0.02  # how often a relation agrees in what it may share, as twins do in their birthday
+_MANY, _USUAL, _FEW = 0.3, 0.1, 0.02  # pairs per row
 _CONTACT = ("email", "phone", "address")
 _RELATIONS = {
     "person": (
-        Relation(("family", "phone", "address", "place"), ("given", "born", "email", "other"), _USUAL),  # households
+        Relation(("family", "phone", "address", "place"), ("given", "born", "email", "other"), _MANY),  # households
         Relation(("place",), ("family", *_CONTACT, "other"), 1),  # neighbours
         Relation(("given", "family"), ("place", "email"), _FEW),  # namesakes
     ),
@@ -54,12 +54,16 @@ class FellegiSunter(Model):
     def __init__(self, problem: Problem, traits: Sequence[Trait]) -> None:
         self._problem, self._traits, self._levels = problem, traits, Levels(traits, problem.threads)
         roles = [trait.role for trait in traits]
-        self._usual_m, self._usual_u = (np.array([own[role] for role in roles]) for own in (priors().matches, priors().strangers))
+        self._usual_m, self._usual_u = (
+            np.array([own[role] for role in roles]) for own in (priors().matches, priors().strangers)
+        )
         self._relations = (Relation(tuple(roles), (), _USUAL), *_RELATIONS[problem.entity])
         self._likeness = np.array(
             [np.isin(roles, own.shares) + _SELDOM * np.isin(roles, own.may_share) for own in self._relations]
         )
-        chance = [np.bincount(own, minlength=MISSING)[:MISSING] for own in self._levels(problem.random_pairs(_RANDOM_PAIRS))]
+        chance = [
+            np.bincount(own, minlength=MISSING)[:MISSING] for own in self._levels(problem.random_pairs(_RANDOM_PAIRS))
+        ]
         self._u = _normalized(chance + _STRANGERS_COUNT_AS * self._usual_u)
         pairs = (people_candidates if problem.entity == "person" else event_candidates)(problem, self._levels)
         levels = np.hstack([self._levels(own) for own in pairs.batches()])
@@ -70,6 +74,7 @@ class FellegiSunter(Model):
         self.candidates, totals = pairs.where(kept), odds[0, kept] - _any_of(odds[1:, kept])
         self._few_left, self._highest = 0.0, np.inf
         if problem.entity == "event":
+            self.sharing = SECOND_PARTNER
             self._highest = _highest_in_a_series(problem, expit(totals).sum())
             self._few_left = _gain_from_few_left(problem, self.candidates, np.minimum(totals, self._highest))
         self.totals = np.minimum(totals + self._few_left, self._highest)

@@ -15,7 +15,7 @@ from likewise.linkage.model.copies import first_alike
 from likewise.linkage.model.evidence import NEGLIGIBLE, SURE, Evidence, Model, Pairs, Problem
 from likewise.linkage.model.fellegi_sunter import FellegiSunter
 from likewise.linkage.model.learning import Correction, most_doubtful
-from likewise.linkage.model.rivals import SECOND_PARTNER, rivalry, sharing_of
+from likewise.linkage.model.rivals import SECOND_PARTNER, rivalry
 from likewise.linkage.model.traits import traits_of
 from likewise.linkage.review.decisions import Decisions
 from likewise.pairs.restrictions import Allowed
@@ -25,6 +25,7 @@ ANSWERED = 40.0  # the log-odds of a yes
 LARGEST_COMPLETED, MOST_COMPLETED = 1000, 1_500_000
 # Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
 _NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
+_WELL_FILLED = 0.75  # the quantile of the rows
 
 # As `Search`, for the rows at some positions.
 SearchAmong = Callable[[Array, pl.Series, str, int], tuple[Pairs, Callable[[Pairs], Array]]]
@@ -90,7 +91,6 @@ class Linker:
         self.pairs, self.log_odds = self._model.candidates.where(kept), self._model.totals[kept]
         self.log_odds = self._bounded(self.pairs, self.log_odds)
         self._rivalry = np.zeros(len(self.log_odds))
-        self._sharing = SECOND_PARTNER if left is None else sharing_of(self.pairs, self.log_odds)
         if self._answers:
             self._learn(answered, decisions.same)
         self._settle()
@@ -116,9 +116,9 @@ class Linker:
 
     def _lost_to_rivals(self, log_odds: Array) -> Array:
         """A thing may be in one table many times. An event that is like several others is one of a series."""
-        if self._problem.left is None and self._problem.entity != "event":
+        if self._problem.left is None and self._model.sharing > SECOND_PARTNER:
             return np.zeros(len(log_odds))
-        return rivalry(self.pairs, self._model.sharpness * log_odds, self._sharing) / self._model.sharpness
+        return rivalry(self.pairs, self._model.sharpness * log_odds, self._model.sharing) / self._model.sharpness
 
     def _answers_to(self, pairs: Pairs) -> Array:
         """1 for a yes, -1 for a no, and else 0."""
@@ -136,7 +136,7 @@ class Linker:
     def _too_little(self, pairs: Pairs, totals: Array) -> Array:
         """What makes a pair unlikely if its rows hold too little to compare."""
         sums = self._filled.sum(axis=0)
-        usual, shared = np.quantile(sums, 0.75) if len(sums) else 0, np.zeros(len(totals), np.float32)
+        usual, shared = np.quantile(sums, _WELL_FILLED) if len(sums) else 0, np.zeros(len(totals), np.float32)
         for own in self._filled:
             shared += np.minimum(own[pairs.rows], own[pairs.others])
         thin = (shared <= _TOO_LITTLE * usual) | (
@@ -208,6 +208,4 @@ class Linker:
         rows = self.candidate_rows
         if among is not None:
             asked &= among[rows.rows] | among[rows.others]
-        return rows.where(asked).where(
-            most_doubtful(rows.where(asked), self.log_odds[asked], count, len(self._answers))
-        )
+        return rows.where(asked).where(most_doubtful(rows.where(asked), self.log_odds[asked], count))

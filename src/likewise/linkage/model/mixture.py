@@ -21,6 +21,7 @@ from likewise.linkage.model.evidence import Pairs, Problem
 _STEP, _FARTHEST = 0.03, 1.2  # of the histogram. Beyond 1 lie unrelated rows whose numbers conflict too.
 _BINS = np.arange(0, _FARTHEST + _STEP / 2, _STEP)
 _UNRELATED = 0.9  # rows that are farther apart have nothing in common, even if no other is left for them
+_POINTS, _REACH = 4, 2.5  # an axis has this many points on each side of the usual value, over so many deviations
 _OUTLIERS = 1e-4  # the share of the rows that may be in any bin, whatever the mixture says
 
 
@@ -61,11 +62,13 @@ class Mixtures:
         every = matched + (1 - shares) * others
         self._log_every, self._log_others = np.log(every + _OUTLIERS), np.log(others + _OUTLIERS)
         self._log_prior = (
-            of_shares[:, None, None] + np.add.outer(of_means, of_shapes).reshape(-1, 1) + np.add.outer(of_peaks, of_tails).ravel()
+            of_shares[:, None, None]
+            + np.add.outer(of_means, of_shapes).reshape(-1, 1)
+            + np.add.outer(of_peaks, of_tails).ravel()
         )
         # The area under the chance of a match, made to fall with the distance. For a sharp fall, it is where that is.
         chances = matched / every
-        before_top = np.arange(len(_BINS)) < np.argmax(chances * (_BINS < peaks[len(peaks) // 2]), axis=-1)[..., None]
+        before_top = np.arange(len(_BINS)) < np.argmax(chances * (peaks[len(peaks) // 2] > _BINS), axis=-1)[..., None]
         falling = np.minimum.accumulate(np.where(before_top, 1, chances), axis=-1)
         self._thresholds = _STEP * np.minimum(falling, (falling * ~before_top).max(axis=-1, keepdims=True)).sum(axis=-1)
 
@@ -79,9 +82,6 @@ class Mixtures:
         own = float((softmax(fits + self._log_prior) * self._thresholds).sum())
         own = min(priors[f"trust in {tables}"] * own + priors[f"offset in {tables}"], _UNRELATED)
         return float(np.average([own, priors["with few rows"]], weights=[rows, priors["few rows"]]))
-
-
-_POINTS, _REACH = 4, 2.5  # an axis has this many points on each side of the usual value, over so many deviations
 
 
 def _around(priors: Mapping[str, float], name: str, points: int = _POINTS) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ _SELDOM_SHARED = 1e-4
 
 
 def sharing_of(pairs: Pairs, log_odds: Array) -> float:
-    """The prior odds that a right row has a second partner, beside those of a first, from each left row's choice."""
+    """`Model.sharing`, from the right row that each left row would choose."""
     order = np.flatnonzero(log_odds > 1)
     order = order[np.argsort(-log_odds[order], kind="stable")]
     chosen = pairs.others[order[np.unique(pairs.rows[order], return_index=True)[1]]]
@@ -24,7 +24,7 @@ def sharing_of(pairs: Pairs, log_odds: Array) -> float:
 
 
 def rivalry(pairs: Pairs, log_odds: Array, sharing: float) -> Array:
-    """What each pair's log-odds lose to its rivals, by belief propagation. For `sharing`, see `sharing_of`."""
+    """What each pair's log-odds lose to its rivals, by belief propagation. For `sharing`, see `Model`."""
     odds, owners = np.exp(np.clip(log_odds, -_LARGEST, _LARGEST)), np.array(pairs, np.intp)
     seconds, size = np.array([[SECOND_PARTNER], [sharing]]), owners.max(initial=0) + 1
     likely = np.flatnonzero(log_odds > NEGLIGIBLE)  # only these are anyone's rivals

@@ -39,7 +39,10 @@ class Trait(NamedTuple):
 def traits_of(problem: Problem) -> list[Trait] | None:
     """None for things, for people with nothing but a name, and for events that lack a date or an amount."""
     if problem.entity == "event":
-        traits = [Trait(at, _MEASURED.get(own.kind, "party"), own.kind, own.values) for at, own in enumerate(problem.attributes)]
+        traits = [
+            Trait(at, _MEASURED.get(own.kind, "party"), own.kind, own.values)
+            for at, own in enumerate(problem.attributes)
+        ]
         return traits if {own.role for own in traits} >= {*_MEASURED.values()} else None
     return _of_people(problem.attributes) if problem.entity == "person" else None
 
@@ -67,8 +70,8 @@ def _role(attribute: Attribute) -> str:
     profile = Profile(attribute.values)
     if attribute.kind == "date" and are_births(profile):
         return "born"
-    repeats = attribute.kind in ("name", "category", "code") and 2 * profile.cells.n_unique() < len(profile.cells)
-    return "place" if repeats else "other"
+    is_postcode = attribute.kind == "code" and 2 * profile.cells.n_unique() < len(profile.cells)
+    return "place" if is_postcode or attribute.kind in ("name", "category") else "other"
 
 
 class Levels:

@@ -134,6 +134,7 @@ class _Remembering(Model):
 
     def __init__(self, model: Model) -> None:
         self.candidates, self.totals, self.sharpness = model.candidates, model.totals, model.sharpness
+        self.sharing = model.sharing
         self._model, self._known = model, (model.candidates, model.evidence(model.candidates))
 
     def evidence(self, pairs: Pairs) -> Evidence:

@@ -57,17 +57,17 @@ class Date(Kind):
         return cells.scatter(odd, spelled.fill_null(cells.gather(odd))).str.strip_suffix(" 00:00:00")
 
     def compare(self, first: Array, second: Array) -> Comparison:
-        """`close` goes by the days between them. `partial` is for a wrong digit, or for day and month swapped."""
+        """`close` goes by the days between them. `partial` is for a wrong digit or two, or for day and month swapped."""
         days, swapped = self._days
         is_swapped = swapped[first] == swapped[second]
-        partial = np.maximum(is_swapped, self.spelling.edits(first, second) == 1)
+        edits = np.where(is_swapped, 1, self.spelling.edits(first, second))
         years = self.spelling.lengths[[first, second]].max(axis=0) <= 4
         close = np.where(
             years,
             closeness(days[first] - days[second], _FAR, 5 * _FAR) / 2,
             closeness(days[first] - days[second], 1, _FAR),
         )
-        return Comparison(np.minimum(close, 0.9), partial * ~years, 1 - partial * ~years)
+        return Comparison(np.minimum(close, 0.9), (edits <= 2) / edits * ~years, (edits > 1) | years)
 
     @cached_property
     def _days(self) -> tuple[Array, Array]:

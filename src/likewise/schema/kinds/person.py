@@ -70,7 +70,12 @@ def holds_single_words(names: pl.Series) -> bool:
 
 def first_and_last_words(names: pl.Series) -> tuple[pl.Series, pl.Series]:
     """The given name, with any suffix such as Jr, and the family name. A single word is a family name."""
-    words = names.str.replace(_TITLE, "").str.replace(_SUFFIX, "").str.replace(r"^(\p{Han})(\p{Han}+)$", "$2 $1").str.split(" ")
+    words = (
+        names.str.replace(_TITLE, "")
+        .str.replace(_SUFFIX, "")
+        .str.replace(r"^(\p{Han})(\p{Han}+)$", "$2 $1")
+        .str.split(" ")
+    )
     given = words.list.first().set(words.list.len().fill_null(0) < 2, None)
     suffix = (" " + names.str.extract(_SUFFIX)).fill_null("")
     return given + suffix, words.list.last()
