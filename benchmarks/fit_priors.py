@@ -113,7 +113,7 @@ def fit_levels(cases, table):
                 shares[trait.role].append(counts / counts.sum())
     # The public sets are spoiled on purpose. In a real list, another first name or birthday is mostly a relative's.
     for role in {"given", "born"} & set(matches):
-        matches[role] = [min(matches[role], key=lambda own: own[0])]
+        matches[role] = [max(matches[role], key=lambda own: own[-1])]
     of_matches = {role: np.mean(own, axis=0).tolist() for role, own in matches.items()}
     of_strangers = {role: np.mean(own, axis=0).tolist() for role, own in strangers.items()}
     for role, own in of_strangers.items():  # a low level that was never seen is no evidence

@@ -16,7 +16,19 @@ from scipy.sparse.csgraph import connected_components
 # These are never fitted on.
 SET_ASIDE = ["fake_1000", "respiratory", "musicbrainz_20k", "imdb_tmdb", "parties"]
 PEOPLE_AND_EVENTS = ["febrl3", "historical_50k", "transactions"]
-THINGS = ["chicago", "settlements", "cora", "cddb", "shopee", "patstat", "fodors_zagats", "amazon_google", "abt_buy", "dblp_acm", "countries"]
+THINGS = [
+    "chicago",
+    "settlements",
+    "cora",
+    "cddb",
+    "shopee",
+    "patstat",
+    "fodors_zagats",
+    "amazon_google",
+    "abt_buy",
+    "dblp_acm",
+    "countries",
+]
 # Lists in which no two rows are the same thing, though many are alike.
 CATALOGUES = {
     "imdb_top1000/imdb_top_1000.csv": ["Series_Title", "Released_Year", "Director", "Star1", "Genre", "Overview"],
@@ -34,7 +46,7 @@ class Table(NamedTuple):
     frames: list[pl.DataFrame]
 
     def f1(self, rows, others):
-        """Of pairs of positions in the stacked frames. With no true pair, 1 less five times the share of rows paired."""
+        """Of pairs of positions in the stacked frames. With no true pair, it falls with the pairs found."""
         entities = pl.concat(frame["entity"] for frame in self.frames).rank("dense").to_numpy()
         first, last = (
             np.bincount(own, minlength=len(entities) + 1) for own in np.split(entities, [len(self.frames[0])])

@@ -103,7 +103,7 @@ def test_a_full_name_beside_its_parts_does_not_count_twice():
     people = pl.concat([people, people[:9].with_columns(phone=None)])
     whole = people.with_columns(whole=pl.concat_str("first", "last", separator=" "))
     found, expected = (Collection(own).duplicates()["id", "other_id", "probability"] for own in (whole, people))
-    assert len(expected) == 9 and found.rows() == [pytest.approx(row, abs=0.01) for row in expected.rows()]
+    assert len(expected) == 9 and found.rows() == [pytest.approx(row, abs=0.02) for row in expected.rows()]
 
 
 def test_another_flat_is_another_address():

@@ -68,7 +68,7 @@ def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Jo
         def cosines(pairs: Pairs) -> Array:
             sides, scores = places[np.array(pairs)], np.zeros(len(pairs.rows))
             if (both := (sides >= 0).all(axis=0)).any():
-                scores[both] = pair_scores(searched.vectors.rows, *sides[:, both], threads)
+                scores[both] = pair_scores(searched.vectors.rows, sides[0, both], sides[1, both], threads)
             return scores
 
         return Pairs.of(filled[hits.rows], filled[hits.others]), cosines

@@ -89,10 +89,8 @@ class Comparer:
         whole = pl.select(pl.concat_str(joined, separator=" ", ignore_nulls=True)).to_series()
         measure = "tfidf" if not short and "text" in self.kinds else "chars"
         self.candidates, self._cosines = search(whole, measure, _CANDIDATES)
-        both_ways = Hits(
-            *(np.concatenate(own) for own in (self.candidates, self.candidates[::-1])),
-            np.tile(self._cosines(self.candidates), 2),
-        )
+        rows, others = self.candidates
+        both_ways = Hits(np.append(rows, others), np.append(others, rows), np.tile(self._cosines(self.candidates), 2))
         nearest = best_of_each(both_ways, _CROWD)
         last = nearest.where(nearest.ranks() == _CROWD)
         self._crowding = np.bincount(last.rows, last.scores, problem.size)

@@ -1,7 +1,7 @@
 """The Fellegi-Sunter model for people and events, fitted by EM, with classes for pairs that are only related.
 
 Members of a household share a name, an address and a phone, neighbours share a town, and namesakes a name. Payments to
-one party recur with the same amount, or come in bursts. Without classes of their own, such pairs would pass for matches.
+one party recur with the same amount, or come in bursts. With no classes of their own, these would pass for matches.
 """
 
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _MANY, _USUAL, _FEW = 0.3, 0.1, 0.02  # pairs per row
 _CONTACT = ("email", "phone", "address")
 _RELATIONS = {
     "person": (
-        Relation(("family", "phone", "address", "place"), ("given", "born", "email", "other"), _MANY),  # households
+        Relation(("family", "phone", "address", "place"), ("born", "email", "other"), _MANY),  # households
         Relation(("place",), ("family", *_CONTACT, "other"), 1),  # neighbours
         Relation(("given", "family"), ("place", "email"), _FEW),  # namesakes
     ),
@@ -61,6 +61,7 @@ class FellegiSunter(Model):
         self._likeness = np.array(
             [np.isin(roles, own.shares) + _SELDOM * np.isin(roles, own.may_share) for own in self._relations]
         )
+        self._likeness[0, np.equal(roles, "other")] /= 2  # it may be a date of change, in which matches differ
         chance = [
             np.bincount(own, minlength=MISSING)[:MISSING] for own in self._levels(problem.random_pairs(_RANDOM_PAIRS))
         ]
@@ -113,11 +114,12 @@ class FellegiSunter(Model):
             top = odds.max(axis=0, initial=0)
             chances = np.exp(odds - top)
             chances /= chances.sum(axis=0) + np.exp(-top)
-            self._shares = np.minimum((chances.sum(axis=1) + np.minimum(2, expected * total)) / total, 1 / len(per_row))
+            pairs = _less_one(chances.sum(axis=1)) + np.minimum(2, expected * total)
+            self._shares = np.minimum(pairs / total, 1 / len(per_row))
             if self._problem.entity == "person":  # or matches with few columns would pass as namesakes
                 self._shares[-1] = min(self._shares[-1], expected[-1])
             counts = [[np.bincount(own, chance, MISSING)[:MISSING] for own in levels] for chance in chances]
-            m, earlier = self._bounded(_normalized(counts + _MATCHES_COUNT_AS * start), start), m
+            m, earlier = self._bounded(_normalized(_less_one(np.array(counts)) + _MATCHES_COUNT_AS * start), start), m
             self._set(m)
             if np.abs(m - earlier)[self._likeness > 0].max() < _TOLERANCE:
                 return
@@ -172,6 +174,11 @@ def _gain_from_few_left(problem: Problem, pairs: Pairs, log_odds: Array) -> floa
 def _any_of(odds: Array) -> Array:
     """The log-odds that a pair is of one of these classes, or strangers, against strangers."""
     return np.asarray(logsumexp([*odds, np.zeros(odds.shape[1])], axis=0))
+
+
+def _less_one(counts: Array) -> Array:
+    """A pair is judged by the others. Or else one odd pair in a small table would be its own evidence."""
+    return np.asarray(np.maximum(counts - 1, 0))
 
 
 def _normalized(counts: Array) -> Array:

@@ -6,7 +6,7 @@ from scipy.special import expit
 from likewise.arrays import Array
 from likewise.linkage.model.evidence import PRIOR, Evidence, Pairs
 
-# How far answers are expected to move a coefficient: the standard deviation of its normal prior. That of the constant is 1.
+# How far answers are expected to move a coefficient: the deviation of its normal prior. The constant has 1.
 _SCALE, _PART = 0.3, 0.5  # for the factor of all parts, and for each part's own
 _MOST_STEPS = 60
 _STRONG = 4.0  # a part counts as no larger than this, or one odd answer could overturn all the strong matches

@@ -66,8 +66,8 @@ def _column_factors(problem: Problem, pairs: Pairs, distance: Distance, threshol
             counts, 1
         ), counts
 
-    matches = are_nearest(totals < threshold).all(axis=0)
-    others = are_nearest(totals >= threshold if problem.left is None else ~matches).any(axis=0)
+    matches = np.logical_and(*are_nearest(totals < threshold))
+    others = np.logical_or(*are_nearest(totals >= threshold if problem.left is None else ~matches))
     (of_matches, counts), (of_others, other_counts) = means(matches), means(others)
     counts = np.minimum(counts, other_counts)
     if not counts.any():

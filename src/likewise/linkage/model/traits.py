@@ -101,7 +101,7 @@ class Levels:
         crossed = Pairs(pairs.rows, pairs.others + size), Pairs(pairs.rows + size, pairs.others)
         meets = np.any([(codes[own.rows] == codes[own.others]) & names.both(*own) for own in crossed], axis=0)
         swapped = np.flatnonzero(meets & (levels[self.names] != SAME).all(axis=0))
-        levels[np.ix_(self.names, swapped)] = [_levels(names, own.where(swapped), False) for own in crossed]
+        levels[np.array(self.names)[:, None], swapped] = [_levels(names, own.where(swapped), False) for own in crossed]
 
 
 def _levels(column: Kind, pairs: Pairs, is_measured: bool) -> Array:

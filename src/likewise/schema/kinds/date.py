@@ -57,7 +57,7 @@ class Date(Kind):
         return cells.scatter(odd, spelled.fill_null(cells.gather(odd))).str.strip_suffix(" 00:00:00")
 
     def compare(self, first: Array, second: Array) -> Comparison:
-        """`close` goes by the days between them. `partial` is for a wrong digit or two, or for day and month swapped."""
+        """`close` goes by the days between them. `partial` is for a wrong digit or two, or day and month swapped."""
         days, swapped = self._days
         is_swapped = swapped[first] == swapped[second]
         edits = np.where(is_swapped, 1, self.spelling.edits(first, second))
