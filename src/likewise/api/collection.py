@@ -92,6 +92,7 @@ class Collection(Items[Table]):
     matrix = matrix
     add = index.add
     remove = index.remove
+    sync = index.sync
     learn = index.learn
     save = index.save
     is_current = index.is_current
@@ -234,7 +235,7 @@ class Collection(Items[Table]):
 
 @public
 def open(path: o.Path, **options: Unpack[o.Opening]) -> Collection[pl.DataFrame]:
-    """Open a saved index. `add` and `remove` then change the file. Options must agree with the index's own.
+    """Open a saved index. `add`, `remove` and `sync` then change the file. Options must agree with its own.
 
     Args:
         path: The index's file.

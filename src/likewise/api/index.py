@@ -4,9 +4,10 @@ import pathlib
 from typing import Any, Literal, Unpack
 
 from likewise import options as o
-from likewise.api.base import Items, rows_of
+from likewise.api.base import Items, corpus_or_source, rows_of
 from likewise.api.signatures import public
-from likewise.corpus import changes
+from likewise.corpus import changes, syncing
+from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_more
 from likewise.errors import LikewiseError, unknown
 from likewise.io.read.objects import original_ids
@@ -54,6 +55,40 @@ def remove(self: Items[Any], *ids: object) -> None:
         changes.remove(runs, spelled)
     self._rows = self._pandas_index = None
     log.info("Removed %s.", counted(len(spelled), "item"))
+
+
+@public
+def sync(self: Items[Any], source: o.Source) -> syncing.Synced:
+    """Make the items equal to those of a source, as a fresh build with the same settings would be.
+
+    Only new and changed documents are parsed, and only new texts are counted or embedded.
+
+    >>> notes = Collection({"id": ["a", "b"], "text": ["storm", "calm"]})
+    >>> notes.sync({"id": ["c", "a"], "text": ["rain", "storm at sea"]})
+    Synced(added=1, changed=1, removed=1)
+
+    Args:
+        source: All the items, in any form that `Collection` takes.
+
+    Returns: The numbers of items that were `added`, `changed` and `removed`.
+    Raises: `LikewiseError` if the source has no items, or lacks the id or a compared column. Then nothing changes.
+    """
+    backend = self._changeable if self._saved else self._changeable.holding(None)
+    rows = found.records.frame if isinstance(found := corpus_or_source(source), Corpus) else found
+    with backend.editing() as runs:
+        if self._renumbers and (column := runs.head().records.roles.id):
+            raise LikewiseError(f"`--id none` contradicts the index, which has the ids in {column!r}. Leave it out.")
+        synced, is_written = syncing.sync(runs, rows)
+    backend.sources += (source,) * (is_path(source) and source not in backend.sources)
+    self._rows = self._pandas_index = None
+    self._originals |= original_ids(source, backend.records.ids) if self._pandas else {}
+    if is_written:
+        log.info(
+            "Added %s, changed %s, and removed %s.", counted(synced.added, "item"), *(f"{n:,}" for n in synced[1:])
+        )
+    else:
+        log.info("Added 0 items, changed 0, and removed 0: already up to date.")
+    return synced
 
 
 @public

@@ -1,15 +1,16 @@
 """Items in this process's memory."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from likewise.backends.base import Backend
-from likewise.corpus.changes import Segments
+from likewise.corpus.changes import Renumbering, Segments
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.item_weights import ItemWeights
 
@@ -52,7 +53,13 @@ class MemoryBackend(Backend, Segments):
     def load(self, run: int) -> Corpus:
         return self._corpus
 
-    def commit(self, runs: Sequence[int | Corpus], head: Corpus) -> None:
-        if isinstance(changed := runs[0], Corpus):
-            changed.check()
-            self._corpus, self._learned = changed, self._learned and self._learned.among(changed.records.spelled_ids)
+    def fingerprints(self) -> Mapping[str, str]:
+        return self._corpus.fingerprints or {}
+
+    def commit(self, runs: Sequence[int | Corpus], head: Corpus, renumbering: Renumbering | None = None) -> None:
+        changed, learned = runs[0] if isinstance(runs[0], Corpus) else self._corpus, self._learned
+        changed.check()
+        if learned:
+            learned = learned.renamed(*renumbering) if renumbering else learned.among(changed.records.spelled_ids)
+        fingerprints = self.fingerprints() if head.fingerprints is None else head.fingerprints
+        self._corpus, self._learned = replace(changed, fingerprints=fingerprints), learned

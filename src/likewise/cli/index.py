@@ -49,6 +49,13 @@ def remove(file: File, ids: Annotated[list[str], argument("ID...", "The items' i
 
 
 @app.command(cls=StrictCommand)
+@takes(o.Comparing)
+def sync(given: Given, file: File, source: Source) -> None:
+    """Make the index equal to the source: add, change and remove items. Only what changed is analysed again."""
+    likewise.open(file, lazy=True, **given.of(o.Comparing)).sync(source)
+
+
+@app.command(cls=StrictCommand)
 @takes(o.Rated)
 def learn(
     given: Given, file: File, ratings: Annotated[str, argument("RATINGS", "Many people's ratings: user, item, rating.")]

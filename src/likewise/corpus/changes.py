@@ -1,8 +1,9 @@
 """Add and remove items, in memory and in a saved index alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,13 @@ from likewise.corpus.corpus import Corpus
 from likewise.corpus.replacements import check_replacements
 from likewise.errors import ItemNotFoundError, LikewiseError, did_you_mean
 from likewise.records.records import Records
+
+
+class Renumbering(NamedTuple):
+    """The ids, as text, that the remaining items had before a change and have after it."""
+
+    old: pl.Series
+    new: pl.Series
 
 
 class Segments(ABC):
@@ -31,8 +39,15 @@ class Segments(ABC):
         """One run's items."""
 
     @abstractmethod
-    def commit(self, runs: Sequence[int | Corpus], head: Corpus) -> None:
-        """Make these the collection's runs. A number stands for a run that has not changed."""
+    def fingerprints(self) -> Mapping[str, str]:
+        """Those of the documents that the items were read from."""
+
+    @abstractmethod
+    def commit(self, runs: Sequence[int | Corpus], head: Corpus, renumbering: Renumbering | None = None) -> None:
+        """Make these the collection's runs. A number stands for a run that has not changed.
+
+        The fingerprints stay, unless `head` has its own. Learned ratings follow a `renumbering`.
+        """
 
 
 def add(runs: Segments, more: Corpus, force: bool) -> tuple[int, int]:

@@ -36,9 +36,10 @@ class Corpus:
     features: Mapping[str, Features]
     settings: Settings
     whole: Corpus | None = None  # for a view that compares hidden columns: the corpus that its scores come from
+    fingerprints: Mapping[str, str] | None = None  # of the documents that were read: see `ParsedDocuments`
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Corpus, (self.records, self.features, self.settings, self.whole)  # without the derived state
+        return Corpus, (self.records, self.features, self.settings, self.whole, self.fingerprints)  # no derived state
 
     def __len__(self) -> int:
         return len(self.records)

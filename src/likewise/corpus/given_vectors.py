@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.fingerprints import ParsedDocuments
 from likewise.io.read.sources import name_of, read_batches, read_table
 from likewise.settings import Settings
 from likewise.values.columns import find_column
@@ -15,9 +16,11 @@ from likewise.values.columns import find_column
 COLUMN = "embedding"
 
 
-def batches_with_vectors(source: Any, settings: Settings) -> tuple[Iterator[pl.DataFrame], Settings]:
+def batches_with_vectors(
+    source: Any, settings: Settings, parsed: ParsedDocuments | None = None
+) -> tuple[Iterator[pl.DataFrame], Settings]:
     """A source's batches, with the .npy file that `--embedding` may name; and the settings with its column instead."""
-    batches, fields = read_batches(source, settings), list(settings.fields)
+    batches, fields = read_batches(source, settings, parsed), list(settings.fields)
     for place, (role, spec) in enumerate(fields):
         if role == "embedding" and (named := re.fullmatch(r"(?i)(.*\.npy)(:.*)?", spec)):
             batches, fields[place] = beside(batches, named[1]), (role, COLUMN + (named[2] or ""))

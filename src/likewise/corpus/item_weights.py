@@ -26,7 +26,12 @@ class ItemWeights:
 
     def renamed(self, old: pl.Series, new: pl.Series) -> Self:
         """The model once the items with the ids `old` have the ids `new`."""
-        return replace(self, ids=self.ids.replace_strict(old, new, default=None, return_dtype=pl.String))
+        return replace(self, ids=renamed_ids(self.ids, old, new))
+
+
+def renamed_ids(own: pl.Series, old: pl.Series, new: pl.Series) -> pl.Series:
+    """`own`, with the id in `new` for each in `old`, and null for any other."""
+    return own.replace_strict(old, new, default=None, return_dtype=pl.String)
 
 
 def surviving(own: pl.Series, ids: pl.Series) -> pl.Series:

@@ -16,6 +16,7 @@ from likewise.engine.gpu.choice import check_device
 from likewise.errors import LikewiseError, NothingToCompareError, unknown
 from likewise.fields import fields_of
 from likewise.fields.features import Features, RawValues
+from likewise.io.read.fingerprints import ParsedDocuments
 from likewise.io.read.folders import is_documents
 from likewise.io.read.sources import (
     has_fixed_columns,
@@ -65,12 +66,12 @@ def read_corpus(source: Any, settings: Settings, columns: Collection[str] | None
     """All the items of a source. If `columns` are given, the others are dropped once they are counted."""
     if is_path(source) and os.path.isfile(source) and thread_count(settings.threads) > 1:  # noqa: PTH113
         load_kernels_meanwhile(Path(source).stat().st_size)
-    batches, settings = batches_with_vectors(source, settings)
+    batches, settings = batches_with_vectors(source, settings, parsed := ParsedDocuments())
     first = next(batches)
     roles, settled = _settled(source, first, settings)
     settings = replace(settings, language=settled.language)
     held = None if columns is None else columns_to_hold(first.columns, roles, settings, columns)
-    return corpus_of(chain([first], batches), roles, settings, held)
+    return replace(corpus_of(chain([first], batches), roles, settings, held), fingerprints=parsed.fingerprints)
 
 
 def first_rows(source: Any, settings: Settings) -> tuple[pl.DataFrame, Roles, Settings]:
@@ -105,8 +106,7 @@ def corpus_of(
     frames, parts = [], []
 
     def extract(batch: pl.DataFrame) -> tuple[pl.DataFrame, dict[str, Features]]:
-        absent = [name for name in roles.columns if name not in batch.columns]
-        batch = batch.with_columns(pl.Series(name, [], pl.String).clear(len(batch)) for name in absent)
+        batch = with_columns_of(roles, batch)
         features = {name: field.extract(field.cells(batch), known.get(name)) for name, field in fields.items()}
         # An emptied column still tells how many rows there are, and which names the source has.
         dropped = [name for name in batch.columns if held is not None and name not in held]
@@ -124,20 +124,32 @@ def corpus_of(
     return Corpus(records, features, settings)
 
 
-def read_more(corpus: Corpus, source: Any, renumber: bool) -> Corpus:
-    """Further items for a corpus. They get new ids with `renumber`, or if they have none."""
-    roles, settings = corpus.records.roles, corpus.settings
-    frame = read_table(source, settings)
+def with_columns_of(roles: Roles, frame: pl.DataFrame) -> pl.DataFrame:
+    """With an empty column for each that has a role and is absent."""
+    absent = [name for name in roles.columns if name not in frame.columns]
+    return frame.with_columns(pl.Series(name, [], pl.String).clear(len(frame)) for name in absent)
+
+
+def fitted_columns(corpus: Corpus, frame: pl.DataFrame, source: Any, needs_all: bool) -> pl.DataFrame:
+    """Rows with the corpus's names for their columns. They must have a compared column, or if `needs_all`, each."""
+    roles = corpus.records.roles
     frame = frame.rename(
         {own: name for name in corpus.records.frame.columns if (own := find_column(name, frame.columns))}
     )
     compared = [column for field in roles.fields for column in field.columns]
     if frame.columns == ["text"] and len(compared) == 1:
         frame = frame.rename({"text": compared[0]})
-    # JSON and Python rows often leave out what they have no value for. A table that does is the wrong table.
     absent = [name for name in compared if name not in frame.columns]
-    if absent and len(frame) and (len(absent) == len(compared) or has_fixed_columns(source)):
+    if absent and len(frame) and (len(absent) == len(compared) or needs_all):
         raise LikewiseError(f"In {name_of(source)}: {unknown('column', absent[0], frame.columns)}")
+    return frame
+
+
+def read_more(corpus: Corpus, source: Any, renumber: bool) -> Corpus:
+    """Further items for a corpus. They get new ids with `renumber`, or if they have none."""
+    roles, settings = corpus.records.roles, corpus.settings
+    # JSON and Python rows often leave out what they have no value for. A table that does is the wrong table.
+    frame = fitted_columns(corpus, read_table(source, settings), source, has_fixed_columns(source))
     by_position = renumber or (settings.id == "none" and not roles.id)
     own_roles = replace(roles, id=None if by_position else find_column(roles.id or "id", frame.columns))
     if settings.merge_by and not own_roles.id:

@@ -29,12 +29,15 @@ def is_index(path: Path) -> bool:
         # SQLite must read the first bytes: closing the file by other means would drop this process's locks on it.
         # With `immutable` it asks for no lock, so another process's lock makes no difference.
         with closing(sqlite3.connect(_address(path, "mode=ro&immutable=1"), uri=True)) as connection:
-            connection.execute("PRAGMA application_id")
+            (application,) = connection.execute("PRAGMA application_id").fetchone()
     except (OSError, ValueError):
         return False
     except sqlite3.Error as error:
-        return error.sqlite_errorname == "SQLITE_CORRUPT"
-    return True
+        if error.sqlite_errorname != "SQLITE_CORRUPT":
+            return False
+        with path.open("rb") as file:
+            application = int.from_bytes(file.read(72)[68:])  # its place in the header
+    return bool(application == _APPLICATION_ID)
 
 
 def _address(path: Path, options: str) -> str:
@@ -52,6 +55,7 @@ class Container:
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path, self._connection = path, connection
+        self.has_new_manifest = False
 
     def manifest(self) -> tuple[str, Any]:
         """The manifest's digest, which names this state, and its content."""
@@ -78,6 +82,7 @@ class Container:
         run("INSERT INTO manifest VALUES (?, ?)", (hashlib.sha256(data).hexdigest(), data))
         unused = {digest for (digest,) in run("SELECT digest FROM blobs")}.difference(used)
         self._connection.executemany("DELETE FROM blobs WHERE digest = ?", [(digest,) for digest in unused])
+        self.has_new_manifest = True
 
     def check_pages(self) -> None:
         """SQLite's own check of the whole file."""
@@ -93,8 +98,9 @@ class Container:
 
 @contextmanager
 def transaction(path: Path, mode: str, name: Path | None = None) -> Iterator[Container]:
-    """Open the file to 'read', 'write' or 'create'. Writes are committed if the block ends well. Errors use `name`.
+    """Open the file to 'read', 'write' or 'create'. Errors use `name`.
 
+    Writes are committed if the block sets a manifest and ends well.
     The journal is SQLite's default, not WAL: so the index is one file, and can be read in a read-only folder.
     """
     # Even a reader asks to write, so that it can undo a killed writer's work. SQLite falls back to reading.
@@ -111,8 +117,8 @@ def transaction(path: Path, mode: str, name: Path | None = None) -> Iterator[Con
                 for statement in (*marks, *_SCHEMA):
                     connection.execute(statement)
             _check_kind(path, connection)
-            yield Container(path, connection)
-            connection.execute("COMMIT")
+            yield (container := Container(path, connection))
+            connection.execute("COMMIT" if container.has_new_manifest else "ROLLBACK")
     except (sqlite3.Error, UnicodeDecodeError) as error:  # the second, from SQLite's message about a damaged schema
         raise _explained(name or path, error) from None
 

@@ -1,6 +1,6 @@
 """Save a corpus, load it, and change it in place."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from likewise.corpus.changes import Segments
+from likewise.corpus.changes import Renumbering, Segments
 from likewise.corpus.corpus import Corpus, stacked_features
 from likewise.corpus.item_weights import ItemWeights
 from likewise.corpus.reading import columns_to_hold
@@ -20,7 +20,8 @@ from likewise.notices import log
 from likewise.settings import ROLES, Settings
 from likewise.store import chunks
 from likewise.store.container import FORMAT_VERSION, Container, damaged, transaction
-from likewise.store.item_weights import item_weights_among, read_item_weights, write_item_weights
+from likewise.store.fingerprints import read_fingerprints, write_fingerprints
+from likewise.store.item_weights import item_weights_renamed, read_item_weights, write_item_weights
 from likewise.store.manifest import describe, template_of, tokenizer_of
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text, stacked
@@ -47,6 +48,7 @@ class _State(Segments):
             self.template = template_of(container, self.manifest, given)
             self.entries: list[chunks.Entry] = list(self.manifest["chunks"])
             self.taste: chunks.Entry | None = self.manifest.get("taste")
+            self.documents: str | None = self.manifest.get("documents")
             self.is_stale = self.manifest["tokenizer"] != tokenizer_of(self.template.settings)
             self.last_has_room = bool(self.entries) and self.entries[-1]["size"] < _SMALL_CHUNK
 
@@ -85,12 +87,18 @@ class _State(Segments):
         with self._trusting_nothing():
             return read_item_weights(self.container, self.taste) if self.taste else None
 
-    def write_manifest(self, head: Corpus) -> None:
+    def write_manifest(self, head: Corpus, renumbering: Renumbering | None = None) -> None:
         if self.taste:
             ids = pl.concat([pl.Series([], dtype=pl.String), *self.ids()])
             with self._trusting_nothing():
-                self.taste = item_weights_among(self.container, self.taste, ids)
-        _write_manifest(self.container, head, self.entries, self.taste)
+                self.taste = item_weights_renamed(self.container, self.taste, *(renumbering or (ids, ids)))
+        if head.fingerprints is not None:
+            self.documents = write_fingerprints(self.container, head.fingerprints)
+        _write_manifest(self.container, head, self.entries, taste=self.taste, documents=self.documents)
+
+    def fingerprints(self) -> Mapping[str, str]:
+        with self._trusting_nothing():
+            return read_fingerprints(self.container, self.documents) if self.documents else {}
 
     def head(self) -> Corpus:
         return self.template
@@ -102,7 +110,7 @@ class _State(Segments):
         with self._trusting_nothing():
             return chunks.read_chunk(self.container, self.entries[run], self.template)
 
-    def commit(self, runs: Sequence[int | Corpus], head: Corpus) -> None:
+    def commit(self, runs: Sequence[int | Corpus], head: Corpus, renumbering: Renumbering | None = None) -> None:
         written = (
             [self.entries[run]] if isinstance(run, int) else chunks.write_chunks(self.container, run) for run in runs
         )
@@ -111,20 +119,19 @@ class _State(Segments):
             if RawValues in field.stores and self.entries:
                 columns = zip(*(self.each(chunks.read_column, name) for name in field.spec.columns), strict=True)
                 field.check(field.extract(field.cells(stacked([pl.DataFrame(list(own)) for own in columns])), None))
-        self.write_manifest(head)
+        self.write_manifest(head, renumbering)
 
 
-def _write_manifest(
-    container: Container, head: Corpus, entries: list[chunks.Entry], taste: chunks.Entry | None
-) -> None:
-    manifest = describe(container, head) | {"chunks": entries} | ({"taste": taste} if taste else {})
-    parts = manifest["schema"], taste, *entries
+def _write_manifest(container: Container, head: Corpus, entries: list[chunks.Entry], **optional: Any) -> None:
+    manifest = describe(container, head) | {"chunks": entries} | {key: part for key, part in optional.items() if part}
+    parts = manifest["schema"], *optional.values(), *entries
     container.set_manifest(manifest, (digest for part in parts for digest in chunks.digests(part)))
 
 
 def _write_whole(container: Container, corpus: Corpus, learned: ItemWeights | None) -> None:
     taste = None if learned is None else write_item_weights(container, learned.among(corpus.records.spelled_ids))
-    _write_manifest(container, corpus, chunks.write_chunks(container, corpus), taste)
+    documents = write_fingerprints(container, corpus.fingerprints or {})
+    _write_manifest(container, corpus, chunks.write_chunks(container, corpus), taste=taste, documents=documents)
 
 
 def save(
@@ -223,7 +230,7 @@ class Index:
         """Verify every page, checksum and array, and that the counts are the records'. Returns the number of items."""
         with self._state("read") as state:
             state.container.check_pages()
-            corpus, _ = state.corpus(), state.learned()
+            corpus, *_ = state.corpus(), state.learned(), state.fingerprints()
         corpus.check()
         for name, counts in chunks.data_of(corpus.recounted(), Counts).items():
             if not counts.equals(corpus.features[name][Counts]):

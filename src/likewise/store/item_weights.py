@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from likewise.corpus.item_weights import ItemWeights, surviving
+from likewise.corpus.item_weights import ItemWeights, renamed_ids
 from likewise.store.chunks import Entry, packed, packed_array, unpacked, unpacked_array
 from likewise.store.container import Container
 
@@ -31,7 +31,7 @@ def read_item_weights(container: Container, entry: Entry) -> ItemWeights:
     return ItemWeights(ids["id"], dense, sparse.csr_array((weights, cells), shape=(len(ids), len(ids))))
 
 
-def item_weights_among(container: Container, entry: Entry, ids: pl.Series) -> Entry:
-    """The entry once only the items with these ids are left. The weights are not read."""
+def item_weights_renamed(container: Container, entry: Entry, old: pl.Series, new: pl.Series) -> Entry:
+    """The entry once only the items with the ids `old` are left, and have the ids `new`. The weights are not read."""
     own = unpacked(container.get(entry["ids"]))["id"]
-    return entry | {"ids": container.put(packed(surviving(own, ids).to_frame("id")))}
+    return entry | {"ids": container.put(packed(renamed_ids(own, old, new).to_frame("id")))}

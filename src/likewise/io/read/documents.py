@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import polars as pl
 from likewise.errors import LikewiseError
 from likewise.io.formats import MARKDOWN, PDF
 from likewise.io.read.extraction import extracted
+from likewise.io.read.fingerprints import ParsedDocuments, Parts
 from likewise.io.read.folders import is_document, needs_extraction
 from likewise.io.read.front_matter import Fields, as_jekyll_reads, columns_of, split_front_matter
 from likewise.io.read.pages import PAGE_SUFFIXES, read_page
@@ -23,11 +25,14 @@ from likewise.values.frames import frame_of, in_batches
 _KINDS = "text, Markdown, HTML, Word or PDF"
 
 
-def read_documents(folder: Path, paths: list[Path], encoding: str | None) -> Iterator[pl.DataFrame]:
+def read_documents(
+    folder: Path, paths: list[Path], encoding: str | None, parsed: ParsedDocuments | None = None
+) -> Iterator[pl.DataFrame]:
     """The columns id (the relative path), folder and text; and title, code_and_links and front matter, if any.
 
     A Word or PDF file that gives no text is no item. A notice names each, with the cause.
     """
+    parsed = parsed or ParsedDocuments()
     files = sorted((path.relative_to(folder).as_posix(), path) for path in paths)
     has_pages = any(path.suffix.lower() in PAGE_SUFFIXES for path in paths)
     sites = Sites(folder, lambda path: split_front_matter(_read(path, encoding) or "", path)[0])
@@ -49,7 +54,7 @@ def read_documents(folder: Path, paths: list[Path], encoding: str | None) -> Ite
                 if needs_extraction(path) or (is_document(path) and _is_pdf(path)):
                     try:
                         with open_bytes(path) as opened:
-                            item = _item(name, {}, extracted(opened), "")
+                            item = _item(name, {}, extracted(opened, parsed))
                     except LikewiseError as error:
                         unread.append(error.template)
                     else:
@@ -59,13 +64,16 @@ def read_documents(folder: Path, paths: list[Path], encoding: str | None) -> Ite
                 if text is None:
                     others.append(name)
                     continue
-                fields, text = split_front_matter(text, path) if path.suffix.lower() in PAGE_SUFFIXES else ({}, text)
-                if sites.publishes(name, fields):
-                    yield _item(
-                        name, as_jekyll_reads(fields) if sites.is_jekyll(name) else fields, text, path.suffix.lower()
-                    )
-                else:
+                suffix = path.suffix.lower()
+                fields, body = split_front_matter(text, path) if suffix in PAGE_SUFFIXES else ({}, text)
+                if not sites.publishes(name, fields):
                     drafts.append(name)
+                    continue
+                columns = columns_of(as_jekyll_reads(fields) if sites.is_jekyll(name) else fields)
+                if suffix in PAGE_SUFFIXES:
+                    title, body, code = parsed.parts(suffix, text, partial(_page_parts, columns, body, suffix))
+                    columns |= {"title": title or None} | ({"code_and_links": code} if code else {})
+                yield _item(name, columns, body)
 
     for batch in in_batches(items(), lambda item: len(item["text"]) + len(item.get("code_and_links", ""))):
         if not batch and unread:
@@ -122,11 +130,10 @@ def _read(path: Path, encoding: str | None) -> str | None:
     return text.removeprefix("\ufeff")
 
 
-def _item(name: str, fields: Fields, text: str, suffix: str) -> dict[str, Any]:
-    columns = columns_of(fields)
-    if suffix in PAGE_SUFFIXES:
-        title, text, code_and_links = read_page(text, suffix in MARKDOWN.suffixes)
-        columns["title"] = str(columns.get("title") or title) or None
-        if code_and_links:
-            columns["code_and_links"] = code_and_links
+def _page_parts(columns: Fields, body: str, suffix: str) -> Parts:
+    title, text, code_and_links = read_page(body, suffix in MARKDOWN.suffixes)
+    return str(columns.get("title") or title), text, code_and_links
+
+
+def _item(name: str, columns: Fields, text: str) -> dict[str, Any]:
     return {"id": name} | columns | {"id": name, "folder": name.rpartition("/")[0], "text": text}
