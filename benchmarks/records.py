@@ -58,6 +58,16 @@ def beside_splink(data):
         report("100,000 people", with_likewise("likewise", folder), Splink=with_splink("Splink", folder))
 
 
+def merging(data):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_people(folder, 100_000)
+        command = (*LIKEWISE, "merge", folder / "people.csv", "--threads", THREADS, "-o")
+        times = {form: process(*command, folder / f"merged.{form}")[0] for form in ("csv", "xlsx")}
+        report("Merging 100,000 people", times["csv"], duplicates=with_likewise("duplicates", folder))
+        print(f"With the workbook of three sheets: {times['xlsx']:.3g} s")
+
+
 def million(data):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -83,4 +93,4 @@ def quality(data):
 
 
 if __name__ == "__main__":
-    run_cases(__doc__, beside_splink, million, quality)
+    run_cases(__doc__, beside_splink, merging, million, quality)

@@ -4,6 +4,7 @@ from .api.columns import columns as columns
 from .api.compare import compare as compare
 from .api.compare import compare_pairs as compare_pairs
 from .api.match import match as match
+from .api.merge import merge as merge
 from .api.passages import passages as passages
 from .api.vectorizer import Vectorizer as Vectorizer
 from .engine.matrices import cosine as cosine

@@ -51,6 +51,14 @@ RULES = {
         Rule("one_to_one", not_with="histogram"),
         Rule("histogram show", not_with="pairs"),
         Rule("why", not_with="histogram review pairs"),
+        Rule("join", not_with="histogram review pairs show"),
+    ],
+    "merge": [
+        Rule("rows conflicts", not_with="review"),
+        Rule("rows", not_with="conflicts"),
+        Rule("prefer workbook", not_with="review"),
+        Rule("merge_by measure preset tf idf ngrams stop_words min_df model revision vectors embedding"),
+        Rule("query_prompt passage_prompt word_threshold word_exponent word_neighbors"),
     ],
     "standardize": [
         Rule("measure preset tf idf ngrams stop_words min_df", needs="min_score"),
@@ -77,7 +85,7 @@ RULES = {
         Rule("device=cuda", needs=f"{_GPU.needs} files"),
         _BACKGROUND,
         Rule("files", not_with="pairs"),
-        Rule("text delimiter sheet", needs="background pairs"),
+        Rule("text delimiter sheet table sql", needs="background pairs"),
         Rule("encoding", needs="background pairs files"),
     ],
     "compare_pairs": [_GPU, _BACKGROUND],

@@ -15,6 +15,7 @@ Idf = Literal["positive", "none", "ln", "log2", "log10", "ln+1", "smooth"]
 Preset = Literal["sklearn", "gensim", "textbook"]
 Device = Literal["cpu", "cuda"]
 Canonical = Literal["commonest", "first", "longest"]
+Preference = Literal["commonest", "newest", "longest", "first", "all"]
 MEASURES = get_args(Measure)
 ENDS = ("first", "last")  # the values of --keep that name no column
 # The options that may name a file to read, which -o must not overwrite.
@@ -124,6 +125,10 @@ class Comparing(Fields, Words, total=False):
             "NAME", "The sheet, by name or by number from 1. For two tables, LEFT=RIGHT. Default: the first table."
         ),
     ]
+    table: Annotated[
+        str | None, _reading("NAME", "The table of a database. For two tables, LEFT=RIGHT. Default: its only one.")
+    ]
+    sql: Annotated[str | None, _reading("QUERY", "A SELECT query that gives the rows from a database.")]
     device: Annotated[
         Device | None, _scale("NAME", "Where to search. Default: a large job takes the GPU, with the extra gpu.")
     ]
@@ -268,14 +273,19 @@ class Neighbors(Pairing, Approximate, total=False):
     where: Where
 
 
-class Linking(Pairing, total=False):
-    """The options of the jobs that find the same thing twice."""
+class Answers(TypedDict, total=False):
+    """A person's review of a decision."""
 
-    histogram: Annotated[bool, results(None, "Show how the best scores are spread, with sample pairs.", bool, False)]
     review: Annotated[int | None, _answers("N", "List the N pairs most worth a look, for you to label yes or no.", int)]
     decisions: Annotated[
         Source | None, _answers("FILE", "The pairs that you have labelled: id, other_id, label.", list)
     ]
+
+
+class Linking(Pairing, Answers, total=False):
+    """The options of the jobs that find the same thing twice."""
+
+    histogram: Annotated[bool, results(None, "Show how the best scores are spread, with sample pairs.", bool, False)]
 
 
 class Duplicates(Linking, total=False):
@@ -300,6 +310,29 @@ class Match(Linking, Approximate, Comparing, total=False):
     min_score: MinScore
     one_to_one: OneToOne
     pairs: Annotated[Source | None, own(None, "Known matches. Give precision and recall against them.")]
+    join: Annotated[bool, results(None, "Give the left table, with the columns of each row's partner.", bool, False)]
+
+
+class Merge(Answers, Restricted, Comparing, total=False):
+    """The options of `merge`."""
+
+    prefer: Annotated[
+        Names | Mapping[str, Preference],
+        own(
+            "COL:RULE",
+            f"Which value stands: {', '.join(get_args(Preference))}. Default: the newest if rows have a date of "
+            "change, and else the commonest.",
+            list,
+        ),
+    ]
+    rows: Annotated[bool, own(None, "Give every source row, with its entity.", bool, False)]
+    conflicts: Annotated[bool, own(None, "Give the values in which an entity's rows differ.", bool, False)]
+    previous: Annotated[
+        Source | None, own("FILE", "An earlier result of `--rows`, or its workbook. Its ids and answers carry over.")
+    ]
+    workbook: Annotated[
+        Path | None, own(None, "Also write the merged rows, all rows and conflicts to this .xlsx file.")
+    ]
 
 
 OTHER = "Documents that it may have drawn on. Default: the source's other items."

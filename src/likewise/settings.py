@@ -16,8 +16,10 @@ LONGEST_NGRAM = 8
 ROLES = tuple(declared(Fields))
 SOURCE_COLUMNS = ("id", "title", "merge_by", "kind", "entity", *ROLES)  # the options that name columns of one source
 _OPTIONS = declared(Comparing)
-READING = ("encoding", "delimiter", "sheet")
+READING = ("encoding", "delimiter", "sheet", "table", "sql")
 PER_TABLE = (*READING, "id", "title", "merge_by")  # the options of one value that two tables take as LEFT=RIGHT
+# A query has = signs of its own. None of them is followed by SELECT or WITH, except in quotes.
+_BETWEEN_QUERIES = re.compile(r"(?i)=(?=\s*(?:select|with)\s[^']*(?:'[^']*'[^']*)*$)")
 
 
 class Rules(NamedTuple):
@@ -70,6 +72,8 @@ class Settings:
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | None = None
+    table: str | None = None
+    sql: str | None = None
     threads: int | None = None
     device: str | None = None
 
@@ -88,10 +92,11 @@ class Settings:
         }
         return {name: value for name, value in values.items() if value is not None and value != ()}
 
-    def for_reading(self, place: int) -> Settings:
-        """The settings that read the left (0) or the right (1) of two files, where a value may be LEFT=RIGHT."""
+    def for_reading(self, place: int, count: int = 2) -> Settings:
+        """The settings that read one of `count` files, from 0. A value may be one for each, as in LEFT=RIGHT."""
         halves = {name: (getattr(self, name) or "").split("=") for name in READING}
-        own: dict[str, Any] = {name: both[place] for name, both in halves.items() if len(both) == 2 and all(both)}
+        halves["sql"] = _BETWEEN_QUERIES.split(self.sql or "")
+        own: dict[str, Any] = {name: both[place] for name, both in halves.items() if len(both) == count and all(both)}
         return replace(self, **own)
 
     def check_measure(self) -> None:

@@ -92,9 +92,11 @@ def _find(
     if by_model:
         from likewise.linkage.decision import link
         from likewise.linkage.duplicates.by_model import decided_duplicates
+        from likewise.linkage.review.decisions import read_decisions
 
         corpus, answering = with_fields(backend.local()), picked(Answering, options)
-        linker = link([corpus.records], corpus, restrictions, answering, joining(restrictions, scale))
+        decisions = read_decisions(answering.decisions, [corpus.records])
+        linker = link([corpus.records], corpus, restrictions, decisions, joining(restrictions, scale))
         return decided_duplicates(linker, corpus, form, wanted, restrictions, answering.review, is_new)
     if form.unique and wanted.min_score is None:
         from likewise.linkage.duplicates.unique import unique_rows

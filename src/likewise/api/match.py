@@ -4,12 +4,25 @@ from typing import Any, Unpack, overload
 import polars as pl
 
 from likewise import options as o
-from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, columns_read, corpus_or_source, joining
+from likewise.api.base import (
+    Items,
+    PandasLike,
+    PandasTable,
+    Table,
+    as_callers,
+    columns_read,
+    corpus_or_source,
+    index_of,
+    joining,
+    with_index,
+)
 from likewise.api.signatures import public
 from likewise.backends.opening import Scale, joiner_of, open_two
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
+from likewise.io.read.objects import is_pandas
 from likewise.keywords import picked
+from likewise.linkage.match.table import joined_table
 from likewise.linkage.review.options import Answering
 from likewise.pairs.restrictions import Restrictions
 from likewise.results.tables import Wanted
@@ -37,9 +50,22 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
         right: The rows to choose from.
 
     Returns: A table: id, rank, other_id, score, margin, mutual. A left row with no match has only its id.
+        With `join`: the columns of both tables, and the probability.
     Raises: `LikewiseError` if a table cannot be read, or if an option names a column that it lacks.
     """
-    return as_callers(pl.concat(match_batches(left, right, options)), left, {"id": left, "other_id": right})
+    table = pl.concat(match_batches(left, right, options))
+    if not options.get("join"):
+        return as_callers(table, left, {"id": left, "other_id": right})
+    joined = with_index(as_callers(table, left, {}), index_of(left))
+    if is_pandas(left) and left.ndim == 2 and len(joined) == len(left):  # its own columns keep their pandas types
+        return left.assign(
+            **{
+                name: joined[name].array
+                for name in joined.columns[left.shape[1] :]
+                if name not in (*left.columns, *left.index.names)
+            }
+        )
+    return joined
 
 
 def match_batches(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
@@ -51,14 +77,24 @@ def match_batches(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator
     by_score = wanted.min_score is not None or wanted.k != 1 or "pairs" in options or bool(options.get("histogram"))
     # The model needs all the columns of both tables in this process.
     tables, backend = open_two(
-        *sides, settings, scale, restrictions.columns, show and wanted.show if by_score else None
+        *sides,
+        settings,
+        scale,
+        restrictions.columns,
+        show and wanted.show if by_score and not options.get("join") else None,
     )
+
+    def shaped(matches: pl.DataFrame) -> pl.DataFrame:
+        return joined_table(tables.sides, matches) if options.get("join") else matches
+
     if not by_score and (answering or (settings.compares_spelling and not tables.roles.has_embedding)):
         from likewise.linkage.decision import link
         from likewise.linkage.match.by_model import decided_match
+        from likewise.linkage.review.decisions import read_decisions
 
-        linker = link(tables.sides, backend.corpus, restrictions, answering, joining(restrictions, scale))
-        return iter([decided_match(linker, tables.sides, backend.corpus, wanted, answering)])
+        decisions = read_decisions(answering.decisions, tables.sides, answering.one_to_one)
+        linker = link(tables.sides, backend.corpus, restrictions, decisions, joining(restrictions, scale))
+        return map(shaped, [decided_match(linker, tables.sides, backend.corpus, wanted, answering)])
     from likewise.linkage.match.by_score import Matcher
 
     matcher = Matcher(*tables.sides, joiner_of(backend, restrictions, scale))
@@ -66,7 +102,7 @@ def match_batches(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator
         return iter([matcher.judged(options["pairs"], answering.one_to_one, tables.settings.measure_name)])
     if options.get("histogram"):
         return iter([matcher.histogram(wanted.show)])
-    return matcher.tables(answering.one_to_one, wanted)
+    return map(shaped, matcher.tables(answering.one_to_one, wanted))
 
 
 def match_settings(sides: Sequence[Any], options: Mapping[str, Any]) -> Settings:

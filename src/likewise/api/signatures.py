@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast, get_args
 
 from likewise.combinations import check_combination
 from likewise.errors import for_keywords
+from likewise.io.addresses import hidden, hidden_argument
 from likewise.keywords import Option, checked, declared, option_in
 from likewise.parallel import check_not_forked
 
@@ -23,6 +24,7 @@ def public(function: Function) -> Function:
     parameters = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
     own = {each.name: option for each in parameters if (option := option_in(each.annotation))}
     names, known = [each.name for each in parameters], dict(own)
+    takes_any_number = any(each.kind is each.VAR_POSITIONAL for each in parameters)
     for group in get_args(function.__annotations__.get("options")):
         known |= declared(group)
         parameters += [
@@ -35,14 +37,16 @@ def public(function: Function) -> Function:
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         check_not_forked()
+        further = arguments if takes_any_number else ()
+        arguments = arguments[len(further) :]
         given = dict(zip(names, arguments, strict=False))
         if len(given) < len(arguments) or given.keys() & keywords.keys():
             return function(*arguments, **keywords)  # it raises the usual TypeError
-        given |= keywords
+        given = {name: hidden_argument(name, value) for name, value in (given | keywords).items()}
         plain = {name: given.pop(name) for name in names if name in given and name not in own}
         options = checked(given, known)
         check_combination(function.__name__, options, defaults)
-        return function(**plain, **options)
+        return function(*(map(hidden, further) if "source" in names else further), **plain, **options)
 
     vars(call)["__signature__"] = signature.replace(parameters=parameters)
     text, heading, rest = inspect.cleandoc(function.__doc__ or "").partition("\n\nReturns:")

@@ -13,16 +13,17 @@ from typing import Annotated
 import typer
 
 from likewise.cli import index
-from likewise.cli.command import StrictCommand
+from likewise.cli.command import DiscreetGroup, StrictCommand
 from likewise.cli.terminal import say, show_notices
 from likewise.errors import LikewiseError, for_command
 
 # Each is the function of that name in the file of that name. The file may also have its own parser, `Command`.
 COMMANDS = (
-    *("similar", "search", "neighbors", "recommend", "also_liked", "duplicates", "match", "standardize"),
+    *("similar", "search", "neighbors", "recommend", "also_liked", "duplicates", "match", "merge", "standardize"),
     *("passages", "topics", "evaluate", "serve", "columns", "compare", "weights", "words", "matrix"),
 )
 app = typer.Typer(
+    cls=DiscreetGroup,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

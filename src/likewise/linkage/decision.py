@@ -18,8 +18,7 @@ from likewise.linkage.model.evidence import PRIOR, Evidence, Pairs
 from likewise.linkage.model.linker import Linker, SearchAmong, fitted
 from likewise.linkage.review.answered_cells import comparable
 from likewise.linkage.review.answered_rows import may_renumber
-from likewise.linkage.review.decisions import read_decisions
-from likewise.linkage.review.options import Answering
+from likewise.linkage.review.decisions import Decisions
 from likewise.notices import counted, log
 from likewise.pairs.restrictions import Allowed, Restrictions
 from likewise.records.records import Records
@@ -37,13 +36,12 @@ def link(
     sides: Sequence[Records],
     corpus: Corpus,
     restrictions: Restrictions,
-    answering: Answering,
+    decisions: Decisions,
     joiner_of: Callable[[Corpus], "Joiner"],
 ) -> Linker:
     """Fit the decision for one table or two. `corpus` has the rows of all."""
     left = len(sides[0]) if len(sides) > 1 else None
     description, search = describe(sides, corpus.settings), searcher(corpus, left, joiner_of)
-    decisions = read_decisions(answering.decisions, sides, answering.one_to_one)
     allowed = Allowed(restrictions, corpus.records)
     return Linker(description, left, decisions, allowed, partial(fitted, search), corpus.settings.threads)
 

@@ -24,6 +24,23 @@ BODY_WORDS = {"text", "body", "content", "review", "message", "comment", "articl
 KEY_WORDS = {"id", "uuid", "guid", "key", "index", "row", "unnamed"}
 # In the names of a table's first columns, these say that its rows are events.
 EVENT_WORDS = {"order", "invoice", "transaction", "txn", "payment", "ticket", "booking", "event", "timestamp"}
+# In the name of a column of dates, these say that it has the time of each row's last change.
+CHANGE_WORDS = {"updated", "update", "modified", "changed", "edited", "revised"}
+# The parts of an address beside its street.
+PLACE_WORDS = {
+    "city",
+    "town",
+    "suburb",
+    "county",
+    "state",
+    "province",
+    "region",
+    "country",
+    "zip",
+    "zipcode",
+    "postcode",
+    "postal",
+}
 # Parts of the name of a column of pictures, as in `thumbnail`.
 PICTURE_PATTERN = r"(?i)image|img|picture|photo|poster|cover|thumb"
 

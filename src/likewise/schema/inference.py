@@ -65,7 +65,7 @@ def settle_roles(frame: pl.DataFrame, settings: Settings) -> Roles:
     by_position = settings.id == id_name == "none" and not find_column("none", columns)
     given = Roles(column_named(id_name, columns) if id_name and not by_position else None, title, fields)
     roles = replace(
-        given, id=given.id or (None if by_position else _id_column(frame, given)), title=title or title_column(frame)
+        given, id=given.id or (None if by_position else id_column(frame, given)), title=title or title_column(frame)
     )
     if not fields:
         sample = frame.gather_every(len(frame) // SAMPLE_ROWS + 1)
@@ -91,7 +91,8 @@ def document_defaults(frame: pl.DataFrame, settings: Settings) -> Settings:
     return replace(settings, fields=tuple(pair for pair in (("text", text), ("text", code), ("tags", tags)) if pair[1]))
 
 
-def _id_column(frame: pl.DataFrame, given: Roles) -> str | None:
+def id_column(frame: pl.DataFrame, given: Roles) -> str | None:
+    """The column named id; or one of the first two, if it is named like an id and has distinct values."""
     if named := find_column("id", frame.columns):
         return named
     for column in frame[:, :2]:

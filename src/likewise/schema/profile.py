@@ -66,6 +66,11 @@ class Profile:
         return self.cells.n_unique() / max(len(self.cells), 1)
 
     @cached_property
+    def is_flag(self) -> bool:
+        """Whether the cells repeat one or two values, such as yes and no."""
+        return self.cells.n_unique() <= 2 < len(self.cells)
+
+    @cached_property
     def parts(self) -> pl.Series:
         """The entries of all cells, if they are read as lists of tags."""
         return tag_lists(self.column).explode().drop_nulls()

@@ -8,9 +8,9 @@ import polars as pl
 from likewise.errors import LikewiseError, unknown
 from likewise.schema.headers import EVENT_WORDS, VECTOR_WORDS
 from likewise.schema.kinds import KINDS
-from likewise.schema.kinds.base import Kind
+from likewise.schema.kinds.base import MOSTLY, Kind
 from likewise.schema.kinds.coordinate import POINT, Coordinate
-from likewise.schema.kinds.date import YEAR, are_births
+from likewise.schema.kinds.date import YEAR, are_births, are_changes
 from likewise.schema.kinds.person import Person, holds_family_names
 from likewise.schema.profile import Profile, filled_cells
 from likewise.settings import Settings
@@ -50,10 +50,10 @@ def parsed(column: pl.Series, kind: type[Kind], settings: Settings) -> pl.Series
         return cells
     values = kind.parse(distinct.clone()).replace("", None)
     values = cells.replace_strict(distinct, values, default=None, return_dtype=pl.String)
-    return _without_placeholders(values) if kind.has_placeholders else values
+    return without_placeholders(values) if kind.has_placeholders else values
 
 
-def _without_placeholders(values: pl.Series) -> pl.Series:
+def without_placeholders(values: pl.Series) -> pl.Series:
     """A value such as noemail@example.com is found by being far commoner than the column's tenth commonest."""
     counts = values.drop_nulls().alias("value").value_counts(name="count").top_k(_PLACEHOLDER_RATIO, by="count")
     if len(counts) < _PLACEHOLDER_RATIO:
@@ -124,9 +124,12 @@ class Schema:
         people = [own for own in self._profiles_of("person") if len(own.parts) < 2 * len(own.cells) and own.words < 5]
         titles = [own for own in self._profiles_of("name", "text") if own.words > 2]
         dates = [own for own in self._profiles_of("date") if own.share(YEAR) < 0.5 and not are_births(own)]
+        dates = [own for own in dates if not are_changes(own.name)]
         is_measured = self._profiles_of("amount") or any(own.share(r"\d:\d\d") > 0.5 for own in dates)
         # A list of people or things has columns that name each row. A list of events repeats its names.
-        naming = [own for own in [*people, *titles, *self._profiles_of("email", "phone")] if own.distinct_share > 0.9]
+        naming = [
+            own for own in [*people, *titles, *self._profiles_of("email", "phone")] if own.distinct_share > MOSTLY
+        ]
         if dates and is_measured and len(naming) < 2:
             return "event"
         if not people:

@@ -14,6 +14,7 @@ from typing import IO, Any
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.databases.files import check_not_database
 from likewise.io.write.permissions import permitted_mode
 from likewise.parallel import in_order
 from likewise.values.frames import holds_bytes, writable
@@ -33,6 +34,7 @@ def replacing(path: Path, sources: Iterable[str | Path] = ()) -> Iterator[Path]:
         yield path
         return
     target = path.resolve()
+    check_not_database(target)
     draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-100:]}")
     try:
         mode = permitted_mode(target, sources)

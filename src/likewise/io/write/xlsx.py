@@ -2,7 +2,7 @@
 
 import math
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import IO, Any
 
@@ -22,7 +22,31 @@ _WIDTHS = 8, 60
 
 
 def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool) -> None:
-    """Write one sheet. The whole result is checked against Excel's limits first."""
+    """Write one sheet."""
+    write_sheets({"Sheet1": frames}, stream)
+
+
+def write_sheets(sheets: Mapping[str, Iterable[pl.DataFrame]], stream: IO[bytes]) -> None:
+    """Write a sheet for each name. The whole result is checked against Excel's limits first."""
+    tables = {name: _checked(frames) for name, frames in sheets.items()}
+    with tempfile.TemporaryDirectory(prefix="likewise-", ignore_cleanup_errors=True) as folder:
+        book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        for name, table in tables.items():
+            sheet = book.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            sheet.set_row(0, None, book.add_format({"bold": True}))
+            for place, column in enumerate(table):
+                longest = max(map(len, [column.name, *as_text(column.head(1000)).drop_nulls()]))
+                sheet.set_column(place, place, min(max(longest + 2, _WIDTHS[0]), _WIDTHS[1]))
+                _write_cell(sheet, 0, place, column.name)
+            _write_rows(book, sheet, table)
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, such as a full disk
+
+
+def _checked(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
     batches, count = [], 0
     for frame in frames:
         XLSX.check_rows(count := count + len(frame))
@@ -30,21 +54,7 @@ def write(frames: Iterable[pl.DataFrame], stream: IO[bytes], guard: bool) -> Non
             raise LikewiseError(f"An xlsx file holds at most {_COLUMNS:,} columns. Write .csv or .parquet.")
         _check_lengths(pl.Series("header", frame.columns, pl.String))
         batches.append(pl.DataFrame([_cells(column) for column in textual(frame, flat=True)]))
-    table = stacked(batches) if batches else pl.DataFrame()
-    with tempfile.TemporaryDirectory(prefix="likewise-", ignore_cleanup_errors=True) as folder:
-        book = Workbook(stream, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        sheet.set_row(0, None, bold)
-        for place, column in enumerate(table):
-            longest = max(map(len, [column.name, *as_text(column.head(1000)).drop_nulls()]))
-            sheet.set_column(place, place, min(max(longest + 2, _WIDTHS[0]), _WIDTHS[1]))
-            _write_cell(sheet, 0, place, column.name)
-        _write_rows(book, sheet, table)
-        try:
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None  # the OSError, such as a full disk
+    return stacked(batches) if batches else pl.DataFrame()
 
 
 def _write_rows(book: Any, sheet: Any, table: pl.DataFrame) -> None:

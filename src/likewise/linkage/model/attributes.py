@@ -13,6 +13,7 @@ from likewise.records.records import Records
 from likewise.schema.headers import BODY_WORDS, KEY_WORDS
 from likewise.schema.inference import name_columns
 from likewise.schema.kinds import KINDS
+from likewise.schema.kinds.date import are_births, are_changes
 from likewise.schema.kinds.text import LONGEST_NAME
 from likewise.schema.profile import Profile, holds_remarks, is_constant
 from likewise.schema.roles import Roles
@@ -27,6 +28,7 @@ _SAMPLE = 20_000  # rows, by whose words the columns of two tables are paired
 # Two columns with different names are paired if this share of one's words is in the other.
 _SHARED_WORDS = 0.25
 _NEARLY_ALL = 0.9  # row numbers may have a few gaps
+_FEW_ROWS = 10  # do not show how far their dates spread
 _WORDY = {"person", "name", "category", "address", "text"}
 
 # For each table, the columns that make up one attribute.
@@ -95,7 +97,7 @@ def describe(sides: Sequence[Records], settings: Settings) -> Description:
         groups = _paired_fields(sides) if chosen else _paired_columns(sides, kinds, settings)
 
     def attribute(group: Group) -> Attribute:
-        cells = [_joined(side.frame, names) for side, names in zip(sides, group, strict=True)]
+        cells = [joined_cells(side.frame, names) for side, names in zip(sides, group, strict=True)]
         both = pl.concat(cells).rename(group[0][0])
         own = [(schema, name) for schema, names in zip(schemas, group, strict=True) for name in names]
         given = {schema.given[name] for schema, name in own if name in schema.given}
@@ -111,7 +113,7 @@ def describe(sides: Sequence[Records], settings: Settings) -> Description:
         empty = pl.Series([], dtype=pl.String).clear(sum(map(len, sides)))
         found = [Attribute("name", tuple(side.roles.fields[0].columns for side in sides), empty, empty)]
     telling = [each for each in found if each.values.count() > 1 and not is_constant(each.values)]
-    telling = [each for each in telling if chosen or not _is_key(each)]
+    telling = [each for each in telling if chosen or not (_is_key(each) or _is_date_of_change(each))]
     entities = {schema.entity for schema in schemas}
     return Description(min(entities) if len(entities) == 1 or "event" in entities else "thing", telling or found)
 
@@ -131,7 +133,8 @@ def _with_points(groups: list[Group], kinds: dict[str, str]) -> list[Group]:
     return [point if group == halves[0] else group for group in groups if group != halves[1]]
 
 
-def _joined(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+def joined_cells(frame: pl.DataFrame, names: Sequence[str]) -> pl.Series:
+    """The cells of these columns as one text."""
     cells = [
         pl.lit(c.list.join(", ") if c.dtype == pl.List(pl.String) else as_text(c)) for c in map(frame.get_column, names)
     ]
@@ -148,6 +151,27 @@ def _is_key(attribute: Attribute) -> bool:
     numbers = values.cast(pl.Int64, strict=False).to_numpy()
     counts_rows = len(values) > 2 and (np.diff(np.sort(numbers)) == 1).sum() > _NEARLY_ALL * (len(values) - 1)
     return counts_rows or (name_words(attribute.columns[0][0])[-1] in KEY_WORDS and values.is_unique().all())
+
+
+def _is_date_of_change(attribute: Attribute) -> bool:
+    return attribute.kind == "date" and any(are_changes(name) for names in attribute.columns for name in names)
+
+
+def paired_columns(sides: Sequence[Records], settings: Settings) -> list[Group]:
+    """The columns of two tables that hold the same thing."""
+    kinds = [_compared_kinds(side, Schema(side.frame, settings), chosen=False) for side in sides]
+    return _paired_columns(sides, kinds, settings)
+
+
+def _may_pair(first: pl.Series, second: pl.Series, kind: str) -> bool:
+    """Any two flags have the same values, and any two columns of dates look alike."""
+    profiles = Profile(first), Profile(second)
+    if kind == "date":
+        is_clash = are_changes(first.name) != are_changes(second.name) and any(map(are_births, profiles))
+        return not is_clash and (
+            are_births(profiles[0]) == are_births(profiles[1]) or min(map(len, (first, second))) < _FEW_ROWS
+        )
+    return not any(own.is_flag for own in profiles)
 
 
 def _paired_fields(sides: Sequence[Records]) -> list[Group]:
@@ -175,7 +199,7 @@ def _paired_columns(sides: Sequence[Records], kinds: Sequence[dict[str, str]], s
     for a, own in words[0].items():
         for b, other in words[1].items():
             wordy = {kinds[0][a], kinds[1][b]} <= _WORDY
-            if wordy or kinds[0][a] == kinds[1][b]:
+            if (wordy or kinds[0][a] == kinds[1][b]) and _may_pair(sides[0].frame[a], sides[1].frame[b], kinds[0][a]):
                 inside = float(own.is_in(other.implode()).mean() or 0), float(other.is_in(own.implode()).mean() or 0)  # type: ignore[arg-type]
                 sole = kinds[0][a] in ("email", "phone", "date") or bool(
                     set(name_words(a)) & set(name_words(b)) - {"name", ""}

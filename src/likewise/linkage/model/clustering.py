@@ -34,13 +34,13 @@ def chains(pairs: Pairs, log_odds: Array, size: int, largest: int, budget: int) 
         kept &= ~too_long | (log_odds > np.quantile(log_odds[too_long], _CUT_AT_ONCE))
 
 
-def grouped(pairs: Pairs, chances: Array, size: int) -> Array:
+def grouped(pairs: Pairs, chances: Array, size: int, least: float = 1 / 2) -> Array:
     """A number for each row's group, by average linkage. A pair that is not given has a chance of 0.
 
-    From the likeliest pair on, two groups merge if the mean chance of all the pairs between them is over a half.
+    From the likeliest pair on, two groups merge if the mean chance of all the pairs between them is over `least`.
     A chance of inf forces a merge, and one of -inf forbids it.
     """
-    is_likely = 2 * chances > 1
+    is_likely = chances > least
     numbers = components(pairs.where(is_likely), size)
     sizes, links = (
         np.bincount(numbers),
@@ -63,7 +63,7 @@ def grouped(pairs: Pairs, chances: Array, size: int) -> Array:
 
     for row, other, chance in edges[: is_likely[chosen].sum()]:
         small, large = sorted((root(row), root(other)), key=lambda group: len(sums[group]))
-        if small == large or (chance <= 1 and 2 * sums[small][large] <= members[small] * members[large]):
+        if small == large or (chance <= 1 and sums[small][large] <= least * members[small] * members[large]):
             continue
         parents[small], members[large] = large, members[large] + members[small]
         for group, total in sums.pop(small).items():

@@ -10,6 +10,7 @@ from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits
 from likewise.linkage.model.evidence import Pairs, Problem, Search
 from likewise.linkage.model.priors import Priors
+from likewise.linkage.model.variants import Variants
 from likewise.linkage.model.words import Words
 from likewise.parallel import in_order
 from likewise.schema.kinds import KINDS
@@ -84,6 +85,8 @@ class Comparer:
         self._columns = [KINDS[kind](own, problem.threads) for kind, own in zip(self.kinds, columns, strict=True)]
         self._words = [Words(own.distinct) if isinstance(own, Name | Text) else None for own in self._columns]
         self._importance = np.array([_importance(own) for own in self._columns], np.float32)
+        named = [own.values for own in self._columns if isinstance(own, Name)]
+        self._variants = Variants(named, problem.size, problem.left) if named else None
         short = [at for at, kind in enumerate(self.kinds) if kind not in ("amount", "text", "coordinate")]
         joined = [pl.lit(columns[at]) for at in short or range(len(columns))]
         whole = pl.select(pl.concat_str(joined, separator=" ", ignore_nulls=True)).to_series()
@@ -103,11 +106,12 @@ class Comparer:
         # Two sizes or models of one product are spelled nearly alike.
         only_numbers = in_columns[2] * (1 - in_columns[0]) ** 2 * (self._importance / self._importance.max())[:, None]
         decisive = in_columns[3] * np.array([own.is_decisive for own in self._columns])[:, None]
+        decisive = np.maximum(decisive.max(axis=0), self._variants.differ(pairs) if self._variants else 0)
         crowding = (self._crowding[pairs.rows] + self._crowding[pairs.others]) / 2
         return Differences(
             in_columns,
             self._importance[:, None] * both,
-            np.array([1 - self._cosines(pairs), only_numbers.max(axis=0), decisive.max(axis=0)], np.float32),
+            np.array([1 - self._cosines(pairs), only_numbers.max(axis=0), decisive], np.float32),
             np.array([crowding, np.log1p(sum(shared for _, shared in found))], np.float32),
         )
 

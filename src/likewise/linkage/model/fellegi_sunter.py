@@ -104,6 +104,9 @@ class FellegiSunter(Model):
         """Set each class's share of all pairs, and its m."""
         likeness, total = self._likeness[:, :, None], self._problem.pair_count
         m = start = likeness * self._usual_m + (1 - likeness) * self._u
+        if self._problem.entity == "person":  # the addresses of namesakes may be alike, but not the same
+            is_email = np.equal([trait.role for trait in self._traits], "email")
+            start[-1, is_email, SAME] = self._usual_u[is_email, SAME]
         per_row = np.array([own.pairs_per_row for own in self._relations])
         self._shares = expected = np.minimum(per_row * self._problem.size / total, 1 / (len(per_row) + 1))
         self._set(m)

@@ -25,6 +25,7 @@ ANSWERED = 40.0  # the log-odds of a yes
 LARGEST_COMPLETED, MOST_COMPLETED = 1000, 1_500_000
 # Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
 _NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
+_TIGHT = 0.8  # the mean probability between two groups that are merged into one row
 _WELL_FILLED = 0.75  # the quantile of the rows
 
 # As `Search`, for the rows at some positions.
@@ -162,19 +163,42 @@ class Linker:
         return found
 
     @cached_property
-    def groups(self) -> Array:
-        """A number for each row of one table, the same for rows that are one thing."""
+    def _chained(self) -> tuple[Pairs, Array]:
+        """All the pairs within chains of likely pairs, and their probabilities."""
         size, known = self._problem.size, self.pairs
         linked = chains(known, self.log_odds, size, LARGEST_COMPLETED, MOST_COMPLETED + size)
         pairs = Pairs.joined(within_blocks(linked + 1, size), known.where(np.abs(self.log_odds) == ANSWERED))
-        repeated = np.flatnonzero(np.bincount(self.places) > 1)
-        numbers = grouped(pairs, np.concatenate([self._chances(own) for own in pairs.batches()]), size)
-        of_copies = self._chances(Pairs(repeated, repeated))
-        # Copies that say too little, or that a restriction keeps apart, each stand alone.
-        alone = np.isin(self.places, repeated[2 * of_copies <= 1]) & (
-            self.firsts[self.places] != np.arange(len(self.places))
-        )
-        return np.where(alone, 2 * size + np.arange(len(self.places)), numbers[self.places])
+        return pairs, np.concatenate([self._chances(own) for own in pairs.batches()])
+
+    @cached_property
+    def _of_copies(self) -> Array:
+        """For each distinct row that has copies, the probability that they are one thing."""
+        repeated, chances = np.flatnonzero(np.bincount(self.places) > 1), np.zeros(self._problem.size)
+        chances[repeated] = self._chances(Pairs(repeated, repeated))
+        return chances
+
+    def _with_copies(self, numbers: Array, are_one: Array) -> Array:
+        """The group of each row. Copies that say too little, or that a restriction keeps apart, each stand alone."""
+        everyone = np.arange(len(self.places))
+        alone = ~are_one[self.places] & (self.firsts[self.places] != everyone)
+        return np.where(alone, 2 * len(numbers) + everyone, numbers[self.places])
+
+    @cached_property
+    def groups(self) -> Array:
+        """A number for each row of one table, the same for rows that are one thing."""
+        return self._with_copies(grouped(*self._chained, self._problem.size), 2 * self._of_copies > 1)
+
+    @cached_property
+    def sure_groups(self) -> tuple[Array, Array]:
+        """The tight groups that sure pairs hold together, and the probability of each row's likeliest pair."""
+        pairs, chances = self._chained
+        numbers = grouped(pairs, chances, self._problem.size, _TIGHT)
+        sure = (chances >= SURE) & (numbers[pairs.rows] == numbers[pairs.others])
+        groups = self._with_copies(components(pairs.where(sure), len(numbers)), self._of_copies >= SURE)
+        best = self._of_copies.copy()
+        for side in pairs.where(sure):
+            np.maximum.at(best, side, chances[sure])
+        return groups, np.where(np.bincount(groups)[groups] > 1, np.minimum(best[self.places], 1), 1)
 
     def _chances(self, pairs: Pairs) -> Array:
         evidence, answers = self._evidence(pairs), self._answers_to(pairs)

@@ -44,7 +44,7 @@ class Things(Model):
         rest = {
             "(all fields together)": parts[-1],
             "(other numbers)": only_numbers,
-            "(another place or DOI)": decisive,
+            "(another variant, place or DOI)": decisive,
             "(rows like these)": self._slope * distance.total * (1 / distance.stretch - 1),
         }
         return Evidence(parts[:-1], (np.maximum(1 - 2 * distance.values, -1) * (distance.shares > 0))[:-1], rest)

@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,16 +36,21 @@ class _Answer(NamedTuple):
 
 
 def read_decisions(
-    given: Any, sides: Sequence[Records], one_to_one: bool = False, hidden_id: str | None = None
+    given: Any,
+    sides: Sequence[Records],
+    one_to_one: bool = False,
+    hidden_id: str | None = None,
+    may_be_gone: bool = False,
 ) -> Decisions:
     """`given` is None, a source, or a list of paths. Answers that contradict each other are refused.
 
     `hidden_id` is a column of ids that row numbers have replaced, so that a bare number may mean either.
+    With `may_be_gone`, an answer whose row is not found is left out, with a notice.
     """
     is_list = isinstance(given, list | tuple) and all(map(is_path, given))
     answers: dict[tuple[int, int], _Answer] = {}
     for source in given if is_list else [] if given is None else [given]:
-        for pair, answer in _answers_in(source, sides, hidden_id):
+        for pair, answer in _answers_in(source, sides, hidden_id, may_be_gone):
             if (earlier := answers.setdefault(pair, answer)).same != answer.same:
                 raise _contradiction(earlier, answer)
     if len(sides) == 1:
@@ -75,7 +81,9 @@ def rows_in(frame: pl.DataFrame, sides: Sequence[Records]) -> AnsweredRows:
     return AnsweredRows(frame, ids, sides)
 
 
-def _answers_in(source: Any, sides: Sequence[Records], hidden_id: str | None) -> list[tuple[tuple[int, int], _Answer]]:
+def _answers_in(
+    source: Any, sides: Sequence[Records], hidden_id: str | None, may_be_gone: bool
+) -> list[tuple[tuple[int, int], _Answer]]:
     # In a file the header is row 1, as a spreadsheet shows it.
     frame, name, first_row = read_answers(source), name_of(source), 1 + is_path(source)
     labels, rows = read_labels(frame[column_named("label", frame.columns)], name, first_row), rows_in(frame, sides)
@@ -86,7 +94,12 @@ def _answers_in(source: Any, sides: Sequence[Records], hidden_id: str | None) ->
             f"The answer in {unchecked[0]} may go by the ids in {hidden_id!r}, which are hidden. "
             f"Add `--id {shlex.quote(hidden_id)}`, or name a new file."
         )
-    found = [(rows.pair(row, where), _Answer(bool(labels[row]), where)) for row, where in places.items()]
+    found = []
+    for row, where in places.items():
+        with suppress(*[LikewiseError] * may_be_gone):
+            found.append((rows.pair(row, where), _Answer(bool(labels[row]), where)))
+    if gone := len(places) - len(found):
+        log.warning("Left out %s of %s, whose rows are gone or have changed.", counted(gone, "answer"), name)
     if unchecked:
         log.warning(
             "%s has %s with row numbers and no cells. They hold only if no row has moved since.",

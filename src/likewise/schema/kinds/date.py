@@ -6,8 +6,10 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
+from likewise.schema.headers import CHANGE_WORDS
 from likewise.schema.kinds.base import MOSTLY, Comparison, Kind, closeness
 from likewise.schema.profile import Profile
+from likewise.values.columns import name_words
 from likewise.values.dates import COMPACT_DATE, DATE_LIKE, in_english, readings_of
 
 YEAR = r"^\(?(?:1[5-9]|20)\d\d(?:\.0|[.,)]+)?$"
@@ -21,6 +23,11 @@ def are_births(profile: Profile) -> bool:
     """Whether a column's dates spread over more years than the events in one table do."""
     years = profile.cells.str.extract(r"(1[5-9]\d\d|20\d\d)").drop_nulls().cast(pl.Int32).to_numpy()
     return bool(len(years) and np.ptp(np.quantile(years, [0.1, 0.9])) > _YEARS_OF_EVENTS)
+
+
+def are_changes(name: str) -> bool:
+    """Whether a column's dates say when each row was last changed. Only its name can tell."""
+    return not CHANGE_WORDS.isdisjoint(name_words(name))
 
 
 class Date(Kind):

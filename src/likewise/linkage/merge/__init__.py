@@ -1,0 +1,1 @@
+"""`merge`: one complete row for each thing."""
