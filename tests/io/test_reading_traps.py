@@ -32,9 +32,7 @@ def workbook(path, **sheets):
 @pytest.mark.parametrize(
     ("suffix", "name", "text"),
     [
-        (".ris", "RIS", "TY  - JOUR\nTI  - Tides\nER  - \n"),
-        (".vcf", "vCard", "BEGIN:VCARD\nFN:Anna Berg\nEND:VCARD\n"),
-        (".bib", "BibTeX", "@article{a,\n  title = {Tides},\n}\n"),
+        (".nbib", "PubMed", "PMID- 1\nTI  - Tides\n"),
         (".xml", "XML", '<?xml version="1.0"?>\n<a>\n<b>Tides</b>\n</a>\n'),
     ],
 )

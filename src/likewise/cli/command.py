@@ -7,13 +7,14 @@ from functools import cache, wraps
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 import likewise
 from likewise import options as o
 from likewise.cli.output import Output
 from likewise.combinations import check_combination
 from likewise.errors import LikewiseError, flag, for_command
+from likewise.io.addresses import hidden, hidden_argument
 from likewise.keywords import Option, as_tuple, declared, option_in
 from likewise.parallel import thread_count
 from likewise.settings import PER_TABLE
@@ -71,6 +72,24 @@ class StrictCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
 
+class DiscreetGroup(TyperGroup):
+    """Hides passwords in Typer's own errors, which quote the argument that they refuse."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        self._arguments = list(args)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            for argument in self._arguments:
+                value = argument.partition("=")[2] if argument.startswith("--") else argument
+                if (shown := hidden(value)) != value:
+                    error.message = error.message.replace(repr(value), repr(shown)).replace(value, shown)
+            raise
+
+
 def takes(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Give a command the options of these TypedDicts. The function gets them in its first parameter, a `Given`.
 
@@ -94,6 +113,7 @@ def takes(*groups: type) -> Callable[[Callable[..., None]], Callable[..., None]]
 
         @wraps(function)
         def command(**values: Any) -> None:
+            values = {name: hidden_argument(name, value) for name, value in values.items()}
             given = {name: value for name, value in values.items() if value is not False and value not in (None, [])}
             check_combination(function.__name__, given, defaults)
             arguments = {each.name: values[each.name] for each in own}

@@ -107,6 +107,7 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
         raise LikewiseError(f"-o {path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise LikewiseError(f"-o {path}: there is no folder {str(path.parent)!r}. Make it first.")
+    from likewise.io.read.databases.files import check_not_database
     from likewise.io.read.folders import table_files, would_be_read
 
     sources = [name for name in inputs if name]
@@ -117,6 +118,7 @@ def check_target(path: Path, inputs: Iterable[str | None]) -> None:
             continue  # it is not a file, or its reader will report the error
         if os.path.samestat(read, path.stat()):
             raise LikewiseError(f"-o {path} would overwrite an input. Choose another name.")
+    check_not_database(path)
     for name in sources:
         if would_be_read(path, name):
             outcome = "overwrite a file" if path.exists() else "be read next time as part"

@@ -1,5 +1,6 @@
 """The table of file formats, for reading and for writing."""
 
+import re
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -24,6 +25,11 @@ class Format(NamedTuple):
     max_rows: int | None = None  # with the header
     extractor: str = ""  # (bytes, name) -> text. For a document that is not a text file.
     opening: str = ""  # a pattern for the start of its text, which identifies it in a pipe or a .txt file
+    signature: bytes = b""  # a pattern for its first bytes, where they are not all fixed
+
+    def fits(self, head: bytes) -> bool:
+        """Whether a file that starts with these bytes has this format."""
+        return bool(re.match(self.signature, head)) if self.signature else head.startswith(self.magic or ())
 
     def check_rows(self, count: int) -> None:
         """Refuse a result with more rows than the format holds."""
@@ -38,11 +44,8 @@ def call(function: str, *arguments: Any) -> Any:
 
 # A record of these spans many lines. They are refused, since each line would else be taken for an item.
 _RECORD_FORMATS = (
-    ("RIS", (".ris",), r"TY  - "),
-    ("BibTeX", (".bib", ".bibtex"), r"@[A-Za-z]+\{"),
     ("PubMed", (".nbib",), r"PMID- "),
     ("EndNote", (".enw",), r"%0 [A-Z]"),
-    ("vCard", (".vcf", ".vcard"), r"(?i)BEGIN:VCARD\b"),
     ("iCalendar", (".ics",), r"(?i)BEGIN:VCALENDAR\b"),
     ("LDIF", (".ldif",), ""),
     ("e-mail", (".eml", ".mbox"), ""),
@@ -52,7 +55,8 @@ _RECORD_FORMATS = (
 )
 # The first entry that fits a file is its format.
 FORMATS = (
-    Format("database", (), "read.file_format:refuse_database", magic=b"SQLite format 3\0"),
+    SQLITE := Format("SQLite", (), "read.databases.sqlite:read", magic=b"SQLite format 3\0"),
+    DUCKDB := Format("DuckDB", (), "read.databases.duckdb:read", signature=rb"(?s).{8}DUCK..\x00\x00"),
     Format(
         "parquet", (".parquet",), "read.parquet:read", "write.parquet:write", "write.parquet:copy", "table", b"PAR1"
     ),
@@ -88,6 +92,9 @@ FORMATS = (
         "word processor", (".doc", ".odt", ".rtf", ".pages"), PDF.reader, role="text", is_zip=True,
         extractor="read.extraction:refuse",
     ),
+    RIS := Format("RIS", (".ris",), "read.ris:read", is_text=True, lists_columns=False, opening=r"TY  - "),
+    RIS._replace(name="BibTeX", suffixes=(".bib", ".bibtex"), reader="read.bibtex:read", opening=r"@[A-Za-z]+\{"),
+    RIS._replace(name="vCard", suffixes=(".vcf", ".vcard"), reader="read.vcard:read", opening=r"(?i)BEGIN:VCARD\b"),
     *(
         Format(name, suffixes, "read.file_format:refuse_records", is_text=True, opening=opening)
         for name, suffixes, opening in _RECORD_FORMATS
@@ -95,6 +102,7 @@ FORMATS = (
     Format("unsupported", (".numbers",), "read.file_format:refuse", is_zip=True),
     Format("unsupported", (".bz2", ".xz", ".zst", ".7z", ".tar"), "read.file_format:refuse"),
 )  # fmt: skip
+DATABASES = (SQLITE, DUCKDB)
 MOVIELENS = Format("movielens", (), "read.movielens:read")
 UNKNOWN = Format("unknown", ())
 WRITABLE = {each.name: each for each in FORMATS if each.writer}
@@ -103,4 +111,4 @@ WRITABLE = {each.name: each for each in FORMATS if each.writer}
 def format_of(suffix: str, head: bytes = b"") -> Format:
     """The format that a file's suffix or first bytes indicate."""
     suffix = suffix.lower()
-    return next((each for each in FORMATS if suffix in each.suffixes or head.startswith(each.magic or ())), UNKNOWN)
+    return next((each for each in FORMATS if suffix in each.suffixes or each.fits(head)), UNKNOWN)

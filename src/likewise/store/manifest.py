@@ -26,7 +26,7 @@ from likewise.text.words import ICU_VERSION
 from likewise.values.columns import find_column
 
 # These belong to one run, not to the index.
-_OF_A_RUN = ("threads", "device", "encoding", "delimiter", "sheet")
+_OF_A_RUN = ("threads", "device", "encoding", "delimiter", "sheet", "table", "sql")
 # These say where to find something. What is found there is checked against the index's `made_by`.
 _PLACES = ("vectors", "model")
 _CHECKED = (*_PLACES, "revision", "passage_prompt")

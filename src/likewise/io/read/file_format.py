@@ -26,7 +26,7 @@ def identify(opened: Opened, settings: Settings) -> Content:
         raise LikewiseError(f"{opened.name} is empty.")
     for each in () if is_delimited or settings.delimiter else FORMATS:
         if each.opening and re.match(each.opening, opening):
-            return Content(each, opened, settings)
+            return Content(each, opened, settings, lines)
     may_be_json = not (is_delimited or is_txt)
     if named is JSON_LINES and holds_one_array(sample):
         return Content(JSON, opened, settings, lines)
@@ -63,8 +63,3 @@ def refuse_records(content: Content) -> None:
         f"{content.opened.name} is in the {content.format.name} format, which is not read. Export its records as CSV "
         "or xlsx from the program that made it, or convert them to JSON Lines."
     )
-
-
-def refuse_database(content: Content) -> None:
-    """The reader of SQLite files."""
-    raise LikewiseError(f"{content.opened.name} is a database. A saved index is read only as a plain file, as SOURCE.")

@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from urllib.parse import unquote
 
+from likewise.io.addresses import is_address
 from likewise.io.formats import format_of
 from likewise.io.read.streams import HIDDEN
 
@@ -75,7 +76,7 @@ def is_documents(source: str) -> bool:
 
 
 def _is_pattern(source: str) -> bool:
-    return bool(set(source) & set("*?[")) and not os.path.lexists(Path(source).expanduser())
+    return bool(set(source) & set("*?[")) and not (os.path.lexists(Path(source).expanduser()) or is_address(source))
 
 
 def tables_and_documents(folder: Path) -> tuple[list[Path], list[Path]]:

@@ -7,10 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from likewise.errors import LikewiseError
-from likewise.io.formats import HTML, MARKDOWN, call, format_of
+from likewise.errors import LikewiseError, flag
+from likewise.io.addresses import Address, hidden, is_address
+from likewise.io.formats import DATABASES, HTML, MARKDOWN, call, format_of
 from likewise.io.read.extraction import extracted
 from likewise.io.read.file_format import identify
+from likewise.io.read.fingerprints import ParsedDocuments
 from likewise.io.read.folders import document_files, needs_extraction, partitions_of, tables_and_documents
 from likewise.io.read.folders import table_files as table_files
 from likewise.io.read.objects import frame_from_object
@@ -22,26 +24,30 @@ from likewise.values.frames import conformed, stacked
 
 
 def is_path(source: Any) -> bool:
-    """Whether a source names a file or folder."""
+    """Whether a source names a file, a folder or a database server."""
     return isinstance(source, str | PathLike)
 
 
 def has_fixed_columns(source: Any) -> bool:
     """Whether a source is a table file that lists all its columns, even the empty ones."""
     formats = map(format_of, Path(source).suffixes if is_path(source) else ())
-    return any(each.role == "table" and each.lists_columns for each in formats)
+    return is_address(source) or any(each.role == "table" and each.lists_columns for each in formats)
 
 
 def name_of(source: Any) -> str:
-    """What to call a source in a message."""
-    return fspath(source) if is_path(source) else "the table"
+    """What to call a source in a message. A URL loses its password."""
+    return str(hidden(fspath(source))) if is_path(source) else "the table"
 
 
-def read_batches(source: Any, settings: Settings) -> Iterator[pl.DataFrame]:
+def read_batches(source: Any, settings: Settings, parsed: ParsedDocuments | None = None) -> Iterator[pl.DataFrame]:
     """The rows of a path or a Python object, in one batch or more. Later batches may have other columns."""
     name = name_of(source)
     if not is_path(source):
         yield _checked(frame_from_object(source), name)
+    elif is_address(fspath(source)):
+        from likewise.io.read.databases import postgres
+
+        yield from (_checked(batch, name) for batch in postgres.read(Address(fspath(source)), settings))
     elif files := table_files(name):
         if others := tables_and_documents(Path(name).expanduser())[1]:
             kind = "document" if any(map(needs_extraction, others)) else "text file"
@@ -50,7 +56,8 @@ def read_batches(source: Any, settings: Settings) -> Iterator[pl.DataFrame]:
     elif found := document_files(name):
         from likewise.io.read.documents import read_documents
 
-        yield from (_checked(batch, name) for batch in read_documents(*found, settings.encoding))
+        _note_unused(name, settings)
+        yield from (_checked(batch, name) for batch in read_documents(*found, settings.encoding, parsed))
     else:
         yield from (batch for batch, _ in _read_file(name, settings))
 
@@ -69,8 +76,16 @@ def read_files(files: Sequence[str], settings: Settings, columns: Sequence[str] 
 def _read_file(file: str, settings: Settings) -> Iterator[tuple[pl.DataFrame, bool]]:
     with open_bytes(file) as opened:
         content = identify(opened, settings)
+        if content.format not in DATABASES:
+            _note_unused(opened.name, settings)
         for batch in call(content.format.reader, content):
             yield _checked(batch, file), content.format.lists_columns
+
+
+def _note_unused(name: str, settings: Settings) -> None:
+    """This is no error, since a job's other source may be a database."""
+    for option in settings.given().keys() & {"table", "sql"}:
+        log.warning("`%s` has no effect on %s, which is not a database.", flag(option), name)
 
 
 def _checked(frame: pl.DataFrame, where: str) -> pl.DataFrame:

@@ -16,6 +16,7 @@ import chardet
 from isal import igzip, igzip_lib
 
 from likewise.errors import LikewiseError, did_you_mean
+from likewise.io.addresses import hidden, is_address
 from likewise.io.formats import Format, format_of
 from likewise.notices import log
 from likewise.settings import Settings
@@ -86,6 +87,8 @@ def existing(path: str | Path) -> Path:
     """The path. Raises if it does not exist."""
     if not str(path):
         raise LikewiseError("The name of a file is empty.")
+    if is_address(str(path)):
+        raise LikewiseError(f"A file is needed here, not a URL such as {hidden(str(path))}.")
     path = Path(path).expanduser()
     try:
         if path.exists():
