@@ -3,6 +3,7 @@
 import gzip
 import html
 import json
+import os
 import random
 import re
 import shutil
@@ -11,6 +12,7 @@ import textwrap
 import zipfile
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from common import LIKEWISE, REVIEWS, process, report, reviews, run_cases, seconds
 
@@ -37,15 +39,23 @@ def saved_index(data):
         )
 
 
+def uncached_seconds(work):
+    """One run with an empty cache of embeddings."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, LIKEWISE_CACHE=folder):
+        return seconds(work, repeats=1)
+
+
 def compare_sync(label, source, change, **options):
     """Time a build of the source, and a sync after `change` has edited it."""
     path, copy = source.with_name("built.likewise"), source.with_name("synced.likewise")
-    build = seconds(lambda: likewise.Collection(source, **options).save(path, force=True))
+    build = min(
+        uncached_seconds(lambda: likewise.Collection(source, **options).save(path, force=True)) for _ in range(3)
+    )
     change()
     times = []
     for _ in range(3):
         shutil.copy(path, copy)
-        times.append(seconds(lambda: likewise.open(copy, lazy=True).sync(source), repeats=1))
+        times.append(uncached_seconds(lambda: likewise.open(copy, lazy=True).sync(source)))
     print(f"{label}, 1% changed: sync {min(times):.3g} s, build {build:.3g} s: {min(times) / build:.2f} of the time")
 
 
@@ -58,7 +68,7 @@ def sync_table(data):
     for measure, size, spread in (
         ("tfidf", len(rows), "all over"),
         ("tfidf", len(rows), "at the end"),
-        ("semantic", 500, "all over"),
+        ("semantic", 300, "all over"),
     ):
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder) / "reviews.jsonl"
