@@ -270,3 +270,23 @@ def test_no_result_holds_a_password(server, run, serve, tmp_path):
     paths = httpx.get(f"{address}/openapi.json").json()["paths"]
     for path in ("/", "/openapi.json", *paths):
         assert SECRET not in httpx.get(address + path).text
+
+
+@pytest.mark.slow
+def test_the_password_reaches_the_server_from_any_job(url, run, tmp_path):
+    index = tmp_path / "a.likewise"
+    for arguments in (
+        ("index", "create", url, "-o", index),
+        ("index", "add", index, url),
+        ("index", "sync", index, url),
+        ("merge", url, url),
+        ("passages", url, url, "--text", "name", "-o", tmp_path / "report.html"),
+        ("duplicates", url, "--new", url, "--unique"),
+        ("compare", "Acme", "Bolt", "--background", url),
+        ("standardize", url, "--text", "name"),
+    ):
+        ran = run(*arguments, "--table", "firms")
+        assert ran.status == 0, ran.err
+        assert SECRET not in ran.out + ran.err
+    assert not any(SECRET.encode() in file.read_bytes() for file in tmp_path.iterdir())
+    assert len(likewise.merge(url, url, table="bills=firms")) > 0

@@ -32,7 +32,7 @@ def workbook(path, **sheets):
 @pytest.mark.parametrize(
     ("suffix", "name", "text"),
     [
-        (".nbib", "PubMed", "PMID- 1\nTI  - Tides\n"),
+        (".nbib", "PubMed", "PMID- 1\nTI  - Tides\nAU  - Berg A\n"),
         (".xml", "XML", '<?xml version="1.0"?>\n<a>\n<b>Tides</b>\n</a>\n'),
     ],
 )

@@ -41,8 +41,11 @@ def read(content: Content) -> Iterator[pl.DataFrame]:
             query = query_for(name, connection.execute(_TABLES).fetchall(), content.settings)
             if [each.type for each in connection.extract_statements(query)] != [duckdb.StatementType.SELECT]:
                 raise LikewiseError(ONLY_SELECT)
-            text, last = query.encode(), duckdb.tokenize(query)[-1][0]
-            rows = connection.sql(text[:last].decode() if text.startswith(b";", last) else query)  # for a subquery
+            # It becomes a subquery, which may not end in a semicolon. The tokens' places count bytes.
+            text = query.encode()
+            end = next((place for place, _ in duckdb.tokenize(query) if text.startswith(b";", place)), None)
+            if (rows := connection.sql(text[:end].decode())) is None:
+                raise LikewiseError(ONLY_SELECT)
             columns = (
                 f"#{place}{'::VARCHAR' if _READ_AS_TEXT.search(str(kind)) else ''} AS {quoted(column)}"
                 for place, (column, kind) in enumerate(zip(distinct_names(rows.columns), rows.types, strict=True), 1)
