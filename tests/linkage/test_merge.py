@@ -148,9 +148,10 @@ def test_joins_and_splits_are_told_and_answers_carry_over(run, tmp_path, write):
     ran = run("merge", source, "--previous", book, "--decisions", answers, "-o", book)
     assert "0 new, 1 joined" in ran.err and "Left out 1 answer" in ran.err
     changes = {row[1]: row[-2] for row in openpyxl.load_workbook(book)["Rows"].values}
-    assert (changes["C08"], changes["C10"]) == (f"joined {before['C08']}", f"split from {before['C09']}")
+    stays, retired = sorted([before["C07"], before["C08"]])
+    assert (changes["C08"], changes["C10"]) == (f"joined {retired}", f"split from {before['C09']}")
     after = {row["id"]: row["entity"] for row in run("merge", source, "--previous", book, "--rows").rows}
-    assert after["C07"] == after["C08"] == before["C07"] and after["C09"] == before["C09"]
+    assert after["C07"] == after["C08"] == stays and after["C09"] == before["C09"]
     assert after["C10"] not in before.values()
 
 
@@ -159,7 +160,8 @@ def test_a_review_of_several_sources_comes_back(run, tmp_path):
     asked = pl.read_csv(review, infer_schema=False)
     is_family = pl.concat_str("name", "other_name").str.contains("Clara.*Ben|Ben.*Clara")
     asked.filter(is_family).head(1).with_columns(label=pl.lit("yes")).write_csv(review)
-    assert len(run("merge", *EXPORTS, "--decisions", review).rows) < 8
+    rows = run("merge", *EXPORTS, "--decisions", review, "--rows").rows
+    assert rows[2]["entity"] in {row["entity"] for row in rows if row["name"] == "Ben Okafor"}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ ANSWERED = 40.0  # the log-odds of a yes
 LARGEST_COMPLETED, MOST_COMPLETED = 1000, 1_500_000
 # Beside a well filled row: a row with less is nearly empty, and a pair that shares less has too little to go by.
 _NEARLY_EMPTY, _TOO_LITTLE = 0.4, 0.25
-_TIGHT = 0.8  # the mean probability between two groups that are merged into one row
+_TIGHT = 0.7  # the mean probability between two groups that are merged into one row
 _WELL_FILLED = 0.75  # the quantile of the rows
 
 # As `Search`, for the rows at some positions.
