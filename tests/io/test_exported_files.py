@@ -48,7 +48,7 @@ def test_letterboxd(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("watched.csv", "Name,Year\nHeat,1995\n")
         archive.writestr("ratings.csv", "Name,Year,Rating\nUp,2009,4\n")
-    assert rows(tmp_path / "a.zip") == [("Up", "2009", "4")]
+    assert rows(tmp_path / "a.zip") == [("Up", "2009", "4"), ("Heat", "1995", None)]
 
 
 def test_movielens(write):

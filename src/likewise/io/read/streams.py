@@ -18,6 +18,7 @@ from isal import igzip, igzip_lib
 from likewise.errors import LikewiseError, did_you_mean
 from likewise.io.addresses import hidden, is_address
 from likewise.io.formats import Format, format_of
+from likewise.io.read import letterboxd
 from likewise.notices import log
 from likewise.settings import Settings
 from likewise.values import limits
@@ -116,8 +117,11 @@ def open_bytes(path: str | Path) -> Iterator[Opened]:
             elif is_zip:
                 file = file if file.seekable() else io.BytesIO(file.read())
                 archive = stack.enter_context(zipfile.ZipFile(file))
-                member = only_member(name, archive)
-                content, inner = stack.enter_context(archive.open(member)), PurePosixPath(member.filename.lower())
+                members = wanted_members(name, archive)
+                content = stack.enter_context(archive.open(members[0]))
+                inner = PurePosixPath(members[0].filename.lower())
+                if len(members) > 1:
+                    content = io.BytesIO(letterboxd.films_seen(name, archive))
             suffix = PurePosixPath(inner.stem).suffix if inner.suffix == ".gz" else inner.suffix
             unpacking = _Unpacking(name, content, file if is_gzip or is_zip else None)
             stream = io.BufferedReader(unpacking, _HEAD_BYTES)
@@ -132,8 +136,11 @@ def is_plain_member(member: zipfile.ZipInfo) -> bool:
     return not member.flag_bits & 1 and member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
-def only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    """The one file in a zip archive. Raises if there are more, or if it cannot be unpacked safely."""
+def wanted_members(name: str, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """The one file in a zip archive, or the two of a Letterboxd export.
+
+    Raises if there are more, or if they cannot be unpacked safely.
+    """
     members = [
         member
         for member in archive.infolist()
@@ -142,15 +149,15 @@ def only_member(name: str, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     names = {member.filename for member in members}
     if "word/document.xml" in names:
         raise LikewiseError(f"{name} is a Word file. End its name with .docx.")
-    if {"ratings.csv", "watched.csv"} <= names:
-        log.warning("Reading ratings.csv of the Letterboxd export %s.", name)
-        members = [archive.getinfo("ratings.csv")]
-    if len(members) != 1:
+    if names.issuperset(letterboxd.FILES):
+        log.warning("Reading ratings.csv and watched.csv of the Letterboxd export %s.", name)
+        members = [archive.getinfo(file) for file in letterboxd.FILES]
+    elif len(members) != 1:
         listed = ", ".join(member.filename for member in members[:8])
         raise LikewiseError(f"{name} holds {len(members)} files ({listed}). Unzip it, and name a file or the folder.")
-    if not is_plain_member(members[0]):
+    if not all(map(is_plain_member, members)):
         raise LikewiseError(f"{name} has a password or an unusual compression. Unzip it first.")
-    return members[0]
+    return members
 
 
 def encoding_of(head: bytes) -> str:

@@ -9,9 +9,10 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.formats import CSV, LINES, call
+from likewise.io.read import letterboxd
 from likewise.io.read.file_format import identify
 from likewise.io.read.packages import part_bytes
-from likewise.io.read.streams import READ_ERRORS, Opened, only_member
+from likewise.io.read.streams import READ_ERRORS, Opened, wanted_members
 from likewise.settings import Settings
 from likewise.values.frames import stacked
 
@@ -47,10 +48,12 @@ class Upload(NamedTuple):
     def _unzipped(self) -> tuple[bytes, str]:
         try:
             with zipfile.ZipFile(io.BytesIO(self.content)) as archive:
-                member = only_member(_NAME, archive)
-                if member.file_size > self.most_bytes:
+                members = wanted_members(_NAME, archive)
+                if sum(member.file_size for member in members) > self.most_bytes:
                     raise LikewiseError(f"{_NAME} unpacks past the limit of {self.most_bytes:,} bytes.")
-                return part_bytes(archive, member.filename), PurePosixPath(member.filename.lower()).suffix
+                if len(members) > 1:
+                    return letterboxd.films_seen(_NAME, archive), ".csv"
+                return part_bytes(archive, members[0].filename), PurePosixPath(members[0].filename.lower()).suffix
         except LikewiseError:
             raise
         except (*READ_ERRORS, ValueError, NotImplementedError) as error:
