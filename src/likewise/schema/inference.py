@@ -9,7 +9,8 @@ import polars as pl
 
 from likewise.errors import LikewiseError, NothingToCompareError
 from likewise.notices import log
-from likewise.schema.headers import LINK_WORDS, TITLE_WORDS, TRADE_WORDS
+from likewise.schema.catalogues import catalogue_fields
+from likewise.schema.headers import BODY_WORDS, LINK_WORDS, TITLE_WORDS, TRADE_WORDS
 from likewise.schema.kinds.base import MOSTLY
 from likewise.schema.kinds.category import LONGEST_TAG, Category
 from likewise.schema.kinds.code import ID_WORDS, LINK
@@ -96,7 +97,7 @@ def id_column(frame: pl.DataFrame, given: Roles) -> str | None:
     if named := find_column("id", frame.columns):
         return named
     for column in frame[:, :2]:
-        named_as_id = name_words(column.name)[-1] in ID_WORDS and column.name not in given.columns
+        named_as_id = name_words(column.name)[-1] in {*ID_WORDS, "ids"} and column.name not in given.columns
         if named_as_id and as_text(column).drop_nulls().n_unique() == len(column):
             return column.name
     return None
@@ -176,11 +177,11 @@ def _fields(sample: pl.DataFrame, roles: Roles, schema: Schema) -> tuple[FieldSp
     if roles.title and not named["prose"]:
         fields.insert(0, FieldSpec("text", (roles.title,)))
     fields += [FieldSpec("text", (name,)) for name in remarks if not is_constant(sample[name])]
-    numbered: dict[str, list[str]] = {}  # Star1 to Star4 are one field
-    for name in uses:
-        if uses[name] in ("tags", "short") and name not in texts:
-            numbered.setdefault(re.sub(r"_?\d+", "", name), []).append(name)
-    fields += [FieldSpec("tags", tuple(names)) for names in numbered.values() if set(names) & set(named["tags"])]
+    groups = _numbered([name for name in uses if uses[name] in ("tags", "short") and name not in texts], texts)
+    fields += [FieldSpec("tags", tuple(names)) for names in groups if set(names) & set(named["tags"])]
+    if not (vectors or any(_describes(schema, name) for name in named["prose"])):
+        titles = [name for name in (roles.title, *texts, *named["short"]) if name]
+        fields = catalogue_fields(fields, list(dict.fromkeys(titles)), schema)
     fields += vectors
     if not fields:
         fields = [FieldSpec("text", (name,)) for name in uses if sample[name].dtype == pl.String and uses[name] is None]
@@ -189,6 +190,23 @@ def _fields(sample: pl.DataFrame, roles: Roles, schema: Schema) -> tuple[FieldSp
     if not (fields or named["date"]):
         raise NothingToCompareError(f"No column looks like text. Name one with `--text`: {', '.join(sample.columns)}.")
     return (*fields, *(FieldSpec("number", (name,)) for name in (named["year"] + named["date"])[:1]))
+
+
+def _numbered(names: Sequence[str], texts: Sequence[str]) -> list[list[str]]:
+    """Star1 to Star4 are one group. Column1 to Column4 are not, if a text is numbered among them."""
+    stems = {name: re.sub(r"_?\d+", "", name) for name in (*names, *texts)}
+    meaningless = {stems[name] for name in texts}
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(name if stems[name] in meaningless else stems[name], []).append(name)
+    return list(groups.values())
+
+
+def _describes(schema: Schema, name: str) -> bool:
+    """Whether a column of prose holds descriptions, and not just long titles."""
+    profile = schema.profile(name)
+    is_named = profile.is_named(Text.hints | BODY_WORDS)
+    return is_named or schema.rough_kind(name) == "text" or profile.words > _LONGEST_TITLE
 
 
 def _repeats(column: pl.Series, sample: pl.DataFrame, title: str | None) -> bool:

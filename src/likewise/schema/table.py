@@ -67,6 +67,7 @@ class Schema:
 
     def __init__(self, frame: pl.DataFrame, settings: Settings) -> None:
         self._frame, self._entity = frame, settings.entity
+        self.columns = frame.columns
         self.given = given_kinds(settings, frame.columns, strict=False)
         self._profiles: dict[str, Profile] = {}
         self._rough_kinds: dict[str, str] = {}
