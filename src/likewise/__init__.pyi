@@ -3,6 +3,8 @@ from .api.collection import open as open
 from .api.columns import columns as columns
 from .api.compare import compare as compare
 from .api.compare import compare_pairs as compare_pairs
+from .api.logs import also_liked as also_liked
+from .api.logs import recommend as recommend
 from .api.match import match as match
 from .api.merge import merge as merge
 from .api.passages import passages as passages

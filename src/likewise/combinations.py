@@ -56,7 +56,7 @@ RULES = {
     "merge": [
         Rule("rows conflicts", not_with="review"),
         Rule("rows", not_with="conflicts"),
-        Rule("prefer workbook", not_with="review"),
+        Rule("prefer", not_with="review"),
         Rule("merge_by measure preset tf idf ngrams stop_words min_df model revision vectors embedding"),
         Rule("query_prompt passage_prompt word_threshold word_exponent word_neighbors"),
     ],
@@ -75,7 +75,7 @@ RULES = {
         Rule("summary show", not_with="output=*.html output=*.png"),
     ],
     "evaluate": [
-        Rule("on scale", needs="ratings"),
+        Rule("on scale rating_columns", needs="ratings"),
         Rule("k", not_with="pairs"),
         Rule("one_to_one", needs="right"),
         Rule("label ratings queries judgements", not_with="right"),

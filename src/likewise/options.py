@@ -85,7 +85,24 @@ class Words(TypedDict, total=False):
     threads: Annotated[int | None, _measure("N", "How many threads to use. Default: one for each core.", int)]
 
 
-class Comparing(Fields, Words, total=False):
+class Reading(TypedDict, total=False):
+    """How a file or a database is read."""
+
+    encoding: Annotated[str | None, _reading("NAME", "The file's encoding. Default: detected.")]
+    delimiter: Annotated[str | None, _reading("CHAR", "The separator: a character, tab or none. Default: detected.")]
+    sheet: Annotated[
+        str | int | None,
+        _reading(
+            "NAME", "The sheet, by name or by number from 1. For two tables, LEFT=RIGHT. Default: the first table."
+        ),
+    ]
+    table: Annotated[
+        str | None, _reading("NAME", "The table of a database. For two tables, LEFT=RIGHT. Default: its only one.")
+    ]
+    sql: Annotated[str | None, _reading("QUERY", "A SELECT query that gives the rows from a database.")]
+
+
+class Comparing(Fields, Words, Reading, total=False):
     """How a source is read and compared. `Settings` holds their values."""
 
     id: Annotated[str | None, _columns("COL", "The column of ids, or none to number the rows from 0. Default: id.")]
@@ -117,18 +134,6 @@ class Comparing(Fields, Words, total=False):
         float | None, _soft("POWER", "The power that their cosine is raised to. Default: 4.", float, bounds=(0.01, 100))
     ]
     word_neighbors: Annotated[int | None, _soft("N", "The most near words that a word has. Default: 30.", int)]
-    encoding: Annotated[str | None, _reading("NAME", "The file's encoding. Default: detected.")]
-    delimiter: Annotated[str | None, _reading("CHAR", "The separator: a character, tab or none. Default: detected.")]
-    sheet: Annotated[
-        str | int | None,
-        _reading(
-            "NAME", "The sheet, by name or by number from 1. For two tables, LEFT=RIGHT. Default: the first table."
-        ),
-    ]
-    table: Annotated[
-        str | None, _reading("NAME", "The table of a database. For two tables, LEFT=RIGHT. Default: its only one.")
-    ]
-    sql: Annotated[str | None, _reading("QUERY", "A SELECT query that gives the rows from a database.")]
     device: Annotated[
         Device | None, _scale("NAME", "Where to search. Default: a large job takes the GPU, with the extra gpu.")
     ]
@@ -162,7 +167,8 @@ To = Annotated[object, own("ITEM", "The id or title of an item to find more of."
 ByTopic = Annotated[bool, own(None, "Order a heat map by topic, so that the blocks show.", bool, False)]
 Wide = Annotated[str | None, own("COLUMN", "Give a word × item grid of count, tf, idf, weight or unit.")]
 Word = Annotated[str, own("WORD", "The word to find others for.")]
-Ratings = Annotated[Source, own("FILE", "An IMDb or Letterboxd export, a list of titles, or user, item, rating.")]
+Ratings = Annotated[Source, own("FILE", "An IMDb or Letterboxd export, a list of titles, or a log of many people.")]
+MaybeRatings = Annotated[Source | None, Ratings.__metadata__[0]]
 Background = Annotated[Source | None, own("SOURCE", "A collection to take the word frequencies from.")]
 Replace = Annotated[bool, own(None, "Let rows replace the items with their ids, however unlike them.", bool, False)]
 Force = Annotated[bool, own(None, "Replace the file if it exists.", bool, False)]
@@ -215,13 +221,21 @@ class Search(Cut, Described, total=False):
     where: Where
 
 
-class Rated(TypedDict, total=False):
+class Logged(TypedDict, total=False):
     """How ratings are read."""
 
-    on: Annotated[str | None, _ratings("RATINGS_COL=COL", "The columns that join ratings to items. Default: inferred.")]
+    rating_columns: Annotated[
+        str | None, _ratings("USER,ITEM[,VALUE]", "Who, what, and a rating or a count. Default: inferred.")
+    ]
     scale: Annotated[
         str | tuple[float, float] | None, _ratings("LOW-HIGH", "The lowest and highest rating. Default: inferred.")
     ]
+
+
+class Rated(Logged, total=False):
+    """How ratings are read, and joined to a catalogue."""
+
+    on: Annotated[str | None, _ratings("RATINGS_COL=COL", "The columns that join ratings to items. Default: inferred.")]
 
 
 class Recommend(Rated, Ranking, total=False):
@@ -236,6 +250,14 @@ class AlsoLiked(TypedDict, total=False):
     k: K
     where: Where
     show: Show
+
+
+class RecommendFromLog(Recommend, Comparing, total=False):
+    """The options of `recommend` with no catalogue."""
+
+
+class AlsoLikedFromLog(AlsoLiked, Logged, Reading, total=False):
+    """The options of `also_liked` with no catalogue."""
 
 
 class Weights(TypedDict, total=False):

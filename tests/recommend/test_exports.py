@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from likewise.errors import ItemNotFoundError, LikewiseError
-from likewise.recommend.ratings import read_ratings
+from likewise.recommender.ratings import Rated, read_ratings
 from likewise.records.records import Records
 from likewise.schema.roles import Roles
 from likewise.values.tags import tag_lists
@@ -45,7 +45,7 @@ def liked(columns, text, tmp_path, on=None):
     path = tmp_path / "ratings.csv"
     path.write_text(text, encoding="utf-8")
     records = records_of(columns)
-    ratings = read_ratings(path, records, on, None)
+    ratings = read_ratings(path, records, Rated(on))
     return ratings.item_of[ratings.liking != 0].tolist()
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from likewise import Collection
-from likewise.recommend import item_weights as shared_taste
+from likewise.recommender import item_weights as shared_taste
 
 ITEMS = {"id": list("abcd"), "text": ["red fox", "blue whale", "green frog", "red whale"]}
 RATINGS = {"user": list("uuvvw"), "item": list("ababa"), "rating": [5, 5, 5, 4, 5]}
@@ -16,8 +16,8 @@ RATINGS = {"user": list("uuvvw"), "item": list("ababa"), "rating": [5, 5, 5, 4, 
 
 @pytest.fixture
 def fits(monkeypatch):
-    calls, ease = [], shared_taste._ease
-    monkeypatch.setattr(shared_taste, "_ease", lambda likes: calls.append(1) or ease(likes))
+    calls, ease = [], shared_taste.Likes.ease
+    monkeypatch.setattr(shared_taste.Likes, "ease", lambda *arguments: calls.append(1) or ease(*arguments))
     return calls
 
 

@@ -1,6 +1,7 @@
 """A model of many people's ratings, kept with a collection, in an index and behind the HTTP API."""
 
 import pickle
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 
 import likewise
 from likewise import Collection, LikewiseError
-from likewise.recommend import item_weights as shared_taste
+from likewise.recommender import item_weights as shared_taste
 from likewise.store import item_weights as taste
 from likewise.store.container import transaction
 
@@ -103,3 +104,9 @@ def test_weights_that_make_no_sense_are_damage(path):
         container.set_manifest(manifest, [row[0] for row in container._connection.execute("SELECT digest FROM blobs")])
     with pytest.raises(LikewiseError, match="damaged"):
         likewise.open(path).check()
+
+
+def test_a_model_that_an_earlier_release_learned_gives_its_answers():
+    items = likewise.open(Path(__file__).parents[1] / "saved" / "format-1-learned.likewise")
+    assert items.also_liked("a")["id", "score"].rows() == [("c", 0.006622517)]
+    assert items.recommend({"a": 5}, scale="1-5")["id", "score"].rows() == [("c", 0.7), ("b", 0.3)]

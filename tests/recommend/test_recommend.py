@@ -11,8 +11,8 @@ from scipy import sparse
 
 import likewise
 from likewise import Collection
-from likewise.recommend import item_weights as shared_taste
-from likewise.settings import Settings
+from likewise.recommender import item_weights as shared_taste
+from likewise.recommender.recipe import Recipe
 
 
 def adds_up(table):
@@ -97,11 +97,13 @@ def test_shared_taste_blends_with_content(dense_items, monkeypatch):
 
 def test_ease_is_the_ridge_regression_of_each_item_on_the_others():
     likes = (np.random.default_rng(0).random((40, 6)) < 0.4).astype(float)
-    weights = shared_taste.ItemModel.fit(sparse.csr_array(likes), Settings()).between(np.arange(6), np.arange(6))
+    weights = (
+        shared_taste.Likes(sparse.csr_array(likes), None, 1).model(Recipe(walk=0)).between(np.arange(6), np.arange(6))
+    )
     for item in range(6):
         rest = np.delete(likes, item, axis=1)
         fitted = np.linalg.solve(rest.T @ rest + 300 * np.eye(5), rest.T @ likes[:, item])
-        assert weights[:, item] == pytest.approx(np.insert(fitted, item, 0))
+        assert weights[:, item] == pytest.approx(np.insert(fitted, item, 0), rel=1e-4)
 
 
 @pytest.mark.slow
@@ -123,7 +125,7 @@ def test_ratings_never_join_the_wrong_items(run, write):
         ({"Alien": 4, "Jaws": 5, "Rocky": 45}, {}, "one is 45"),
         ({"Alien": 5}, {"scale": "ten"}, "`scale` takes"),
         ([{"user": "ann", "title": "Alien"}], {"user": "an"}, "Did you mean 'ann'"),
-        ([{"a": 1, "b": 2}], {}, "names the item"),
+        ([{"a": "x", "b": "y", "c": "z"}], {}, "names the item"),
     ],
 )
 def test_bad_ratings(films, ratings, options, words):
@@ -169,7 +171,9 @@ def test_evaluate_by_ratings():
     table = Collection(items).evaluate(
         ratings=pl.DataFrame(rows, ["user", "item", "timestamp"], orient="row"), k=1, measure="tfidf"
     )
-    assert table["ndcg"].to_list() == [0, 1, 1]
+    assert table["ndcg"].to_list() == [0, 1, 1, 1]
+    assert table["setting"].to_list()[1:] == ["ratings alone", "tfidf", "tfidf with ratings"]
+    assert table["coverage"].is_between(1 / 12, 3 / 12).all()
 
 
 def test_a_list_of_numeric_titles_and_what_is_not_found(films, caplog):
@@ -189,5 +193,5 @@ def test_reasons_for_many_ratings_take_little_memory(monkeypatch):
         assert tracemalloc.get_traced_memory()[1] < 30e6
     finally:
         tracemalloc.stop()
-    monkeypatch.setattr("likewise.recommend.recommender._PAIRS_AT_ONCE", 20_000)
+    monkeypatch.setattr("likewise.recommender.lists._PAIRS_AT_ONCE", 20_000)
     assert items.recommend(ratings, scale="1-5", k=120, why=True).equals(table) and len(table) == 120

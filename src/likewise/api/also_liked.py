@@ -15,7 +15,7 @@ def also_liked(self: Items[Table], to: o.To = (), **options: Unpack[o.AlsoLiked]
     Returns: A table, best first: rank, id, score.
     Raises: `LikewiseError` if `learn` has not been called, and `ItemNotFoundError` if a name fits no item.
     """
-    from likewise.recommend import also_liked as job
+    from likewise.recommender import also_liked as job
 
     corpus = self._backend.corpus
     if (taste := self._ratings_cache.taste(self._backend, corpus)) is None:

@@ -6,8 +6,9 @@ from likewise import options as o
 from likewise.api.base import Items, Table
 from likewise.api.signatures import public
 from likewise.errors import LikewiseError
+from likewise.keywords import picked
 from likewise.pairs.known_pairs import read_pairs
-from likewise.recommend.ratings import read_ratings
+from likewise.recommender.ratings import Rated, read_ratings
 from likewise.search.judgements import read_judgements, read_queries
 
 
@@ -40,7 +41,7 @@ def evaluate(self: Items[Table], **options: Unpack[o.Evaluate]) -> Table:
         judged = read_judgements(options["judgements"], queries, records)
         return self._table(job.by_queries(corpus, queries.texts, judged, measures, k))
     if "ratings" in options:
-        ratings = read_ratings(options["ratings"], records, options.get("on"), options.get("scale"))
+        ratings = read_ratings(options["ratings"], records, picked(Rated, options))
         return self._table(job.by_ratings(corpus, ratings, measures, k))
     known = read_pairs(options.get("pairs"), records, records)
     if known.ratings is None or np.isin(known.ratings, (0, 1)).all():

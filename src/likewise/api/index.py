@@ -105,9 +105,9 @@ def learn(self: Items[Any], ratings: o.Ratings, **options: Unpack[o.Rated]) -> N
     Raises: `LikewiseError` if the ratings are those of one person, or if too few of them fit an item.
     """
     backend = self._changeable
-    audience = self._ratings_cache.audience(backend, ratings, options.get("on"), options.get("scale"))
+    audience = self._ratings_cache.audience(backend, ratings, options)
     if (people := len(audience.ratings.users)) < 2 or audience.taste is None:
-        raise LikewiseError("These are one person's ratings. To learn from many, give them a column named 'user'.")
+        raise LikewiseError("These are one person's ratings. If they are many people's, give `--rating-columns`.")
     backend.learn(audience.taste.learned(audience.corpus.records.spelled_ids))
     backend.sources += (ratings,) * (is_path(ratings) and ratings != "-")
     log.info("Learned from the ratings of %s.", counted(people, "user"))

@@ -48,6 +48,8 @@ def merge(source: Any, *more: o.Source, **options: Unpack[o.Merge]) -> Any:
     """
     sources = source, *more
     if workbook := options.get("workbook"):
+        if "review" in options:
+            raise LikewiseError("workbook has no effect with `--review`.")
         target = Path(workbook).expanduser().resolve()
         if target.suffix.lower() != ".xlsx" or target in (own.resolve() for own in _files(sources, options)):
             raise LikewiseError(f"workbook must name an .xlsx file that is no input, not {str(workbook)!r}.")

@@ -1,7 +1,7 @@
 """Cache a collection's models of ratings between calls."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,10 @@ from likewise.corpus.corpus import Corpus
 from likewise.corpus.item_weights import ItemWeights
 from likewise.io.read.objects import frame_from_object, is_pandas
 from likewise.io.read.sources import is_path
-from likewise.recommend.item_weights import ItemModel
-from likewise.recommend.rating_matrix import RatingMatrix
-from likewise.recommend.ratings import read_ratings
+from likewise.keywords import picked
+from likewise.recommender.item_weights import ItemModel
+from likewise.recommender.rating_matrix import RatingMatrix
+from likewise.recommender.ratings import Rated, read_ratings
 
 
 class RatingsCache:
@@ -36,15 +37,16 @@ class RatingsCache:
             self._restored = ready = corpus, learned, ItemModel.restored(learned, corpus.records.spelled_ids)
         return ready[2]
 
-    def audience(self, backend: Backend, source: Any, on: str | None, scale: Any) -> RatingMatrix:
+    def audience(self, backend: Backend, source: Any, options: Mapping[str, Any]) -> RatingMatrix:
         """The ratings in `source`, which are read and fitted only if they are not the last ones."""
         source = frame_from_object(source) if is_pandas(source) else source
         corpus, digest, kept = backend.corpus, _digest(source), self._kept
-        key = digest, on, repr(scale)
+        reading = picked(Rated, options)
+        key = digest, repr(reading)
         last = kept[1] if kept and kept[1].corpus is corpus else None
         if kept and last and digest and kept[0] == key:
             return last
-        ratings = read_ratings(source, corpus.records, on, scale)
+        ratings = read_ratings(source, corpus.records, reading)
         if len(ratings.users) == 1:
             return RatingMatrix(corpus, ratings, self.taste(backend, corpus))
         audience = last if last and last.holds(ratings) else RatingMatrix(corpus, ratings)

@@ -17,7 +17,7 @@ from likewise.corpus.views import read_view
 from likewise.io.read.sources import is_path
 from likewise.linkage.review.questions import Review
 from likewise.pairs.restrictions import Restrictions
-from likewise.recommend.item_weights import ItemModel
+from likewise.recommender.item_weights import ItemModel
 from likewise.records.records import Records
 
 

@@ -3,6 +3,7 @@ from typing import Annotated
 import likewise
 from likewise import options as o
 from likewise.cli.command import Given, Source, argument, takes
+from likewise.cli.recommend import is_log
 
 
 @takes(o.Comparing, o.Evaluate, o.Writing)
@@ -18,7 +19,12 @@ def evaluate(
 
     output, measures = given.output(source, right), measures_in(given.get("measure"))
     settings = given.of(o.Comparing)
-    if right is None:
+    if right is None and "ratings" in given and is_log(source, given["ratings"]):
+        from likewise.api.logs import items_in
+
+        items, ratings = items_in(source, given)
+        output.write(items.evaluate(**given.of(o.Evaluate) | ratings))
+    elif right is None:
         # The collection gets the measure that takes the most options, since they are checked against it.
         own = next((name for name in ("soft", "semantic", *measures) if name in measures), None)
         collection = likewise.Collection(source, **settings | {"measure": None if is_saved(source) else own})

@@ -1,7 +1,7 @@
 """The item-to-item weights that a collection keeps after it has learned from ratings."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import polars as pl
 
@@ -19,6 +19,8 @@ class ItemWeights:
     ids: pl.Series
     dense: Array
     links: Sparse
+    fans: Array  # how many people liked each item
+    recipe: dict[str, Any]  # the settings that were chosen
 
     def among(self, ids: pl.Series) -> Self:
         """The model once only the items with these ids are left."""

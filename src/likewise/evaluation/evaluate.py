@@ -23,9 +23,12 @@ from likewise.pairs.local_joiner import LocalJoiner
 from likewise.pairs.restrictions import Restrictions
 from likewise.pairs.thresholds import precision_and_recall
 from likewise.ranking.ranker import Ranker, Steering
-from likewise.recommend.rating_matrix import RatingMatrix
-from likewise.recommend.ratings import Ratings
-from likewise.recommend.recommender import Recommender
+from likewise.recommender.catalogue import has_content
+from likewise.recommender.lists import Recommender
+from likewise.recommender.rating_matrix import RatingMatrix
+from likewise.recommender.ratings import Ratings
+from likewise.recommender.recipe import Recipe
+from likewise.recommender.tuning import Split
 from likewise.results.tables import Wanted
 from likewise.search.searcher import Searcher
 from likewise.settings import Settings
@@ -35,7 +38,6 @@ Figures = dict[str, float]
 
 _SAMPLE = 2000
 _LOWEST_THRESHOLD = 0.3
-_HELD_OUT = 0.2
 # Past this much text the model takes minutes, so its measures are tried only if asked for.
 _MODEL_CHARACTERS = 2_000_000
 # Borrowed words help texts of about this mean size or more, and hurt sentences and names.
@@ -169,34 +171,41 @@ def by_queries(
 
 
 def by_ratings(corpus: Corpus, ratings: Ratings, measures: Sequence[str], k: int) -> pl.DataFrame:
-    """Hide a fifth of each person's ratings, the last if they have timestamps, and look for the likes in it."""
-    order = (
-        np.arange(len(ratings.liking)) if ratings.timed else np.random.default_rng(0).permutation(len(ratings.liking))
-    )
-    share = pl.col("order").rank().over("user") / pl.len().over("user")
-    hidden = (
-        pl.DataFrame({"user": ratings.user_of, "order": order}).select(share).to_series().to_numpy() > 1 - _HELD_OUT
-    )
-    known, wanted = ratings.where(~hidden), ratings.where(hidden & (ratings.liking > 0))
-    users = _sample(np.intersect1d(wanted.user_of, known.user_of))
+    """Hide a fifth of each person's ratings, the last if they have dates, and look for the likes in it."""
+    known, wanted, users = Split.of(ratings)
     if not len(users):
         raise LikewiseError("There are too few ratings to hide some and look for them.")
-    answers = [wanted.item_of[wanted.user_of == user] for user in users]
+    answers, seen = (own.matrix(np.ones(len(own.liking)))[users] for own in (wanted, known))
 
     def figures(lists: Sequence[Array]) -> Figures:
         right = np.zeros((len(users), k))
-        for row, chosen, answer in zip(right, lists, answers, strict=True):
+        for row, chosen, answer in zip(right, lists, np.split(answers.indices, answers.indptr[1:-1]), strict=True):
             row[: len(chosen)] = np.isin(chosen, answer)
-        return _ranking_figures(right, np.array([len(answer) for answer in answers]))
+        reached = len(np.unique(np.concatenate(lists))) / len(corpus)
+        return _ranking_figures(right, np.diff(answers.indptr)) | {"coverage": reached}
+
+    def of_model(audience: RatingMatrix, by_content_alone: bool = False, recipe: Recipe | None = None) -> Figures:
+        recommender = Recommender(audience, Ranker(audience.corpus, Steering(), Wanted(k)), by_content_alone, recipe)
+        return figures([chosen for chosen, _, _ in recommender.lists(users.tolist())])
 
     many = len(ratings.users) > 1
     fans = np.bincount(known.item_of[known.liking > 0], minlength=len(corpus))
     popular = np.lexsort((np.random.default_rng(0).random(len(corpus)), -fans))
-    unseen = [popular[~np.isin(popular, known.item_of[known.user_of == user])][:k] for user in users]
+    unseen = [
+        top[~np.isin(top, own)][:k]
+        for own in np.split(seen.indices, seen.indptr[1:-1])
+        for top in [popular[: k + len(own)]]
+    ]
     table = [{"setting": "baseline: most liked first" if many else "baseline: chance"} | figures(unseen)]
-    for name, variant in variants(corpus, measures):
-        for alone in (True, False)[: 1 + many]:
-            recommender = Recommender(RatingMatrix(variant, known), Ranker(variant, Steering(), Wanted(k)), alone)
-            lists = [chosen for chosen, _, _ in recommender.lists(users.tolist())]
-            table.append({"setting": name if alone else f"{name} with ratings"} | figures(lists))
+    for name, variant in variants(corpus, measures) if has_content(corpus) else [("", corpus)]:
+        audience = RatingMatrix(variant, known)
+        if audience.taste and len(table) == 1:
+            table.append(
+                {"setting": "ratings alone"}
+                | of_model(audience, recipe=audience.taste.recipe._replace(content=0, new=0))
+            )
+        if name:
+            table.append({"setting": name} | of_model(audience, by_content_alone=True))
+        if name and audience.taste:
+            table.append({"setting": f"{name} with ratings"} | of_model(audience))
     return pl.DataFrame(table)

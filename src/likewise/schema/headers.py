@@ -50,6 +50,26 @@ USERS = (
     *("rater", "viewer", "member", "person"),
 )
 RATINGS = ("your_rating", "my_rating", "my_score", "rating", "stars", "score")
+# Words in the names of a log's columns, also with `id` joined to them. They settle what the values leave open.
+USER_WORDS = {
+    "user",
+    "u",
+    "customer",
+    "client",
+    "visitor",
+    "member",
+    "reader",
+    "listener",
+    "session",
+    "order",
+    "basket",
+    "invoice",
+}
+ITEM_WORDS = {"item", "product", "sku", "article", "movie", "film", "book", "game", "song", "track", "artist"}
+RATING_WORDS = {"rating", "stars", "score"}
+COUNT_WORDS = {"quantity", "qty", "count", "plays", "hours", "minutes", "views", "clicks"}
+SUMMARY_WORDS = {"average", "avg", "mean", "imdb", "ratings", "read", "owned"}  # such a number is no one's rating
+TIME_WORDS = {"timestamp", "ts", "date", "datetime"}
 
 # A file of pairs. A review has the columns of `ANSWER_COLUMNS`.
 ANSWER_COLUMNS = ("id", "other_id", "label")

@@ -16,19 +16,23 @@ def write_item_weights(container: Container, learned: ItemWeights) -> Entry:
         "ids": container.put(packed(learned.ids.to_frame("id"))),
         "dense": container.put(packed_array(learned.dense)),
         "links": container.put(packed(pl.DataFrame({"row": links.row, "column": links.col, "weight": links.data}))),
+        "fans": container.put(packed_array(learned.fans.astype(np.int64))),
+        "recipe": container.put(packed(pl.DataFrame([learned.recipe]))),
     }
 
 
 def read_item_weights(container: Container, entry: Entry) -> ItemWeights:
-    """The reverse of `write_taste`."""
+    """The reverse of `write_item_weights`."""
     ids, links = (unpacked(container.get(entry[name])) for name in ("ids", "links"))
     dense, weights = unpacked_array(container.get(entry["dense"])), links["weight"].to_numpy()
     named = ids["id"].dtype == pl.String and ids["id"].drop_nulls().is_unique().all()
     square = dense.dtype == np.float32 and dense.shape == (len(dense),) * 2 and len(dense) <= len(ids)
-    if not (named and square and np.isfinite(dense).all() and np.isfinite(weights).all()):
+    fans = unpacked_array(container.get(entry["fans"])) if "fans" in entry else np.ones(len(ids), np.int64)
+    recipe = next(unpacked(container.get(entry["recipe"])).iter_rows(named=True), {}) if "recipe" in entry else {}
+    if not (named and square and fans.shape == (len(ids),) and np.isfinite(dense).all() and np.isfinite(weights).all()):
         raise ValueError("bad weights from ratings")
     cells = links["row"].to_numpy(), links["column"].to_numpy()
-    return ItemWeights(ids["id"], dense, sparse.csr_array((weights, cells), shape=(len(ids), len(ids))))
+    return ItemWeights(ids["id"], dense, sparse.csr_array((weights, cells), shape=(len(ids), len(ids))), fans, recipe)
 
 
 def item_weights_renamed(container: Container, entry: Entry, old: pl.Series, new: pl.Series) -> Entry:

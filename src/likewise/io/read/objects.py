@@ -38,6 +38,7 @@ def frame_from_object(source: Any) -> pl.DataFrame:
                 f"This DatasetDict has the splits {', '.join(source)}. Choose one: dataset[{next(iter(source))!r}]."
             )
         columns = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in source.items()}
+        columns = {name: list(value) if isinstance(value, range) else value for name, value in columns.items()}
         if columns and all(isinstance(value, list) and not value for value in columns.values()):
             return pl.DataFrame(schema=dict.fromkeys(distinct_names(map(str, columns)), pl.String))
         return frame_of(items_of(columns, "the mapping"), "the mapping")

@@ -11,10 +11,10 @@ from likewise.io.read.uploads import Upload
 from likewise.keywords import checked, declared, picked
 from likewise.options import Ranking
 from likewise.ranking.ranker import Steering
-from likewise.recommend import recommender
-from likewise.recommend.join_report import account_of
-from likewise.recommend.rating_matrix import RatingMatrix
-from likewise.recommend.ratings import Ratings
+from likewise.recommender import lists
+from likewise.recommender.join_report import account_of
+from likewise.recommender.rating_matrix import RatingMatrix
+from likewise.recommender.ratings import Ratings
 from likewise.results.tables import Wanted
 from likewise.server import messages
 from likewise.server.guard import RATINGS_BYTES
@@ -143,10 +143,12 @@ async def recommend_joined(service: Service, asked: LikingsRequest) -> str:
         found = given.join(items, on="ref", how="left", maintain_order="left")
         gone, found = found.filter(pl.col("item").is_null())["ref"].to_list(), found.drop_nulls()
         users = np.zeros(len(found), np.int64)
-        ratings = Ratings(pl.Series("user", ["you"]), users, found["item"].to_numpy(), found["liking"].to_numpy())
+        ratings = Ratings(
+            pl.Series("user", ["you"]), users, found["item"].to_numpy(), found["liking"].to_numpy(), len(items)
+        )
         audience = RatingMatrix(collection.corpus, ratings, collection.taste)
         options = checked(asked.model_dump(exclude={"likings"}), declared(Ranking))
-        table = recommender.recommend(audience, [0], picked(Steering, options), picked(Wanted, options))
+        table = lists.recommend(audience, [0], picked(Steering, options), picked(Wanted, options))
         return json.dumps(json.loads(listed(collection, table[:, 1:])) | {"gone": gone})
 
     return await service.run(work, slow=asked.k * len(asked.likings) > MOST_EXPLAINED)

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 
 from likewise.errors import LikewiseError
-from likewise.recommend.id_join import join_items
-from likewise.recommend.ratings import joined_ratings, read_rows
-from likewise.recommend.title_join import LOOKED_UP, nearest_titles
+from likewise.recommender.id_join import join_items
+from likewise.recommender.ratings import Rated, joined_ratings, read_rows
+from likewise.recommender.title_join import LOOKED_UP, nearest_titles
 from likewise.records.records import Records
 from likewise.values.frames import as_text
 
 _CHOICES = 5
 
 
-class Rated(NamedTuple):
+class Liked(NamedTuple):
     """An item's position, and its liking from -1 to 1."""
 
     item: int
@@ -42,17 +42,17 @@ class Account(NamedTuple):
     how: str
     doubtful: bool
     scale: tuple[float, float] | None
-    rated: list[Rated]
+    rated: list[Liked]
     unjoined: list[Unjoined]
 
 
 def account_of(source: Any, records: Records, on: str | None, scale: Any) -> Account:
     """Read and join as `read_ratings` does. A doubtful join is marked, not refused, and no title goes to the log."""
-    rows = read_rows(source, on, scale)
+    rows = read_rows(source, Rated(on, scale))
     if rows.user is not None and (people := rows.user.n_unique()) > 1:
         raise LikewiseError(f"The column {rows.user.name!r} names {people:,} people. Give one person's ratings.")
-    join = join_items(rows.frame, records, on)
-    ratings, liking, names = joined_ratings(rows, join), np.nan_to_num(rows.liking), as_text(join.names)
+    join = join_items(rows.frame, records, on, rows.columns)
+    ratings, liking, names = joined_ratings(rows, join, records), np.nan_to_num(rows.liking), as_text(join.names)
     unsure = join.pairs.filter(~pl.col("sure")).group_by("row", maintain_order=True).agg("item")
     unjoined = [
         Unjoined(names[row] or "", liking[row], items[:_CHOICES], True) for row, items in unsure[:LOOKED_UP].iter_rows()
@@ -63,6 +63,6 @@ def account_of(source: Any, records: Records, on: str | None, scale: Any) -> Acc
         Unjoined(each.name, liking[left[each.row]], [] if each.nearest is None else [each.nearest], by=each.by)
         for each in nearest_titles(rows.frame[left], names.gather(left), records)[0]
     ]
-    rated = list(map(Rated, ratings.item_of.tolist(), ratings.liking.tolist()))
+    rated = list(map(Liked, ratings.item_of.tolist(), ratings.liking.tolist()))
     counts = len(rows.frame), join.found - len(unsure), len(unsure), len(left)
     return Account(*counts, join.how, join.doubtful, rows.scale, rated, unjoined)

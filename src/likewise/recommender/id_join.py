@@ -9,13 +9,15 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.errors import LikewiseError
 from likewise.notices import counted, log
-from likewise.recommend.title_join import join_titles, list_missed, other_titles
+from likewise.recommender.title_join import join_titles, list_missed, other_titles
 from likewise.records.records import Records
 from likewise.schema import headers
+from likewise.schema.logs import LogColumns
 from likewise.values.caching import cached_on_owner
 from likewise.values.columns import column_named, find_column, first_column, name_words
-from likewise.values.frames import as_text
+from likewise.values.frames import as_text, without_columns
 
+_AS_GOOD = 0.9  # a column fits as well as the best if it has this share of its keys
 _IMDB_ID = re.compile(r'\s*(tt\d{7,}|="tt\d{7,}")\s*')
 
 
@@ -28,6 +30,7 @@ class ItemJoin(NamedTuple):
     key: pl.Series | None
     title: pl.Series | None
     guessed: bool
+    target: str | None = None  # the catalogue's column, if one was joined by its values
 
     @property
     def names(self) -> pl.Series:
@@ -52,8 +55,56 @@ class ItemJoin(NamedTuple):
         return np.setdiff1d(np.arange(len(self.frame)), self.pairs["row"].to_numpy())
 
 
-def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> ItemJoin:
-    """Join by the columns in `on`, or else by those that fit."""
+def join_items(frame: pl.DataFrame, records: Records, on: str | None, columns: LogColumns) -> ItemJoin:
+    """Join by the columns in `on`; or else by ids, ISBNs and titles under their usual names; or else by values."""
+    rest = without_columns(frame, [columns.user] if columns.user else [])
+    if on or not columns.item:
+        return _by_names(rest, records, on)
+    key, named = frame[columns.item], first_column(rest, (*headers.ITEM_IDS, *headers.TITLES))
+    # In a log, a column named id may only number the rows.
+    is_named = named is not None and not (named.name == "id" != key.name and columns.user)
+    is_usual = (is_named and bool(records.roles.id or records.roles.title)) or _holds_isbns(key)
+    usual = _by_names(rest, records, None) if is_usual else None
+    if usual and not usual.doubtful:
+        return usual
+    found = _by_values(rest, key, records)
+    if found and not (usual and (found.doubtful or found.target == records.roles.title)):
+        return found
+    return usual or _by_names(rest, records, None)
+
+
+def _by_values(frame: pl.DataFrame, key: pl.Series, records: Records) -> ItemJoin | None:
+    """Join to the column of mostly distinct values that has most of the keys. Refuses if small numbers fit several."""
+    keys = plain_ids(key.unique()).drop_nulls().str.to_lowercase()
+    shares = {
+        own.name: int(keys.is_in(plain_ids(own).str.to_lowercase().implode()).sum()) / max(len(keys), 1)
+        for own in records.frame
+        if not own.dtype.is_nested() and 2 * own.n_unique() > len(own) and own.name not in records.dropped
+    }
+    best = max(shares.values(), default=0)
+    fitting = [name for name, share in shares.items() if share >= _AS_GOOD * best > 0]
+    stem = name_words(key.name)[0].removesuffix("id")
+    fitting = [name for name in fitting if stem and name_words(name)[0].startswith(stem)] or fitting
+    if len(fitting) > 1 and records.roles.id not in fitting[:1]:
+        raise LikewiseError(f"{key.name!r} fits {' and '.join(fitting)}. Choose with `--on {key.name}={fitting[0]}`.")
+    if not fitting:
+        return None
+    folded = (
+        None
+        if key.cast(pl.String).str.contains(r"^\d*$").all()
+        else as_text(records.frame[fitting[0]]).str.to_lowercase()
+    )
+    if fitting[0] == records.roles.title:
+        return _by_names(frame, records, f"{key.name}={fitting[0]}")._replace(guessed=True)
+    if folded is not None and folded.is_unique().all():
+        pairs = _by_key(as_text(key).str.to_lowercase(), plain_ids(folded))
+    else:
+        pairs = _by_key(key, _keys(records, fitting[0]))
+    return ItemJoin(frame, pairs, f"{key.name} = {fitting[0]}", key, None, True, fitting[0])
+
+
+def _by_names(frame: pl.DataFrame, records: Records, on: str | None) -> ItemJoin:
+    target = None
     key, title = first_column(frame, headers.ITEM_IDS), first_column(frame, headers.TITLES)
     title = next(iter(other_titles(frame)), None) if title is None else title
     if key is not None and _holds_imdb_ids(key) and _imdb_ids(records) is None:
@@ -62,7 +113,7 @@ def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> ItemJoi
         own, _, other = on.partition("=")
         key, target = frame[column_named(own.strip(), frame.columns)], records.column(other.strip() or own.strip())
         how = f"{key.name} = {target.name}"
-        if target.name == records.roles.title:
+        if target.name == records.roles.title and target.name != records.roles.id:
             title, pairs = key, join_titles(frame, key, records)
         elif _holds_isbns(key) and _holds_isbns(target):
             pairs = _by_isbn(key.to_frame(), target.to_frame())
@@ -80,12 +131,12 @@ def join_items(frame: pl.DataFrame, records: Records, on: str | None) -> ItemJoi
         pairs, how = _guess(frame, key, title, records)
     if not on and any(map(_holds_isbns, frame)) and len(by_isbn := _by_isbn(frame, records.frame)):
         pairs, how = _or_else(by_isbn, pairs), f"ISBN, or else by {how}"
-    return ItemJoin(frame, pairs, how, key, title, not on)
+    return ItemJoin(frame, pairs, how, key, title, not on, None if target is None else target.name)
 
 
 def report(join: ItemJoin, records: Records) -> None:
     """Say what joined and what did not. Raises if it may be the wrong join."""
-    frame, pairs, how, key, title, _ = join
+    frame, pairs, how, key, title, *_ = join
     shown, found, finder = join.names, join.found, records.finder
     missed = _missed(frame[join.left], shown.name, records, title is not None) if found < len(frame) else ""
     rate = f"{found:,} of {counted(len(frame), 'rating')} ({found / len(frame):.0%})"
@@ -130,12 +181,12 @@ def _guess(
     if key is None or (frame.width == 1 and titled["row"].n_unique() == len(frame)):
         return by_title
     is_imdb = _holds_imdb_ids(key)
-    is_numeric = all(map(str.isdecimal, _plain(key).drop_nulls().to_list()))
+    is_numeric = all(map(str.isdecimal, plain_ids(key).drop_nulls().to_list()))
     target = _imdb_ids(records) if is_imdb else None
     if is_imdb and target is not None:  # IMDb ids never match by chance, so titles only fill the gaps
         pairs, how = _by_key(key, _keys(records, target.name, True), imdb=True), f"{key.name} = {target.name}"
         rest = titled.filter(
-            _plain(target.gather(titled["item"])).is_null() | _plain(key).gather(titled["row"]).is_null()
+            plain_ids(target.gather(titled["item"])).is_null() | plain_ids(key).gather(titled["row"]).is_null()
         )
         both = _or_else(pairs, rest)
         return both, how + (", or else by title" if len(both) > len(pairs) else "")
@@ -167,8 +218,10 @@ def _guess(
 def _better_key(key: pl.Series | None, records: Records, found: int, besides: pl.Series | None = None) -> str:
     if key is None:
         return ""
-    spelled = _plain(key)
-    rates = {c.name: spelled.is_in(_plain(c).implode()).sum() for c in records.frame if name_words(c.name)[-1] == "id"}
+    spelled = plain_ids(key)
+    rates = {
+        c.name: spelled.is_in(plain_ids(c).implode()).sum() for c in records.frame if name_words(c.name)[-1] == "id"
+    }
     rates.pop("" if besides is None else besides.name, None)
     best = max(rates, key=lambda name: rates[name], default=None)
     return f" Try `--on {key.name}={best}`, which finds {rates[best]:,}." if best and rates[best] > found else ""
@@ -188,7 +241,7 @@ def _holds_isbns(column: pl.Series) -> bool:
     return name_words(column.name) == ["isbn"]
 
 
-def _plain(ids: pl.Series) -> pl.Series:
+def plain_ids(ids: pl.Series) -> pl.Series:
     """Ids as text, without what spreadsheets add: 7.0 is 7, and ="007" is 007."""
     spelled = as_text(ids).str.strip_chars()
     # To compile these patterns takes longer than all the rest of a short join.
@@ -213,7 +266,7 @@ def _keys(records: Records, name: str, imdb: bool = False) -> pl.Series:
 
 
 def _as_keys(ids: pl.Series, imdb: bool) -> pl.Series:
-    return _plain(ids).str.replace(r"^(?:tt)?0*", "") if imdb else _plain(ids)
+    return plain_ids(ids).str.replace(r"^(?:tt)?0*", "") if imdb else plain_ids(ids)
 
 
 def _by_key(key: pl.Series, keys: pl.Series, imdb: bool = False) -> pl.DataFrame:
@@ -234,7 +287,7 @@ def _by_isbn(ratings: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
 
 def _isbn_13(column: pl.Series) -> pl.Series:
     """Each ISBN in its long form. A short one may have lost its leading zeros as a number."""
-    code = pl.lit(_plain(column)).str.replace_all("[- ]", "")
+    code = pl.lit(plain_ids(column)).str.replace_all("[- ]", "")
     body = "978" + code.str.extract(r"^(\d{6,9})[\dXx]$").str.zfill(9)
     total = pl.sum_horizontal(body.str.slice(at, 1).cast(pl.Int64) * (3 if at % 2 else 1) for at in range(12))
     return pl.select(

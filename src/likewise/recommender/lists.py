@@ -1,66 +1,92 @@
 """Recommend items to a person, from the items' content and from other people's ratings."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, Sparse, reciprocal, row_sums, scale_rows
+from likewise.arrays import Array, Sparse, reciprocal, row_of_each_entry, row_sums, row_view, scale_rows
 from likewise.engine.rows import Hits, Rows, with_dense_products
 from likewise.notices import counted, log, progress
+from likewise.parallel import in_order
 from likewise.ranking.ranker import Ranker, Steering
-from likewise.recommend.rating_matrix import RatingMatrix
+from likewise.recommender.catalogue import has_content
+from likewise.recommender.rating_matrix import RatingMatrix, content_scores, shares_of
+from likewise.recommender.recipe import Recipe
 from likewise.results.explain import as_lists, part_frame, parts_of
 from likewise.results.tables import Wanted, ranked_list
 
-# The weights of ratings and content, each scaled to a best of 1. An item that nobody liked has only content.
-_TASTE_SHARE, _CONTENT_SHARE, _CONTENT_ALONE = 0.7, 0.3, 0.6
-_USERS_AT_ONCE = 32
+_CELLS_AT_ONCE = 500_000  # of a person and an item
 _PAIRS_AT_ONCE = 1_000_000  # of a rated item and a result, in the reasons
+_FEWEST_AT_ONCE = 16  # people
 _NAMED_ITEMS = 3
 
 
 class Blend(NamedTuple):
-    """For one person, the factors of the content score and of the score from shared ratings."""
+    """For one person, the factor of each item's content score, and of each rated item's weights to the others."""
 
     content: Array
-    taste: float
+    taste: Array
 
 
 class Recommender:
     """Ranks items by a person's profile: the sum of the vectors of the rated items, each times its liking."""
 
-    def __init__(self, audience: RatingMatrix, ranker: Ranker, by_content_alone: bool = False) -> None:
+    def __init__(
+        self, audience: RatingMatrix, ranker: Ranker, by_content_alone: bool = False, recipe: Recipe | None = None
+    ) -> None:
+        """A `recipe` changes the shares in the model's own."""
         self._corpus, self._ranker = audience.corpus, ranker
         self._seeds = ranker.as_seeds(audience.corpus.vectors)
-        self._likings, self._taste = audience.likings, None if by_content_alone else audience.taste
+        self._likings, self._taste = audience.ratings.likings, None if by_content_alone else audience.taste
+        if self._taste:
+            self._recipe = recipe = self._taste.recipe if recipe is None else recipe
+            self._profiles = recipe.weighted(audience.ratings, recent=True)
+            self._content_shares = recipe.content_shares(self._taste.fans)
 
     def lists(self, users: Sequence[int], why: bool = False) -> Iterator[tuple[Array, Array, pl.Series | None]]:
         """For each user: positions, scores and reasons."""
-        rows = self._seeds.rows.on_left
-        with progress("Recommending", len(users)) as report:
-            for start in range(0, len(users), _USERS_AT_ONCE):
-                likings = self._likings[np.asarray(users[start : start + _USERS_AT_ONCE])]
-                shares = scale_rows(likings, reciprocal(row_sums(likings, np.maximum(likings.data, 0))))
-                masses = shares.maximum(0) @ rows.mass
-                profiles = Rows((shares @ rows.sparse).sorted_indices(), shares @ rows.dense, masses)
-                content = Rows.normalized(self._corpus.queries.products(profiles), masses[:, None], self._ranker.mass)
-                taste = self._taste.values(shares) if self._taste else np.zeros_like(content)
-                for row in range(len(masses)):
-                    own = shares[[row]]
-                    blend = self._blend(content[row], taste[row], own.indices)
-                    values = np.round(blend.content * content[row] + blend.taste * taste[row], 9)
-                    chosen, scores = self._ranker.choose(values, own.indices)
-                    yield chosen, scores, self._reasons(own, masses[row], blend, chosen, scores) if why else None
-                report(start)
+        step = max(_CELLS_AT_ONCE // max(self._corpus.vectors.rows.sparse.shape), _FEWEST_AT_ONCE)
+        batches = [np.asarray(users[start : start + step]) for start in range(0, len(users), step)]
+        with progress("Recommending", len(batches)) as report:
+            for done, found in enumerate(
+                in_order(partial(self._some_lists, why), batches, self._corpus.settings.threads)
+            ):
+                yield from found
+                report(done)
 
-    def _blend(self, content: Array, taste: Array, seen: Array) -> Blend:
-        best_content, best_taste = (np.delete(values, seen).max(initial=0) for values in (content, taste))
-        if self._taste is None or best_taste < 1e-12:
-            return Blend(np.ones(len(content)), 0.0)
-        shares = np.where(self._taste.known, _CONTENT_SHARE, _CONTENT_ALONE)
-        return Blend(shares / (best_content or 1), _TASTE_SHARE / best_taste)
+    def _some_lists(self, why: bool, users: Array) -> list[tuple[Array, Array, pl.Series | None]]:
+        shares = shares_of(self._likings[users])
+        seen, likes_any = (row_of_each_entry(shares), shares.indices), row_sums(shares, shares.data > 0) > 0
+        profiles = scale_rows(shares_of(self._profiles[users]), likes_any.astype(float)) if self._taste else shares
+        taste = self._taste.values(profiles) if self._taste else np.zeros((len(users), len(self._corpus)))
+        taste[seen] = 0
+        best = taste.max(axis=1, initial=0)
+        is_blended = best > 1e-12
+        of_taste = self._recipe.taste * reciprocal(best * is_blended) if self._taste else best
+        values, of_content, masses = taste * of_taste[:, None], np.ones(len(users)), np.ones(len(users))
+        if has_content(self._corpus):
+            content, masses = content_scores(self._corpus, self._seeds.rows, self._ranker.mass, shares)
+            content[seen] = 0
+            if is_blended.any():
+                best = content.max(axis=1, initial=0)
+                of_content = 1 / np.where(is_blended & (best > 0), best, 1)
+                content *= of_content[:, None]
+                np.multiply(content, self._content_shares, out=content, where=is_blended[:, None])
+            values += content
+        found = []
+        for row, own in enumerate(values.round(9, out=values)):
+            chosen, scores = self._ranker.choose(own, shares.indices[shares.indptr[row] : shares.indptr[row + 1]])
+            reasons = None
+            if why:
+                content = of_content[row] * (self._content_shares if is_blended[row] else np.ones(len(own)))
+                entries = slice(shares.indptr[row], shares.indptr[row + 1])
+                blend = Blend(content, of_taste[row] * profiles.data[entries])
+                reasons = self._reasons(row_view(shares, slice(row, row + 1)), masses[row], blend, chosen, scores)
+            found.append((chosen, scores, reasons))
+        return found
 
     def _reasons(self, own: Sparse, mass: float, blend: Blend, chosen: Array, scores: Array) -> pl.Series:
         """The parts of each score: in full for the rated items that count most, and summed for the others."""
@@ -75,7 +101,7 @@ class Recommender:
         items = vectors.rows.take(chosen)
         per_product = Rows.normalized(own.data[:, None] * blend.content[chosen], mass, self._ranker.mass[chosen])
         content = per_product * with_dense_products((seeds.sparse @ items.sparse.T).toarray(), seeds, items)
-        taste = own.data[:, None] * blend.taste * (self._taste.between(rated, chosen) if self._taste else 0 * content)
+        taste = blend.taste[:, None] * (self._taste.between(rated, chosen) if self._taste else 0 * content)
         named = np.argsort(-np.abs(content + taste), axis=0, kind="stable")[:_NAMED_ITEMS].ravel()
         results = np.arange(len(named)) % max(len(chosen), 1)
         names = pl.Series([self._corpus.records.name(item) for item in rated[named].tolist()], dtype=pl.String)
@@ -110,5 +136,7 @@ def recommend(audience: RatingMatrix, users: Sequence[int], steering: Steering, 
         log.warning("No list for %s who liked none of these items.", counted(unserved, "user"))
     hits = Hits(np.repeat(users, sizes), np.concatenate(positions), np.concatenate(scores))
     table = ranked_list(corpus, hits.others, hits.scores, wanted.show).with_columns(rank=hits.ranks())
+    if ratings.key:  # row numbers would pass for the ids that the ratings use
+        table = table.with_columns(corpus.records.frame[ratings.key].gather(hits.others).alias("id"))
     table = table.insert_column(0, ratings.users.gather(hits.rows))
     return table.with_columns(pl.concat([why for why in reasons if why is not None])) if wanted.why else table
