@@ -124,11 +124,11 @@ class Finder:
             if self._records.ids.dtype.is_temporal() or self._records.ids.dtype.is_float():
                 with suppress(TypeError, ValueError, pl.exceptions.PolarsError):
                     return (self._records.ids == pl.Series([name]).cast(self._records.ids.dtype)).arg_true().to_list()
-            return self._with_id(str(name).removesuffix(".0") if isinstance(name, float) else str(name))
-        for prefix, look_up in (("id:", self._with_id), ("title:", self._with_title)):
+            return self.with_id(str(name).removesuffix(".0") if isinstance(name, float) else str(name))
+        for prefix, look_up in (("id:", self.with_id), ("title:", self.with_title)):
             if name.startswith(prefix) and (found := look_up(name.removeprefix(prefix))):
                 return list(found)
-        return sorted({*self._with_id(name), *self._with_title(name)}) or self._with_id_in_any_case(name)
+        return sorted({*self.with_id(name), *self.with_title(name)}) or self._with_id_in_any_case(name)
 
     def one(self, name: Any) -> int:
         """The position of the one item with this name."""
@@ -183,14 +183,16 @@ class Finder:
         has_year = np.isfinite(self.years[position]) and split_year(title)[1] is None
         return f"{title} ({self.years[position]:.0f}) [{identity}]" if has_year else f"{title} [{identity}]"
 
-    def _with_id(self, name: str) -> list[int]:
+    def with_id(self, name: str) -> list[int]:
+        """The item with this id, if there is one."""
         position = self._by_id.get(name)
         return [] if position is None else [position]
 
     def _with_id_in_any_case(self, name: str) -> list[int]:
         return (self._records.spelled_ids.str.to_lowercase() == name.strip().lower()).arg_true().to_list()
 
-    def _with_title(self, name: str) -> list[int]:
+    def with_title(self, name: str) -> list[int]:
+        """The items with this title, which may end in a year."""
         title, year = split_year(name)
         key = title_key(title)
         if found := self._of_year(self._by_title.get(key, []), year):

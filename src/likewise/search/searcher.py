@@ -10,17 +10,19 @@ from likewise.arrays import Array, Sparse, reciprocal, row_view
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.vectors import Vectors
 from likewise.engine.rows import Hits, best_positions, with_dense_products
-from likewise.notices import log
+from likewise.notices import counted, log
 from likewise.parallel import in_order
 from likewise.results.explain import PART, as_lists, part_frame
 from likewise.results.tables import Wanted, ranked_list
 from likewise.search.bm25 import bm25_of
 from likewise.search.phrases import Phrases
-from likewise.search.syntax import MOST_WORDS, Query, has_ignored_operators, parse
+from likewise.search.reading import Reading, reader_of
+from likewise.search.syntax import MOST_WORDS, Query, has_ignored_operators
 
 # Under the measure `semantic`, the cosine has this share of a score. The rest is BM25 over the query's highest BM25.
 MEANING_SHARE = 0.7
-_MEANING, _BORROWED = "(meaning)", "(borrowed)"
+_MEANING, _BORROWED, _EXACT = "(meaning)", "(borrowed)", "(exact)"
+_LISTED_REPLACEMENTS = 3
 _QUERIES_AT_ONCE, _QUERIES_PER_TASK = 5000, 32
 # From this many queries times items, the kernel saves more time than numba takes to load.
 _KERNEL_FROM = 10_000_000
@@ -34,16 +36,28 @@ class Searcher:
         self._corpus, self._k, self._min_score = corpus, k, min_score
         self._passing, self._index = corpus.records.passing(where), bm25_of(corpus)
         self._is_semantic = corpus.settings.measure == "semantic"
+        self._reader = reader_of(corpus)
+        # The words that were replaced in the queries answered so far.
+        self.replacements: dict[str, str] = {}
+
+    def corrected(self, text: str) -> str:
+        """The query, with the nearest word of the collection for each typing error."""
+        return self._reader.read([text])[0].text
+
+    def _read(self, texts: Sequence[str]) -> list[Reading]:
+        readings = self._reader.read(texts)
+        for reading in readings:
+            self.replacements.update(reading.replacements)
+        return readings
 
     def quick_answer(self, text: str) -> tuple[Array, Array] | None:
         """One query's best items and their scores, where a short cut applies."""
-        index, query = self._index, parse(text)
-        if not self._k or self._is_semantic or query.has_operators or not index.is_often_asked(1):
+        index, (reading,) = self._index, self._read([text])
+        if not self._k or self._is_semantic or not _is_plain(reading) or not index.is_often_asked(1):
             return None
         from likewise.engine.inverted_index import QueryRows
 
-        columns, counts = index.lexicon.align_one(index.reader.counter.terms_in(query.words))
-        row = QueryRows.one(np.array(columns, np.int32), np.array(counts[: len(columns)], np.float64))
+        row = QueryRows.one(*self._reader.row(reading))
         _, items, scores = index.inverted.candidates(row, self._k, self._passing)
         scores = scores.round(_DECIMALS)
         chosen = best_positions(scores, self._k, self._min_score)
@@ -52,18 +66,18 @@ class Searcher:
     def answers(self, texts: Sequence[str], why: bool = False) -> Iterator[tuple[Hits, pl.Series | None]]:
         """For some queries at a time: each one's best items in order, and if asked for, their reasons."""
         for start in range(0, max(len(texts), 1), _QUERIES_AT_ONCE):
-            queries = [parse(text) for text in texts[start : start + _QUERIES_AT_ONCE]]
-            words = [query.words for query in queries]
-            terms = self._index.terms_in(words)
+            queries = self._read(texts[start : start + _QUERIES_AT_ONCE])
+            words, terms = [reading.query.words for reading in queries], self._reader.rows(queries)
             meanings = self._corpus.encode_queries(words) if self._is_semantic and words else None
-            hits, scales = self._find(queries, terms, meanings)
-            yield hits._replace(rows=hits.rows + start), self._reasons(hits, scales, terms, meanings) if why else None
+            hits, scales, lifts = self._find(queries, terms, meanings)
+            reasons = self._reasons(hits, queries, scales, lifts, terms, meanings) if why else None
+            yield hits._replace(rows=hits.rows + start), reasons
 
-    def _find(self, queries: Sequence[Query], terms: Sparse, meanings: Vectors | None) -> tuple[Hits, Array]:
-        """The hits, and what each query's BM25 was multiplied by."""
-        size, scales = self._index.size, np.ones(len(queries))
+    def _find(self, queries: Sequence[Reading], terms: Sparse, meanings: Vectors | None) -> tuple[Hits, Array, Array]:
+        """The hits, what each query's BM25 was multiplied by, and what was added for the items that it names."""
+        size, scales, lifts = self._index.size, np.ones(len(queries)), np.zeros(len(queries))
         are_many = self._k and meanings is None and len(queries) * size >= _KERNEL_FROM
-        is_plain = np.array([bool(are_many) and not query.has_operators for query in queries], bool)
+        is_plain = np.array([bool(are_many) and _is_plain(reading) for reading in queries], bool)
         found = self._at_once(np.flatnonzero(is_plain), terms) if is_plain.any() else []
         terms, weights = self._narrowed(terms, np.flatnonzero(~is_plain))
 
@@ -73,8 +87,11 @@ class Searcher:
             if meaning is not None:
                 scales[at] = (1 - MEANING_SHARE) / (scores.max(initial=0) or 1)
                 scores = scales[at] * scores + meaning
+            if named := queries[at].named:
+                lifts[at] = _lift(scores, named)
+                scores[named] += lifts[at]
             scores = np.round(scores if self._passing is None else scores * self._passing, _DECIMALS)
-            chosen = self._best(queries[at], scores)
+            chosen = self._best(queries[at].query, scores)
             return Hits(np.full(len(chosen), at), chosen, scores[chosen])
 
         def task(some: Array) -> Hits:
@@ -86,7 +103,7 @@ class Searcher:
 
         found += list(in_order(task, _runs(np.flatnonzero(~is_plain)), self._corpus.settings.threads))
         hits = Hits.joined(found)
-        return hits.where(np.argsort(hits.rows, kind="stable")), scales
+        return hits.where(np.argsort(hits.rows, kind="stable")), scales, lifts
 
     def _narrowed(self, terms: Sparse, chosen: Array) -> tuple[Sparse, Sparse]:
         """The queries over just the terms that the chosen ones have, and the weights of those terms."""
@@ -120,7 +137,15 @@ class Searcher:
         ranked = best_positions(scores * phrases.possible, None, self._min_score)
         return np.fromiter(islice(phrases.passing(ranked), self._k), np.int64)
 
-    def _reasons(self, hits: Hits, scales: Array, terms: Sparse, meanings: Vectors | None) -> pl.Series:
+    def _reasons(
+        self,
+        hits: Hits,
+        queries: Sequence[Reading],
+        scales: Array,
+        lifts: Array,
+        terms: Sparse,
+        meanings: Vectors | None,
+    ) -> pl.Series:
         parts, first = [pl.DataFrame(schema={"pair": pl.Int64} | PART)], 0
         found = np.split(hits.others, np.searchsorted(hits.rows, np.arange(1, len(scales))))
         for at, (items, scale) in enumerate(zip(found, scales, strict=False)):
@@ -136,8 +161,22 @@ class Searcher:
                 for span in meanings.spans:
                     shares = products[:, span.dense_columns].sum(axis=1)
                     parts.append(part_frame(first + np.arange(len(items)), span.name, _MEANING, _MEANING, shares))
+            if lifts[at]:
+                named = np.flatnonzero(np.isin(items, queries[at].named))
+                parts.append(part_frame(first + named, _EXACT, _EXACT, _EXACT, np.full(len(named), lifts[at])))
             first += len(items)
         return as_lists(pl.concat(parts), first)
+
+
+def _is_plain(reading: Reading) -> bool:
+    """Whether the query's terms alone decide its hits."""
+    return not reading.query.has_operators and not reading.named
+
+
+def _lift(scores: Array, named: list[int]) -> float:
+    """What puts the named items first: nothing if they lead already, and else enough for a lead of 1."""
+    behind = float(np.delete(scores, named).max(initial=0) - scores[named].min())
+    return behind + 1 if round(behind, _DECIMALS - 1) >= 0 else 0
 
 
 def _runs(queries: Array, size: int = _QUERIES_PER_TASK) -> list[Array]:
@@ -156,6 +195,7 @@ def search(
     if any(map(has_ignored_operators, texts)):
         log.warning("In a query of more than %s words, quotes and minus signs are plain text.", MOST_WORDS)
     if ids is None and not wanted.why and (best := searcher.quick_answer(texts[0])):
+        _report(searcher.replacements)
         return ranked_list(corpus, *best, wanted.show)
     tables = []
     for hits, reasons in searcher.answers(texts, wanted.why):
@@ -164,4 +204,13 @@ def search(
         if ids is not None:
             table = table.insert_column(0, ids.gather(hits.rows).alias("query_id"))
         tables.append(table if reasons is None else table.with_columns(reasons))
+    _report(searcher.replacements)
     return pl.concat(tables)
+
+
+def _report(replacements: dict[str, str]) -> None:
+    if replacements:
+        listed = [f"{new!r} for {old!r}" for old, new in islice(replacements.items(), _LISTED_REPLACEMENTS)]
+        more = len(replacements) - len(listed)
+        rest = f", and replaced {counted(more, 'more word')}" if more else ""
+        log.warning("Searched %s%s. To keep a word as it is typed, put it in quotes.", ", ".join(listed), rest)

@@ -17,8 +17,12 @@ _LISTED = {CODES[code]: code for code in SpellChecker.languages() if code in COD
 
 def real_words(words: pl.Series, language: str) -> frozenset[str]:
     """The words that are in the dictionary of English or of the language. Give them in lower case, unaccented."""
-    lists = [_dictionary(_LISTED[name]) for name in {"english", language} & _LISTED.keys()]
-    return frozenset(words.filter(words.is_in(pl.concat(lists).implode())))
+    return frozenset(words.filter(words.is_in(pl.concat(_dictionaries(language)).implode())))
+
+
+def is_real_word(word: str, language: str) -> bool:
+    """As `real_words`, but quicker for one word."""
+    return any((listed == word).any() for listed in _dictionaries(language))
 
 
 def words_in_use(words: Iterable[str]) -> set[str]:
@@ -34,6 +38,10 @@ def words_in_use(words: Iterable[str]) -> set[str]:
             for band in read_cBpack(path):
                 known |= wanted.intersection(band)
     return known
+
+
+def _dictionaries(language: str) -> list[pl.Series]:
+    return [_dictionary(_LISTED[name]) for name in {"english", language} & _LISTED.keys()]
 
 
 @cache
