@@ -76,7 +76,7 @@ class QueryReader:
         named, replacements = self._named(query), dict[str, str]()
 
         def replace(typed: str) -> str:
-            if better := self._correction(typed):
+            if better := self._correction(typed, words):
                 replacements[typed] = better
             return better or typed
 
@@ -84,22 +84,25 @@ class QueryReader:
             text = with_free_words(text, replace)
         if replacements:
             query = parse(text)
-            words = self._counter.terms_in(query.words)
+            words, named = self._counter.terms_in(query.words), self._named(query)
         return Reading(text, query, replacements, named, words)
 
     def _named(self, query: Query) -> list[int]:
         """A title counts only if it is searched, and a position is no id."""
         if not self._is_own or not query.words:
             return []
-        finder = self._records.finder
-        found = finder.with_title(query.words) if self._has_titles else []
-        return found or (finder.with_id(query.words) if self._records.roles.id else [])
+        records, typed = self._records, query.words
+        found = records.finder.with_title(typed) if self._has_titles else []
+        if len(found) > 1:  # Up is meant rather than Up!
+            found = [at for at in found if records.name(at).lower() == typed.lower()] or found
+        return sorted({*found, *(records.finder.with_id(typed) if records.roles.id else ())})
 
-    def _correction(self, typed: str) -> str | None:
+    def _correction(self, typed: str, counted: list[str]) -> str | None:
+        """What replaces a word. One that is not among the query's `counted` words, as by `--ignore`, stays."""
         spelling, words = self._spelling, self._counter.terms_of(typed)
-        if len(words) != 1 or spelling.column(words[0]) is not None or spelling.parts(words[0]):
+        if len(words) != 1 or words[0] not in counted or spelling.column(words[0]) is not None:
             return None
-        return spelling.nearest(words[0])
+        return None if spelling.parts(words[0]) else spelling.nearest(words[0])
 
     def _weights(self, reading: Reading) -> dict[int, float]:
         spelling, weights = self._spelling, dict[int, float]()
