@@ -1,3 +1,4 @@
+from .api.classify import classify as classify
 from .api.collection import Collection as Collection
 from .api.collection import open as open
 from .api.columns import columns as columns

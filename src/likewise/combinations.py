@@ -74,7 +74,10 @@ RULES = {
         Rule("show", not_with="summary"),
         Rule("summary show", not_with="output=*.html output=*.png"),
     ],
+    "classify": [Rule("merge_by")],
     "evaluate": [
+        Rule("confusions", needs="label"),
+        Rule("k", not_with="confusions"),
         Rule("on scale rating_columns", needs="ratings"),
         Rule("k", not_with="pairs"),
         Rule("one_to_one", needs="right"),

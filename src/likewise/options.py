@@ -219,6 +219,7 @@ class Search(Cut, Described, total=False):
 
     queries: Annotated[Source | None, own("FILE", "Many queries: one a line, or a table with their ids and texts.")]
     where: Where
+    sections: Annotated[bool, own(None, "Give a row for each section, not for each document.", bool, False)]
 
 
 class Logged(TypedDict, total=False):
@@ -395,6 +396,12 @@ class Topics(Approximate, Cluster, total=False):
     map: Annotated[Path | None, own(None, "Also draw a map, into this .html or .png file.")]
 
 
+class Classify(Described, Comparing, total=False):
+    """The options of `classify`."""
+
+    label: Annotated[str | None, own("COL", "The column of labels. Default: label, or a document's folder.")]
+
+
 class Standardize(Cluster, total=False):
     """The options of `standardize`."""
 
@@ -413,6 +420,7 @@ class Evaluate(Rated, total=False):
     """The options of `evaluate`."""
 
     label: Annotated[str | None, own("COL", "Judge by labels: items with the same value here are alike.")]
+    confusions: Annotated[bool, own(None, "With `--label`, list the labels that classify confuses.", bool, False)]
     pairs: Annotated[Source | None, own("FILE", "Judge by two columns of ids: known matches, or pairs with a score.")]
     ratings: Annotated[Source | None, own("FILE", "Judge by ratings, as recommend takes them.")]
     queries: Annotated[Source | None, own("FILE", "Judge search by these queries, with `--judgements`.")]

@@ -12,6 +12,7 @@ from likewise import options as o
 from likewise.api import index
 from likewise.api.also_liked import also_liked
 from likewise.api.base import Items, PandasLike, PandasTable, Table, index_of
+from likewise.api.classify import classify
 from likewise.api.compare import compare
 from likewise.api.duplicates import duplicates
 from likewise.api.evaluate import evaluate
@@ -86,6 +87,7 @@ class Collection(Items[Table]):
     standardize = standardize
     passages = passages
     topics = topics
+    classify = classify
     evaluate = evaluate
     weights = weights
     words = words

@@ -34,7 +34,13 @@ def evaluate(self: Items[Table], **options: Unpack[o.Evaluate]) -> Table:
         )
     corpus, measures = self._backend.holding(None).corpus, job.measures_in(options.get("measure"))
     records = corpus.records
-    if label := options.get("label"):
+    if (label := options.get("label")) and options.get("confusions"):
+        from likewise.classifier.tables import confusions
+
+        column = records.column(label)
+        _, variant = next(job.variants(job.without_label(corpus, column), measures or [corpus.settings.measure_name]))
+        return self._table(confusions(variant, column))
+    if label:
         return self._table(job.by_label(corpus, label, measures, k))
     if "queries" in options:
         queries = read_queries(options["queries"])

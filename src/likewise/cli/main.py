@@ -20,7 +20,7 @@ from likewise.errors import LikewiseError, for_command
 # Each is the function of that name in the file of that name. The file may also have its own parser, `Command`.
 COMMANDS = (
     *("similar", "search", "neighbors", "recommend", "also_liked", "duplicates", "match", "merge", "standardize"),
-    *("passages", "topics", "evaluate", "serve", "columns", "compare", "weights", "words", "matrix"),
+    *("passages", "topics", "classify", "evaluate", "serve", "columns", "compare", "weights", "words", "matrix"),
 )
 app = typer.Typer(
     cls=DiscreetGroup,

@@ -93,9 +93,8 @@ def _sample(population: Array) -> Array:
     return np.sort(np.random.default_rng(0).permutation(population)[:_SAMPLE])
 
 
-def by_label(corpus: Corpus, label: str, measures: Sequence[str], k: int) -> pl.DataFrame:
-    """How often an item's k nearest share its label."""
-    column = corpus.records.column(label)
+def without_label(corpus: Corpus, column: pl.Series) -> Corpus:
+    """The corpus, with that column not compared."""
     roles = corpus.records.roles
     fields = tuple(field for field in roles.fields if column.name not in field.columns)
     if fields != roles.fields:
@@ -103,6 +102,13 @@ def by_label(corpus: Corpus, label: str, measures: Sequence[str], k: int) -> pl.
             raise LikewiseError(f"{column.name!r} is the only thing compared, so it cannot be the label too.")
         log.warning("%r is the label, so it is not compared.", column.name)
         corpus = replace(corpus, records=replace(corpus.records, roles=replace(roles, fields=fields)))
+    return corpus
+
+
+def by_label(corpus: Corpus, label: str, measures: Sequence[str], k: int) -> pl.DataFrame:
+    """How often an item's k nearest share its label."""
+    column = corpus.records.column(label)
+    corpus = without_label(corpus, column)
     labels = as_text(column).rank("dense").fill_null(0).to_numpy()
     fellows = np.where(labels > 0, np.bincount(labels)[labels] - 1, 0)
     asked = _sample(np.flatnonzero(fellows))

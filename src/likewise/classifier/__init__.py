@@ -1,0 +1,1 @@
+"""`classify`: give each new item a label, from examples."""
