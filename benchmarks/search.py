@@ -1,9 +1,12 @@
 """`search` beside bm25s and tantivy: the same scores from the same tokens, and the time for many queries or one."""
 
 import re
+import tempfile
+from pathlib import Path
 
 import bm25s
 import numpy as np
+import polars as pl
 import Stemmer
 import tantivy
 from common import THREADS, report, reviews, run_cases, seconds
@@ -80,5 +83,26 @@ def single(data):
     report("One `similar` call", each(lambda query: ours.similar(query=query)), **peers)
 
 
+def sections(data):
+    """Cranfield's abstracts, joined into 28 Markdown files. A heading is an abstract's title, with its id."""
+    abstracts, queries = (pl.read_ndjson(data / "cranfield" / f"{name}.jsonl") for name in ("docs", "queries"))
+    judged = pl.read_csv(data / "cranfield/qrels.csv").filter(pl.col("relevance") > 0)
+    with tempfile.TemporaryDirectory() as folder:
+        for number, some in enumerate(abstracts.iter_slices(50)):
+            rows = ([" ".join(cell.split()) for cell in row] for row in some.select("id", "title", "text").rows())
+            text = "".join(f"## {title} a{key}\n\n{text.removeprefix(title).strip()}\n\n" for key, title, text in rows)
+            Path(folder, f"{number}.md").write_text(text)
+        found = likewise.Collection(folder).search(queries=queries.select("id", "text"), sections=True)
+    found = found.with_columns(doc_id=pl.col("heading").str.extract(r"a(\d+)$").cast(int))
+    gains = {(query, item): gain for query, item, gain in judged.select("query_id", "doc_id", "relevance").rows()}
+    scores = []
+    for (query,), own in judged.group_by("query_id"):
+        listed = [gains.get((query, item), 0) for item in found.filter(pl.col("query_id").cast(int) == query)["doc_id"]]
+        best = own["relevance"].sort(descending=True)[:10]
+        actual, ideal = (np.sum(np.array(each) / np.log2(np.arange(len(each)) + 2)) for each in (listed, best))
+        scores.append(actual / ideal)
+    print(f"nDCG@10 of the sections: {np.mean(scores):.3f}")
+
+
 if __name__ == "__main__":
-    run_cases(__doc__, equal, speed, single)
+    run_cases(__doc__, equal, speed, single, sections)

@@ -13,6 +13,7 @@ from likewise.backends.base import Backend
 from likewise.corpus.changes import Renumbering, Segments
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.item_weights import ItemWeights
+from likewise.io.read.outlines import Outline
 
 
 class MemoryBackend(Backend, Segments):
@@ -56,10 +57,14 @@ class MemoryBackend(Backend, Segments):
     def fingerprints(self) -> Mapping[str, str]:
         return self._corpus.fingerprints or {}
 
+    def outlines(self) -> Mapping[str, Outline]:
+        return self._corpus.outlines or {}
+
     def commit(self, runs: Sequence[int | Corpus], head: Corpus, renumbering: Renumbering | None = None) -> None:
         changed, learned = runs[0] if isinstance(runs[0], Corpus) else self._corpus, self._learned
         changed.check()
         if learned:
             learned = learned.renamed(*renumbering) if renumbering else learned.among(changed.records.spelled_ids)
         fingerprints = self.fingerprints() if head.fingerprints is None else head.fingerprints
-        self._corpus, self._learned = replace(changed, fingerprints=fingerprints), learned
+        outlines = self.outlines() if head.outlines is None else head.outlines
+        self._corpus, self._learned = replace(changed, fingerprints=fingerprints, outlines=outlines), learned

@@ -1,8 +1,11 @@
 import re
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 from likewise import options as o
 from likewise.cli.command import Given, Source, StrictCommand, argument, takes
+from likewise.cli.terminal import print_table
+from likewise.notices import silenced
 
 
 class Command(StrictCommand):
@@ -20,5 +23,17 @@ class Command(StrictCommand):
 @takes(o.Search, o.Writing, o.Comparing)
 def search(given: Given, source: Source, query: Annotated[str | None, argument("[QUERY]", o.QUERY)] = None) -> None:
     """Find the items that answer some words, by BM25."""
-    # A phrase is looked for in the texts themselves, so all columns are held.
-    given.output(source).write(given.collection(source, whole=True).search(query, **given.of(o.Search)))
+    from likewise.api.search import marker_of
+    from likewise.io.read.sources import is_page
+
+    output = given.output(source)
+    # Phrases and snippets come from the texts themselves, so all columns are held.
+    with silenced() if is_page(source) else nullcontext():  # its notices would be about lines
+        items = given.collection(source, whole=True)
+    table = items.search(query, **given.of(o.Search))
+    if output.form != "table":
+        output.write(table)
+        return
+    empty = [name for name in ("heading", "page") if name in table.columns and table[name].is_null().all()]
+    marks = dict.fromkeys(["heading", "snippet"], marker_of(items, query)) if query and output.is_terminal else {}
+    print_table([table.drop(empty)], marks)

@@ -3,7 +3,7 @@
 import logging
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from likewise.errors import for_command
@@ -79,12 +79,23 @@ def _cell(name: str, value: Any, most: int = 300) -> str:
     return harmless(text if len(text) <= most else text[: most - 1] + "…")
 
 
-def print_table(frames: Iterable["pl.DataFrame"]) -> None:
-    """Print batches as one table. On a terminal, a long one is cut short with a notice."""
+def print_table(
+    frames: Iterable["pl.DataFrame"], marks: Mapping[str, Callable[[str], list[tuple[int, int]]]] | None = None
+) -> None:
+    """Print batches as one table. On a terminal, a long one is cut short with a notice.
+
+    `marks` has, for some columns, a function that gives the spans of a cell that are to stand out.
+    """
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
+
+    def drawn_cell(name: str, value: Any) -> Text:
+        text = Text(_cell(name, value))
+        for start, stop in marks[name](text.plain) if marks and name in marks else ():
+            text.stylize("bold underline", start, stop)
+        return text
 
     on_terminal = sys.stdout.isatty()
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -96,7 +107,7 @@ def print_table(frames: Iterable["pl.DataFrame"]) -> None:
                 header = Text(_cell("", column.name))
                 table.add_column(header, justify="right" if numeric else "left", no_wrap=numeric, overflow="fold")
         for row in (frame.head(max(0, _ROWS_SHOWN - total)) if on_terminal else frame).iter_rows():
-            table.add_row(*(Text(_cell(name, value)) for name, value in zip(frame.columns, row, strict=True)))
+            table.add_row(*(drawn_cell(name, value) for name, value in zip(frame.columns, row, strict=True)))
         total += len(frame)
     console = Console(width=None if on_terminal else 100_000)
     if on_terminal and len(table.columns) > console.width // 8:  # too many to squeeze in: let the lines run on

@@ -11,6 +11,7 @@ import polars as pl
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.replacements import check_replacements
 from likewise.errors import ItemNotFoundError, LikewiseError, did_you_mean
+from likewise.io.read.outlines import Outline
 from likewise.records.records import Records
 
 
@@ -43,10 +44,14 @@ class Segments(ABC):
         """Those of the documents that the items were read from."""
 
     @abstractmethod
+    def outlines(self) -> Mapping[str, Outline]:
+        """Those of the same documents."""
+
+    @abstractmethod
     def commit(self, runs: Sequence[int | Corpus], head: Corpus, renumbering: Renumbering | None = None) -> None:
         """Make these the collection's runs. A number stands for a run that has not changed.
 
-        The fingerprints stay, unless `head` has its own. Learned ratings follow a `renumbering`.
+        The fingerprints and outlines stay, unless `head` has its own. Learned ratings follow a `renumbering`.
         """
 
 
@@ -68,7 +73,8 @@ def add(runs: Segments, more: Corpus, force: bool) -> tuple[int, int]:
         runs.load(run).updated(more.take(np.flatnonzero(share))) if share.any() else run
         for run, share in enumerate(shares)
     ]
-    runs.commit(changed + ([] if runs.last_has_room else [more.take(np.flatnonzero(is_new))]), more.take(np.arange(0)))
+    head = replace(more.take(np.arange(0)), outlines={**runs.outlines(), **more.outlines} if more.outlines else None)
+    runs.commit(changed + ([] if runs.last_has_room else [more.take(np.flatnonzero(is_new))]), head)
     return int(is_new.sum()), int((~is_new).sum())
 
 

@@ -19,6 +19,7 @@ from likewise.fields import fields_of
 from likewise.fields.base import Field
 from likewise.fields.features import Features
 from likewise.fields.terms import TermField
+from likewise.io.read.outlines import Outline
 from likewise.notices import counted, log
 from likewise.records.records import Records
 from likewise.settings import Settings
@@ -37,9 +38,11 @@ class Corpus:
     settings: Settings
     whole: Corpus | None = None  # for a view that compares hidden columns: the corpus that its scores come from
     fingerprints: Mapping[str, str] | None = None  # of the documents that were read: see `ParsedDocuments`
+    outlines: Mapping[str, Outline] | None = None  # of the same documents, by `text_key`
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Corpus, (self.records, self.features, self.settings, self.whole, self.fingerprints)  # no derived state
+        # No derived state.
+        return Corpus, (self.records, self.features, self.settings, self.whole, self.fingerprints, self.outlines)
 
     def __len__(self) -> int:
         return len(self.records)

@@ -19,12 +19,12 @@ from likewise.fields.features import Features, RawValues
 from likewise.io.read.fingerprints import ParsedDocuments
 from likewise.io.read.folders import is_documents
 from likewise.io.read.sources import (
+    WholePage,
     has_fixed_columns,
     is_path,
     name_of,
     read_batches,
     read_plain_text,
-    read_table,
 )
 from likewise.keywords import declared
 from likewise.notices import progress
@@ -71,7 +71,8 @@ def read_corpus(source: Any, settings: Settings, columns: Collection[str] | None
     roles, settled = _settled(source, first, settings)
     settings = replace(settings, language=settled.language)
     held = None if columns is None else columns_to_hold(first.columns, roles, settings, columns)
-    return replace(corpus_of(chain([first], batches), roles, settings, held), fingerprints=parsed.fingerprints)
+    corpus = corpus_of(chain([first], batches), roles, settings, held)
+    return replace(corpus, fingerprints=parsed.fingerprints, outlines=parsed.outlines)
 
 
 def first_rows(source: Any, settings: Settings) -> tuple[pl.DataFrame, Roles, Settings]:
@@ -87,7 +88,7 @@ def first_rows(source: Any, settings: Settings) -> tuple[pl.DataFrame, Roles, Se
 def _settled(source: Any, first: pl.DataFrame, settings: Settings) -> tuple[Roles, Settings]:
     if not first.width:
         raise LikewiseError(f"There are no items in {name_of(source)}.")
-    is_folder = is_path(source) and is_documents(str(source))
+    is_folder = isinstance(source, WholePage) or (is_path(source) and is_documents(str(source)))
     return settle(first, document_defaults(first, settings) if is_folder else settings)
 
 
@@ -149,12 +150,13 @@ def read_more(corpus: Corpus, source: Any, renumber: bool) -> Corpus:
     """Further items for a corpus. They get new ids with `renumber`, or if they have none."""
     roles, settings = corpus.records.roles, corpus.settings
     # JSON and Python rows often leave out what they have no value for. A table that does is the wrong table.
-    frame = fitted_columns(corpus, read_table(source, settings), source, has_fixed_columns(source))
+    frame = stacked(list(read_batches(source, settings, parsed := ParsedDocuments())))
+    frame = fitted_columns(corpus, frame, source, has_fixed_columns(source))
     by_position = renumber or (settings.id == "none" and not roles.id)
     own_roles = replace(roles, id=None if by_position else find_column(roles.id or "id", frame.columns))
     if settings.merge_by and not own_roles.id:
         raise unknown("column", roles.id, frame.columns)
-    return corpus_of([frame], own_roles, settings, after=corpus)
+    return replace(corpus_of([frame], own_roles, settings, after=corpus), outlines=parsed.outlines)
 
 
 def columns_to_hold(columns: list[str], roles: Roles, settings: Settings, asked: Collection[str]) -> set[str]:

@@ -34,10 +34,10 @@ class Synced(NamedTuple):
 
 def sync(runs: Segments, source: Any) -> tuple[Synced, bool]:
     """Returns the numbers of items, and whether anything was written. A new order alone is written too."""
-    head, fingerprints = runs.head(), runs.fingerprints()
+    head, fingerprints, outlines = runs.head(), runs.fingerprints(), runs.outlines()
     parts = [runs.load(run) for run in range(len(runs.ids()))]
     old = _stacked_records([part.records for part in parts or [head]])
-    documents = ParsedDocuments(fingerprints, old.frame)
+    documents = ParsedDocuments(fingerprints, old.frame, outlines)
     new = _read(head, source, documents)
 
     earlier = earlier_rows(old, new)
@@ -47,14 +47,18 @@ def sync(runs: Segments, source: Any) -> tuple[Synced, bool]:
 
     plan = _plan(parts, new, earlier, runs.last_has_room)
     is_same = plan == list(range(len(parts)))
-    if is_same and documents.fingerprints.items() <= fingerprints.items():
+    if (
+        is_same
+        and documents.fingerprints.items() <= fingerprints.items()
+        and documents.outlines.items() <= outlines.items()
+    ):
         return synced, False
     rows = np.concatenate([np.arange(0), *(np.arange(s.start, s.stop) for s in plan if isinstance(s, range))])
     features = {name: _features(field, parts or [head], old, new, rows) for name, field in head.fields.items()}
     written = Corpus(new.take(rows), features, head.settings)
     runs.commit(
         [step if isinstance(step, int) else _span(written, rows, step) for step in plan],
-        replace(written.take(np.arange(0)), fingerprints=documents.fingerprints),
+        replace(written.take(np.arange(0)), fingerprints=documents.fingerprints, outlines=documents.outlines),
         None if new.roles.id else Renumbering(old.spelled_ids.gather(earlier[stay]), new.spelled_ids.gather(stay)),
     )
     return synced, True

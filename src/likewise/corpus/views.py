@@ -16,6 +16,7 @@ from likewise.errors import LikewiseError
 from likewise.fields import fields_of
 from likewise.fields.base import Field
 from likewise.fields.features import Features
+from likewise.io.read.fingerprints import ParsedDocuments
 from likewise.io.read.sources import name_of
 from likewise.notices import log, silenced
 from likewise.records.records import Records
@@ -47,7 +48,7 @@ class View(NamedTuple):
 
 def read_view(source: Any, settings: Settings, showing: Showing) -> View:
     """A view of a source. Hidden columns are dropped before any text is counted."""
-    batches, settings = batches_with_vectors(source, settings)
+    batches, settings = batches_with_vectors(source, settings, parsed := ParsedDocuments())
     frame = stacked(list(batches))
     if not frame.width:
         raise LikewiseError(f"There are no items in {name_of(source)}.")
@@ -58,7 +59,7 @@ def read_view(source: Any, settings: Settings, showing: Showing) -> View:
     merging = replace(roles, id=source_id) if settings.merge_by else roles
     corpus = corpus_of([_only(frame, {*merging.columns, *_named(showing.shown, frame)})], merging, settings)
     records = corpus.records if merging == roles else Records.of(corpus.records.frame, roles)
-    return _view(replace(corpus, records=records), source_id, showing)
+    return _view(replace(corpus, records=records, outlines=parsed.outlines), source_id, showing)
 
 
 def view_of(corpus: Corpus, options: Settings, showing: Showing) -> View:
@@ -80,7 +81,7 @@ def view_of(corpus: Corpus, options: Settings, showing: Showing) -> View:
     records = replace(records, roles=roles) if roles.id == records.roles.id else Records.of(records.frame, roles)
     fields = fields_of(roles.fields, settings)
     features = {name: _features(field, corpus) for name, field in fields.items()}
-    return _view(Corpus(records, features, settings), corpus.records.roles.id, showing)
+    return _view(Corpus(records, features, settings, outlines=corpus.outlines), corpus.records.roles.id, showing)
 
 
 def _features(field: Field[Any], corpus: Corpus) -> Features:
@@ -176,6 +177,8 @@ def _view(corpus: Corpus, source_id: str | None, showing: Showing) -> View:
     shown = records.narrowed(showing.shown)
     kinds = given_kinds(corpus.settings, shown.frame.columns, strict=False)
     view = Corpus(shown, corpus.features, replace(corpus.settings, kind=tuple(map(":".join, kinds.items()))))
+    if "text" in shown.frame.columns:
+        view = replace(view, outlines=corpus.outlines)
     if not records.roles.fields:
         log.warning(
             "Nothing is left to compare, so no item is like another. Show a column that is compared, "

@@ -23,7 +23,7 @@ class Format(NamedTuple):
     is_zip: bool = False  # by nature, so that it must not be unpacked
     lists_columns: bool = True  # all of them, even the empty ones
     max_rows: int | None = None  # with the header
-    extractor: str = ""  # (bytes, name) -> text. For a document that is not a text file.
+    extractor: str = ""  # (bytes, name) -> Outlined. For a document that is not a text file.
     opening: str = ""  # a pattern for the start of its text, which identifies it in a pipe or a .txt file
     signature: bytes = b""  # a pattern for its first bytes, where they are not all fixed
 

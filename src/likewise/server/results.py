@@ -14,11 +14,14 @@ from likewise.values.frames import writable
 MOST_ROWS = 100_000
 
 
-def listed(collection: Served, table: pl.DataFrame, own: Sequence[str] = ()) -> str:
-    """A table of items as JSON, with a `ref` for each, and tags as lists. `own` are columns that the job has made."""
+def listed(collection: Served, table: pl.DataFrame, own: Sequence[str] = (), made: Sequence[str] = ()) -> str:
+    """A table of items as JSON, with a `ref` for each, and tags as lists. `own` are columns that the job has made.
+
+    So are `made`, for a job whose size `k` limits.
+    """
     check_size(table.estimated_size(), "Show fewer columns." if own else "Lower k, or show fewer columns.")
     tagged = {name for field in collection.roles.fields if field.kind == "tags" for name in field.columns}
-    for name in tagged.intersection(table.columns) - {"id", "title", "rank", "score", "why", *own}:
+    for name in tagged.intersection(table.columns) - {"id", "title", "rank", "score", "why", *own, *made}:
         table = table.with_columns(pl.Series(name, collection.tags(table[name].to_list()), pl.List(pl.String)))
     if "ref" in table.columns:
         table = table.rename({"ref": "shown_ref"})

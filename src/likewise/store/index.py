@@ -14,6 +14,7 @@ from likewise.corpus.item_weights import ItemWeights
 from likewise.corpus.reading import columns_to_hold
 from likewise.errors import LikewiseError
 from likewise.fields.features import Features, RawValues, Thesaurus
+from likewise.io.read.outlines import Outline
 from likewise.io.write.permissions import permitted_mode
 from likewise.io.write.writing import replacing
 from likewise.notices import log
@@ -23,6 +24,7 @@ from likewise.store.container import FORMAT_VERSION, Container, damaged, transac
 from likewise.store.fingerprints import read_fingerprints, write_fingerprints
 from likewise.store.item_weights import item_weights_renamed, read_item_weights, write_item_weights
 from likewise.store.manifest import describe, template_of, tokenizer_of
+from likewise.store.outlines import read_outlines, write_outlines
 from likewise.text.counts import Counts
 from likewise.values.frames import as_text, stacked
 
@@ -49,6 +51,7 @@ class _State(Segments):
             self.entries: list[chunks.Entry] = list(self.manifest["chunks"])
             self.taste: chunks.Entry | None = self.manifest.get("taste")
             self.documents: str | None = self.manifest.get("documents")
+            self.outlined: str | None = self.manifest.get("outlines")
             self.is_stale = self.manifest["tokenizer"] != tokenizer_of(self.template.settings)
             self.last_has_room = bool(self.entries) and self.entries[-1]["size"] < _SMALL_CHUNK
 
@@ -77,7 +80,9 @@ class _State(Segments):
         if ids.n_unique() < len(ids):
             raise damaged(self.container.path, "an id is repeated")
         records = replace(records, frame=stacked([part.records.frame for part in parts]), ids=ids).holding(held)
-        corpus = Corpus(records, stacked_features([part.features for part in parts]), settings)
+        corpus = Corpus(
+            records, stacked_features([part.features for part in parts]), settings, outlines=self.outlines()
+        )
         if not self.is_stale:
             return corpus
         log.warning("The index was made with other word rules, so its words are counted again. A change saves them.")
@@ -94,11 +99,19 @@ class _State(Segments):
                 self.taste = item_weights_renamed(self.container, self.taste, *(renumbering or (ids, ids)))
         if head.fingerprints is not None:
             self.documents = write_fingerprints(self.container, head.fingerprints)
-        _write_manifest(self.container, head, self.entries, taste=self.taste, documents=self.documents)
+        if head.outlines is not None:
+            self.outlined = write_outlines(self.container, head.outlines)
+        _write_manifest(
+            self.container, head, self.entries, taste=self.taste, documents=self.documents, outlines=self.outlined
+        )
 
     def fingerprints(self) -> Mapping[str, str]:
         with self._trusting_nothing():
             return read_fingerprints(self.container, self.documents) if self.documents else {}
+
+    def outlines(self) -> Mapping[str, Outline]:
+        with self._trusting_nothing():
+            return read_outlines(self.container, self.outlined) if self.outlined else {}
 
     def head(self) -> Corpus:
         return self.template
@@ -131,7 +144,8 @@ def _write_manifest(container: Container, head: Corpus, entries: list[chunks.Ent
 def _write_whole(container: Container, corpus: Corpus, learned: ItemWeights | None) -> None:
     taste = None if learned is None else write_item_weights(container, learned.among(corpus.records.spelled_ids))
     documents = write_fingerprints(container, corpus.fingerprints or {})
-    _write_manifest(container, corpus, chunks.write_chunks(container, corpus), taste=taste, documents=documents)
+    entries, outlines = chunks.write_chunks(container, corpus), write_outlines(container, corpus.outlines or {})
+    _write_manifest(container, corpus, entries, taste=taste, documents=documents, outlines=outlines)
 
 
 def save(

@@ -15,6 +15,7 @@ from likewise.io.read.extraction import extracted
 from likewise.io.read.fingerprints import ParsedDocuments, Parts
 from likewise.io.read.folders import is_document, needs_extraction
 from likewise.io.read.front_matter import Fields, as_jekyll_reads, columns_of, split_front_matter
+from likewise.io.read.outlines import Outline
 from likewise.io.read.pages import PAGE_SUFFIXES, read_page
 from likewise.io.read.sites import Sites
 from likewise.io.read.streams import encoding_of, open_bytes
@@ -130,9 +131,9 @@ def _read(path: Path, encoding: str | None) -> str | None:
     return text.removeprefix("\ufeff")
 
 
-def _page_parts(columns: Fields, body: str, suffix: str) -> Parts:
-    title, text, code_and_links = read_page(body, suffix in MARKDOWN.suffixes)
-    return str(columns.get("title") or title), text, code_and_links
+def _page_parts(columns: Fields, body: str, suffix: str) -> tuple[Parts, Outline]:
+    title, text, code_and_links, outline = read_page(body, suffix in MARKDOWN.suffixes)
+    return (str(columns.get("title") or title), text, code_and_links), outline
 
 
 def _item(name: str, columns: Fields, text: str) -> dict[str, Any]:

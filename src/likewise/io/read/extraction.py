@@ -7,15 +7,16 @@ import polars as pl
 
 from likewise.errors import LikewiseError
 from likewise.io.formats import call, format_of
-from likewise.io.read.fingerprints import ParsedDocuments
+from likewise.io.read.fingerprints import ParsedDocuments, Parts
+from likewise.io.read.outlines import Outline, Outlined
 from likewise.io.read.streams import Content, Opened
 from likewise.values import limits
-from likewise.values.markup import protected
 
 
-def read(content: Content) -> Iterator[pl.DataFrame]:
+def read(content: Content, parsed: ParsedDocuments | None = None) -> Iterator[pl.DataFrame]:
     """One item, with the columns that it has in its folder."""
-    yield pl.DataFrame({"id": [Path(content.opened.name).name], "folder": [""], "text": [extracted(content.opened)]})
+    text = extracted(content.opened, parsed)
+    yield pl.DataFrame({"id": [Path(content.opened.name).name], "folder": [""], "text": [text]})
 
 
 def extracted(opened: Opened, parsed: ParsedDocuments | None = None) -> str:
@@ -25,16 +26,15 @@ def extracted(opened: Opened, parsed: ParsedDocuments | None = None) -> str:
         raise limits.document_too_large(opened.name, f"{limits.DOCUMENT_BYTES // 10**6} MB")
     if not content:
         raise LikewiseError(f"{opened.name} is empty.")
-    if parsed is None:
-        return _text(content, opened)
-    return parsed.parts(opened.suffix, content, lambda: ("", _text(content, opened), ""))[1]
+    return (parsed or ParsedDocuments()).parts(opened.suffix, content, lambda: _parts(content, opened))[1]
 
 
-def _text(content: bytes, opened: Opened) -> str:
-    text: str = call(format_of(opened.suffix, opened.head).extractor, content, opened.name)
-    if len(text) > limits.ITEM_CHARACTERS:
+def _parts(content: bytes, opened: Opened) -> tuple[Parts, Outline]:
+    found: Outlined = call(format_of(opened.suffix, opened.head).extractor, content, opened.name)
+    if len(found.text) > limits.ITEM_CHARACTERS:
         raise limits.item_too_large(opened.name)
-    return str(protected(pl.Series([text])).item()) if "<" in text or "&" in text else text
+    text, outline = found.protected()
+    return ("", text, ""), outline
 
 
 def _bytes(opened: Opened) -> bytes:
@@ -45,6 +45,6 @@ def _bytes(opened: Opened) -> bytes:
     return bytes(content)
 
 
-def refuse(content: bytes, name: str) -> str:
+def refuse(content: bytes, name: str) -> Outlined:
     """The extractor of other word processors' files."""
     raise LikewiseError(f"{name} is in a word processor format that is not read. Save it as .docx or PDF.")

@@ -9,6 +9,7 @@ import polars as pl
 from markdown_it import MarkdownIt
 
 from likewise.io.formats import HTML, MARKDOWN
+from likewise.io.read.outlines import Outline, joined
 from likewise.values.markup import protected, without_html
 
 PAGE_SUFFIXES = (*MARKDOWN.suffixes, *HTML.suffixes)
@@ -16,6 +17,10 @@ PAGE_SUFFIXES = (*MARKDOWN.suffixes, *HTML.suffixes)
 _SHORTCODES = r"(?s)\{(?:%-?|\{[<%])\s*highlight\b.*?(?:end|/\s*)highlight\s*(?:-?%|[>%]\})\}|\{\{.*?\}\}|\{%.*?%\}"
 _ADDRESS = re.compile(r"""(?i)<[a-z][^<>]*?\s(?:href|src)\s*=\s*("[^"]*"|'[^']*'|[^\s<>]+)""")
 _URL = re.compile(r"https?://\S+")
+# These stand around a heading until the outline is made. To Python they are spaces, so they change no word.
+_OPEN, _CLOSE = "\x1c", "\x1d"
+_MARKED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
+_HEADING = re.compile(r"(?i)<h[1-6](?:\s[^<>]*)?>[^<]*(?:<(?!/?h[1-6][\s>])[^<]*)*</h[1-6]\s*>")
 _MARKDOWN_PARSER = MarkdownIt("commonmark").enable("table")
 
 
@@ -25,6 +30,7 @@ class Page(NamedTuple):
     title: str
     text: str
     code_and_links: str
+    outline: Outline
 
 
 def read_page(source: str, is_markdown: bool) -> Page:
@@ -45,12 +51,15 @@ def read_page(source: str, is_markdown: bool) -> Page:
     blocks, source = _cut("pre", source)
     title = next(filter(None, [*titles, headings.get("h1"), *_cut("h1", source)[0]]), "")
     lower = "" if title else next(iter(headings.values()), "") or "".join(_cut("h[2-6]", source)[0][:1])
-    parts = [title, lower, source, *(f"<pre>{block}</pre>" for block in blocks)]
+    parts = [title, lower, _HEADING.sub(rf"{_OPEN}\g<0>{_CLOSE}", source), *(f"<pre>{block}</pre>" for block in blocks)]
     title, lower, text, *blocks = _apply(without_html, parts)
     if lower and text.lstrip().startswith(lower.strip()):  # further down, it names only its section
         title = lower
     code += [*blocks, *scripts, *styles, *_URL.findall(text)]
-    return Page(*_apply(protected, [" ".join(part.split()) for part in (title, _URL.sub("", text), " ".join(code))]))
+    pieces = enumerate(_MARKED.split(_URL.sub("", text)))
+    text, outline = joined(((" ".join(piece.split()), at % 2 == 1) for at, piece in pieces), " ").protected()
+    title, code_and_links = _apply(protected, [" ".join(part.split()) for part in (title, " ".join(code))])
+    return Page(title, text, code_and_links, outline)
 
 
 def _apply(change: Callable[[pl.Series], pl.Series], texts: list[str]) -> list[str]:
@@ -87,5 +96,5 @@ def _from_markdown(source: str) -> tuple[dict[str, str], str, list[str]]:
             start = len(prose)
         elif block.type == "heading_close" and not headings.get(block.tag):
             headings[block.tag] = "".join(prose[start:]).strip()
-        prose.append("\n")
+        prose.append({"heading_open": f"{_OPEN}\n", "heading_close": f"\n{_CLOSE}\n"}.get(block.type, "\n"))
     return headings, "".join(prose), code

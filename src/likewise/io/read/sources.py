@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
+from os.path import expanduser, isfile
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,23 @@ from likewise.notices import counted, log
 from likewise.settings import Settings
 from likewise.values import limits
 from likewise.values.frames import conformed, stacked
+
+
+class WholePage(str):
+    """The path of a Markdown or HTML file that is to be one item. Alone, such a file has an item on each line."""
+
+    __slots__ = ()
+
+    @property
+    def files(self) -> tuple[Path, list[Path]]:
+        """As `document_files`."""
+        path = Path(self).expanduser()
+        return path.parent, [path]
+
+
+def is_page(source: Any) -> bool:
+    """Whether a source is one Markdown or HTML file."""
+    return is_path(source) and format_of(Path(source).suffix) in (MARKDOWN, HTML) and isfile(expanduser(source))  # noqa: PTH111, PTH113
 
 
 def is_path(source: Any) -> bool:
@@ -53,13 +71,13 @@ def read_batches(source: Any, settings: Settings, parsed: ParsedDocuments | None
             kind = "document" if any(map(needs_extraction, others)) else "text file"
             log.warning("Reading the tables of %s, and not %s.", name, counted(len(others), kind))
         yield from read_files(files, settings)
-    elif found := document_files(name):
+    elif found := document_files(name) or (source.files if isinstance(source, WholePage) else None):
         from likewise.io.read.documents import read_documents
 
         _note_unused(name, settings)
         yield from (_checked(batch, name) for batch in read_documents(*found, settings.encoding, parsed))
     else:
-        yield from (batch for batch, _ in _read_file(name, settings))
+        yield from (batch for batch, _ in _read_file(name, settings, parsed))
 
 
 def read_files(files: Sequence[str], settings: Settings, columns: Sequence[str] = ()) -> Iterator[pl.DataFrame]:
@@ -73,12 +91,14 @@ def read_files(files: Sequence[str], settings: Settings, columns: Sequence[str] 
             yield conformed(batch, columns, file, lists_columns)
 
 
-def _read_file(file: str, settings: Settings) -> Iterator[tuple[pl.DataFrame, bool]]:
+def _read_file(
+    file: str, settings: Settings, parsed: ParsedDocuments | None = None
+) -> Iterator[tuple[pl.DataFrame, bool]]:
     with open_bytes(file) as opened:
         content = identify(opened, settings)
         if content.format not in DATABASES:
             _note_unused(opened.name, settings)
-        for batch in call(content.format.reader, content):
+        for batch in call(content.format.reader, content, *([parsed] if content.format.extractor else [])):
             yield _checked(batch, file), content.format.lists_columns
 
 

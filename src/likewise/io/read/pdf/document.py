@@ -62,7 +62,7 @@ def _read_pages(document: pypdfium2.PdfDocument, name: str) -> PdfText:
     ]
     lines = [*chain(*map(with_entries, bodies if any(bodies) else pages, entries))]
     is_blank = len(unread) == len(pages) and not any(entries)
-    return PdfText("" if is_blank else text_of(lines), len(pages), unread, garbled, document.count_attachments())
+    return PdfText(text_of([] if is_blank else lines), len(pages), unread, garbled, document.count_attachments())
 
 
 def _is_picture(page: pypdfium2.PdfPage) -> bool:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import regex
 
+from likewise.io.read.outlines import Outlined, Place
 from likewise.io.read.pdf.text_lines import Line
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3000-\u30ff\uff00-\uff65]"
@@ -17,6 +18,8 @@ _LAST_HALF = regex.compile(r"(?r)([\p{L}\p{M}]+)-$")
 _COMPOUND = regex.compile(r"\b([\p{L}\p{M}]+)-(?=([\p{L}\p{M}]+))")
 _PREFIXES = ("non", "self", "well")
 _RARE_BREAKS = 0.03  # the share of lines that end in a hyphen, in text that is not hyphenated
+_HEADING_SIZE, _HEADING_CHARACTERS = 1.12, 150  # its least size over the body's, and its greatest length
+_NUMBERED_HEADING = regex.compile(r"\d{1,2}(?:\.\d{1,2})+\.? \p{Lu}[^.]*\p{L}")
 _NEAR_LINES = 4  # on each side, to find a column's edge
 
 
@@ -28,11 +31,29 @@ def body_size(lines: list[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def text_of(lines: list[Line]) -> str:
-    """The text, with a line feed between paragraphs."""
-    paragraphs = _paragraphs(lines)
-    spelling = _Spelling(paragraphs)
-    return "\n".join("".join([*(spelling.ended(*pair) for pair in pairwise(each)), each[-1]]) for each in paragraphs)
+def text_of(lines: list[Line]) -> Outlined:
+    """The text, with a line feed between paragraphs, and where its headings and pages are."""
+    paragraphs, body = _paragraphs(lines), body_size(lines)
+    spelling = _Spelling([[line.text for line in each] for each in paragraphs])
+    texts, places, start, page = [], [], 0, 0
+    for each in paragraphs:
+        pieces = [*(spelling.ended(line.text, following.text) for line, following in pairwise(each)), each[-1].text]
+        texts.append(text := "".join(pieces))
+        if _is_heading(text, each[0].size, body):
+            places.append(Place(start, start + len(text)))
+        for line, piece in zip(each, pieces, strict=True):
+            if line.page != page:
+                places.append(Place(start, start, page := line.page))
+            start += len(piece)
+        start += 1
+    return Outlined("\n".join(texts), tuple(sorted(places)))
+
+
+def _is_heading(text: str, size: float, body: float) -> bool:
+    """Whether a paragraph is short, and either in large type or numbered like 2.1."""
+    if len(text) > _HEADING_CHARACTERS or not any(len(word) > 1 for word in _WORD.findall(text)):
+        return False
+    return size > _HEADING_SIZE * body or (size >= body and bool(_NUMBERED_HEADING.fullmatch(text)))
 
 
 def runs_on(above: Line, line: Line) -> bool:
@@ -40,7 +61,7 @@ def runs_on(above: Line, line: Line) -> bool:
     return not _SENTENCE_END.search(above.text) and line.text[0].isalpha() and not line.text[0].isupper()
 
 
-def _paragraphs(lines: list[Line]) -> list[list[str]]:
+def _paragraphs(lines: list[Line]) -> list[list[Line]]:
     """Footnotes and captions in small type come after the paragraph that they interrupt."""
     body, leading = body_size(lines), _leadings(lines)
     paragraphs: list[list[int]] = []
@@ -58,7 +79,7 @@ def _paragraphs(lines: list[Line]) -> list[list[str]]:
             paragraphs.append(paragraph := [at])
         if not is_small:
             in_body = paragraph
-    return [[lines[at].text for at in paragraph] for paragraph in paragraphs]
+    return [[lines[at] for at in paragraph] for paragraph in paragraphs]
 
 
 def _is_lone_header(above: Line, lone: Line, line: Line) -> bool:

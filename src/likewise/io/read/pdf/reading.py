@@ -4,6 +4,7 @@ import re
 import zlib
 
 from likewise.errors import LikewiseError
+from likewise.io.read.outlines import Outlined
 from likewise.io.read.pdf.worker import read_apart
 from likewise.notices import counted, log
 from likewise.values import limits
@@ -12,14 +13,14 @@ _STREAM = re.compile(rb"stream(?<!endstream)\r?\n")
 _CHUNK_BYTES = 16 << 10
 
 
-def extract(content: bytes, name: str) -> str:
+def extract(content: bytes, name: str) -> Outlined:
     """The text, with a line for each paragraph. A notice names the pages that have none."""
     is_damaged = _has_broken_stream(content, name)
     found = read_apart(content, name)
     advice = "If it is scanned, run text recognition (OCR) on it."
     if is_damaged:
         advice = "It is damaged. Get or export it again."
-    if not found.text:
+    if not found.body.text:
         raise LikewiseError(f"{name} is a PDF with no text that can be read. {advice}")
     if found.unread:
         where = f"{len(found.unread):,} of its {counted(found.pages, 'page')}"
@@ -31,7 +32,7 @@ def extract(content: bytes, name: str) -> str:
         log.warning("%s has words in a font that cannot be read on %s. Run text recognition (OCR) on it.", name, where)
     if found.attachments:
         log.warning("%s has %s, whose text is not read.", name, counted(found.attachments, "attached file"))
-    return found.text
+    return found.body
 
 
 def _has_broken_stream(content: bytes, name: str) -> bool:

@@ -16,6 +16,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from likewise.errors import LikewiseError
+from likewise.io.read.outlines import Outlined
 from likewise.values import limits
 
 _PAST_MEMORY, _PAST_TIME = 71, 72  # exit statuses
@@ -34,7 +35,7 @@ _workers: dict[int, "subprocess.Popen[bytes]"] = {}  # by the id of their parent
 class PdfText(NamedTuple):
     """A PDF's text, and what it leaves out. Pages count from 1."""
 
-    text: str
+    body: Outlined
     pages: int
     unread: list[int]  # pages with no text
     garbled: list[int]  # pages with words whose font does not say which letters it draws

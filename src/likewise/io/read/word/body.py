@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from xml.etree.ElementTree import Element
 
+from likewise.io.read.word.headings import HEADING_MARK, HeadingStyles
 from likewise.io.read.word.styles import HidingStyles, attribute
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -28,8 +29,8 @@ _SYMBOL = {
 class Body:
     """Reads one body or note. `follow` takes a link to other content, and gives the text in its place."""
 
-    def __init__(self, styles: HidingStyles, follow: Callable[[str, Element], str]) -> None:
-        self._styles, self._follow = styles, follow
+    def __init__(self, styles: HidingStyles, headings: HeadingStyles, follow: Callable[[str, Element], str]) -> None:
+        self._styles, self._headings, self._follow = styles, headings, follow
         self._pieces: list[str] = []
         self._boxes: list[str] = []  # text boxes come after the paragraph that holds them
 
@@ -64,7 +65,7 @@ class Body:
         elif name in _LINKS:
             (self._pieces if name == "altChunk" else self._boxes).append(self._follow(name, element))
         elif name == "txbxContent":
-            self._boxes.append(Body(self._styles, self._follow).text(element))
+            self._boxes.append(Body(self._styles, self._headings, self._follow).text(element))
         elif name == "textpath":  # WordArt
             self._boxes.append(element.get("string", "") + "\n")
         elif name == "AlternateContent":
@@ -76,6 +77,8 @@ class Body:
             self._pieces.append(gap)
 
     def _read_paragraph(self, paragraph: Element) -> None:
+        if self._headings.is_heading(paragraph):
+            self._pieces.append(HEADING_MARK)
         self._read_children(paragraph, self._styles.hide_paragraph(paragraph))
         if paragraph.find("{*}pPr/{*}rPr/{*}del") is None:  # else it runs on into the next
             self._pieces += ["\n", *self._boxes]

@@ -12,9 +12,11 @@ from xml.etree.ElementTree import Element, ParseError
 import polars as pl
 
 from likewise.errors import LikewiseError
+from likewise.io.read.outlines import Outlined, joined
 from likewise.io.read.packages import parse_xml, part_bytes, related
 from likewise.io.read.streams import READ_ERRORS, encoding_of
 from likewise.io.read.word.body import Body
+from likewise.io.read.word.headings import HEADING_MARK, HeadingStyles
 from likewise.io.read.word.styles import HidingStyles, attribute
 from likewise.notices import counted, log
 from likewise.values import limits
@@ -35,7 +37,7 @@ _NAMES = {
 }
 
 
-def extract(content: bytes, name: str) -> str:
+def extract(content: bytes, name: str) -> Outlined:
     """The body, then the footnotes and endnotes. Each paragraph is a line. A notice names what is left out."""
     if content.startswith(_OLE):
         raise LikewiseError(f"{name} has a password, or is an old .doc file. Save it as .docx with no password.")
@@ -46,15 +48,16 @@ def extract(content: bytes, name: str) -> str:
         raise
     except _FAULTS:
         raise LikewiseError(f"{name} is damaged, or is not a Word file. Open it in Word, and save it again.") from None
-    text = "\n".join(filter(None, map(str.strip, text.translate(_HYPHENS).split("\n"))))
+    lines = text.translate(_HYPHENS).split("\n")
+    found = joined(((line.replace(HEADING_MARK, "").strip(), HEADING_MARK in line) for line in lines), "\n")
     unread = ", ".join(counted(count, kind) for kind, count in tally.unread.items())
     advice = f"has text that is not read, in {unread}. To include it, export the file as PDF."
-    if not text:
+    if not found.text:
         advice = advice if unread else "has no text. If it holds pictures of text, run text recognition (OCR) on them."
         raise LikewiseError(f"{name} {advice}")
     if unread:
         log.warning("%s %s", name, advice)
-    return text
+    return found
 
 
 class _Tally:
@@ -84,7 +87,10 @@ class _Document:
         self._main = next(iter(related(self._archive, "", "officeDocument").values()), "word/document.xml")
         self._note_parts = {kind: self._beside(f"{kind}s") for kind in ("footnote", "endnote")}
         styles = self._beside("styles")
-        self._styles = HidingStyles(self._root(styles) if styles and self._has_hidden_styles(styles) else None)
+        xml = part_bytes(self._archive, styles) if styles else b""
+        # Most files have no hidden styles, and their styles are more XML than their text.
+        self._styles = HidingStyles(self._root(styles) if styles and b"vanish" in xml.replace(b"\0", b"") else None)
+        self._headings = HeadingStyles(xml)
 
     def text(self) -> str:
         root = self._root(self._main)
@@ -103,17 +109,13 @@ class _Document:
         usual = f"word/{kind}.xml" if f"word/{kind}.xml" in self._archive.namelist() else None
         return next(iter(related(self._archive, self._main, f"/{kind}").values()), usual)
 
-    def _has_hidden_styles(self, part: str) -> bool:
-        """Most files have none, and their styles are more XML than their text."""
-        return b"vanish" in part_bytes(self._archive, part).replace(b"\0", b"")
-
     def _root(self, part: str) -> Element:
         xml = part_bytes(self._archive, part)
         self._tally.add(0, xml.count(b"<"))
         return parse_xml(xml)
 
     def _text(self, part: str, root: Element) -> str:
-        return Body(self._styles, partial(self._follow, part)).text(root)
+        return Body(self._styles, self._headings, partial(self._follow, part)).text(root)
 
     def _follow(self, part: str, name: str, link: Element) -> str:
         """The text that stands in the place of a link. That of a note is kept for the end."""
