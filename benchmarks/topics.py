@@ -20,6 +20,8 @@ def labels(data):
         "news": pl.read_ndjson(data / NEWS),
         "sport": pl.read_ndjson(data / "bbcsport/docs.jsonl"),
         "films": reviews.filter(pl.col("label").is_in(most_reviewed.implode())),
+        "banking": pl.read_csv(data / "banking77/test.csv.gz").rename({"category": "label"}),
+        "stackoverflow": pl.read_csv(data / "stackoverflow/titles.csv.gz"),
     }.items():
         found = likewise.Collection(rows["text"].to_list()).topics()["topic"]
         print(f"{name}: {found.max()} topics, NMI {normalized_mutual_info_score(rows['label'], found):.3f}")

@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 import likewise
 from likewise.engine.rows import Rows
-from likewise.topics.centroids import Centres
+from likewise.topics.centroids import Centres, Merge
+from likewise.topics.partition import _natural_count
+from likewise.topics.phrases import Phrases
 
 
 def articles(topics, each, seed=0):
@@ -28,7 +30,7 @@ def topics_of(source, **options):
     return likewise.Collection(source, language="none").topics(**options)
 
 
-@pytest.mark.parametrize("count", [2, 5, 20])
+@pytest.mark.parametrize("count", [2, 5, pytest.param(20, marks=pytest.mark.slow)])
 def test_planted_topics_are_found_named_and_numbered_by_size(count):
     texts, labels = articles(count, 40, seed=count)
     found = topics_of(texts)
@@ -86,7 +88,56 @@ def test_embeddings_tags_and_characters_have_topics_too():
 
 def test_many_copies_of_a_few_answers():
     found = topics_of(["too expensive"] * 60 + ["friendly staff"] * 40 + ["slow delivery"] * 20, summary=True)
-    assert found["size", "name"].rows() == [(60, "expensive, too"), (40, "friendly, staff"), (20, "delivery, slow")]
+    assert found["size", "name"].rows() == [(60, "too expensive"), (40, "friendly staff"), (20, "slow delivery")]
+
+
+@pytest.mark.parametrize("sizes", [(2,), (100,), (3, 2), (12, 4), (90, 10), (50, 50)])
+def test_each_group_of_copies_is_one_topic(sizes):
+    texts = [text for text, size in zip(("calm sea", "long road"), sizes, strict=False) for _ in range(size)]
+    assert tuple(topics_of(texts, summary=True)["size"]) == sizes
+
+
+def test_short_requests_that_share_a_subject_stay_apart():
+    rng = random.Random(0)
+    fillers = [f"w{number}" for number in range(20)]
+    requests = [
+        f"{subject} {subject}{verb}" for subject in ("card", "loan", "bill", "tax") for verb in ("lost", "late", "due")
+    ]
+    texts = [" ".join([request, *rng.sample(fillers, 2)]) for request in requests for _ in range(30)]
+    found = topics_of(texts)["topic"].to_numpy().reshape(12, 30)
+    assert sorted(found[:, 0]) == list(range(1, 13))
+    assert (found == found[:, :1]).all()
+
+
+@pytest.mark.parametrize(("explained", "count"), [([0.1, 0.099, 0.08, 0.07], 2), ([0.4, 0.399, 0.3, 0.2], 4)])
+def test_alike_groups_are_all_merged_only_if_that_loses_little(explained, count):
+    steps = zip([0.9, 0.5, 0.3, -1, -np.inf], [*explained, 0], strict=True)
+    assert _natural_count([Merge(likeness, share, np.empty(0)) for likeness, share in steps]) == count
+
+
+TICKETS = [
+    *("Is Apple Pay down?", "I set up Apple Pay", "Apple Pay refuses my watch", "Help with apple pay", "Add Apple Pay"),
+    *("My top-up failed", "The top up is late", "Cancel a top up", "Why no top up?", "One more top up"),
+    *("Where is my parcel?", "Track my parcel", "They lost my parcel", "Parcel for my aunt", "Parcel at my door"),
+]
+
+
+def test_names_keep_phrases_whole():
+    found = likewise.Collection(TICKETS, language="english").topics(topics=3)
+    assert [name.split(", ")[0] for name in found["name"][::5]] == ["Apple Pay", "top up", "parcel"]
+    assert found["name"][0] == "Apple Pay"
+
+
+@pytest.mark.parametrize("text", ["red, wine", "red\nwine", "red - wine", "red. Wine"])
+def test_a_phrase_ends_at_a_mark_or_a_line_break(text):
+    assert Phrases([[text] * 5], "english").around("wine", 0) == "wine"
+
+
+def test_phrases_come_neither_from_hidden_columns_nor_from_ignored_text():
+    table = {"text": ["parcel late"] * 9 + ["refund ID77"] * 9, "note": ["secret parcel late"] * 9 + ["x refund"] * 9}
+    collection = likewise.Collection(table, text=["text", "note"], ignore=r"ID\d+", language="english")
+    view = collection.with_columns(["text"], compare_hidden=["note"])
+    assert set(view.topics()["name"]) == {"parcel late", "refund"}
 
 
 @pytest.mark.parametrize("texts", [["alone"], ["sea", "road"], ["", ""]])

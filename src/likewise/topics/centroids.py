@@ -9,14 +9,20 @@ from likewise.arrays import Array, Sparse, reciprocal, row_view, scale_rows, squ
 from likewise.engine.rows import Rows
 from likewise.parallel import in_order
 
-_ROUNDS, _VOTE_SHARE = 4, 0.5
+_ROUNDS = 6  # later rounds move few items
+_VOTE_SHARE = 0.4  # under half, since the neighbours of a short text often share only a chance word with it
 _COLUMNS_TO_CHOOSE_BY = 50_000
 
 
 class Merge(NamedTuple):
-    """A step of merging: how alike the two groups are, and each first group's number before the step."""
+    """A step of merging, with how alike its two groups are.
+
+    `explained` is the share of the vectors' variance that lies between the groups before the step, and `numbers` has
+    each first group's number before the step.
+    """
 
     likeness: float
+    explained: float
     numbers: Array
 
 
@@ -45,21 +51,25 @@ class Centres:
             lengths = np.sqrt(np.maximum(np.diag(centred), 1e-9))
             cosines = np.where(np.tri(len(sizes), dtype=bool), -np.inf, centred / lengths / lengths[:, None])
             kept, gone = divmod(int(cosines.argmax()), len(sizes))
-            steps.append(Merge(cosines[kept, gone], numbers))
+            explained = np.diag(centred) @ shares / max(1 - to_all @ shares, 1e-9)
+            steps.append(Merge(cosines[kept, gone], explained, numbers))
             renumbered = np.arange(len(sizes)) - (np.arange(len(sizes)) > gone)
             renumbered[gone] = kept
             step = membership(renumbered)
             products, sizes, numbers = step @ products @ step.T, step @ sizes, renumbered[numbers]
-        return [*steps, Merge(-np.inf, numbers)]
+        return [*steps, Merge(-np.inf, 0.0, numbers)]
 
     def refined(self, labels: Array, graph: Sparse) -> Array:
-        """Move each item to the group that its neighbours and the centres favour. A group keeps at least two items."""
+        """Move each item to the group that its neighbours and the centres favour.
+
+        A group keeps at least two items. An item with no neighbour is in no group.
+        """
         common = np.sort(np.argsort(-self._counts, kind="stable")[:_COLUMNS_TO_CHOOSE_BY])
         terms = self._sparse[:, common].astype(np.float32)
         squares = squared_lengths(terms) + np.square(self._dense).sum(axis=1)
         for _ in range(_ROUNDS):
-            moved = self._favoured(labels, graph, terms, squares)
-            while len(drained := np.flatnonzero(np.bincount(moved, minlength=labels.max() + 1) < 2)):
+            moved = np.where(np.diff(graph.indptr) > 0, self._favoured(labels, graph, terms, squares), -1)
+            while len(drained := np.flatnonzero(np.bincount(moved[moved >= 0], minlength=labels.max() + 1) < 2)):
                 moved = np.where(np.isin(labels, drained), labels, moved)
             labels = moved
         return labels

@@ -10,8 +10,12 @@ from likewise.topics.centroids import Centres, Merge
 from likewise.topics.communities import communities
 from likewise.values import limits
 
-_RESOLUTION = 1.25  # high enough to split most topics, whose parts are then merged
-_ALIKE, _CLEAR_GAP = 0.25, 0.1
+_RESOLUTION = 2.0  # high enough to split most topics, whose parts are then merged
+_MOST_LEFT_OUT = 0.1  # of the linked items; with more in no part, a whole topic may be missing
+_ALIKE = 0.05  # unrelated groups lie a little below or above 0
+# The shares of the variance that merging may leave unexplained. Joining the stories of one subject loses about 0.03,
+# joining different requests 0.09 or more, and joining the halves of one request nearly nothing.
+_BROAD_LOSS, _NARROW_LOSS = 0.07, 0.005
 _LEAST_FIT = 0.25
 
 
@@ -20,7 +24,6 @@ def partition(graph: Sparse, centres: Centres, asked: int | str | None) -> tuple
     if not graph.nnz:  # or else some community has two items
         return np.zeros(graph.shape[0], np.int64), np.zeros(graph.shape[0])
     labels = centres.refined(_merged(graph, centres, asked), graph)
-    labels = np.where(np.diff(graph.indptr) > 0, labels, -1)
     cosines = pl.DataFrame({"cosine": centres.cosines(labels), "label": labels})
     # Relative to the topic's median, so that the fits of a tight topic and of a loose one can be compared.
     fit = pl.col("cosine") / (pl.col("cosine") + pl.median("cosine").over("label"))
@@ -32,7 +35,7 @@ def partition(graph: Sparse, centres: Centres, asked: int | str | None) -> tuple
 
 def _merged(graph: Sparse, centres: Centres, asked: int | str | None) -> Array:
     """Labels for as many groups as were asked for, or as the data has."""
-    parts = _parts(graph, _RESOLUTION)
+    parts = centres.refined(_first_parts(graph), graph)
     merges = centres.merges(parts)
     natural = _natural_count(merges)
     count = (
@@ -49,6 +52,13 @@ def _merged(graph: Sparse, centres: Centres, asked: int | str | None) -> Array:
     return np.where(parts < 0, -1, merges[-min(count, len(merges))].numbers[parts])
 
 
+def _first_parts(graph: Sparse) -> Array:
+    """The parts to merge. Our resolution can break up a large group of copies entirely; a resolution of 1 cannot."""
+    parts = _parts(graph, _RESOLUTION)
+    left_out = parts[np.diff(graph.indptr) > 0] < 0
+    return parts if left_out.mean() <= _MOST_LEFT_OUT else _parts(graph, 1)
+
+
 def _parts(graph: Sparse, resolution: float) -> Array:
     """The communities that are large enough to be topics, or else the largest. Other items get -1."""
     labels = communities(graph, resolution)
@@ -59,9 +69,8 @@ def _parts(graph: Sparse, resolution: float) -> Array:
 
 
 def _natural_count(merges: list[Merge]) -> int:
-    """The number of topics: where the likeness of merges drops clearly below 0, or else below `_ALIKE`."""
-    likeness = np.array([merge.likeness for merge in merges])
-    apart = int(np.argmax(likeness <= 0))
-    # The last two groups always lie opposite each other, which shows nothing.
-    is_clear = 0 < apart < len(merges) - 2 and likeness[apart - 1] - likeness[apart] >= _CLEAR_GAP
-    return len(merges) - (apart if is_clear else int(np.argmax(likeness < _ALIKE)))
+    """The number of topics. All alike groups are merged if that loses little; else only those that hardly differ."""
+    alike = next(step for step, merge in enumerate(merges) if merge.likeness < _ALIKE)
+    losses = np.array([merges[0].explained - merge.explained for merge in merges[: alike + 1]])
+    steps = alike if losses[-1] <= _BROAD_LOSS else int(np.argmax(losses > _NARROW_LOSS)) - 1
+    return len(merges) - steps

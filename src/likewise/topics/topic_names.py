@@ -1,6 +1,6 @@
-"""Name each topic by the words and tags that tell its items from the others."""
+"""Name each topic by the words, phrases and tags that tell its items from the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -14,13 +14,15 @@ from likewise.fields.terms import TermField
 from likewise.fields.tfidf import TextField
 from likewise.schema.inference import with_language
 from likewise.settings import Settings
-from likewise.text.counter import TermCounter
+from likewise.text.counter import TermCounter, cleaned
 from likewise.text.counts import Counts
 from likewise.text.languages import function_words, language_of, stems
 from likewise.topics.centroids import membership
+from likewise.topics.phrases import Phrases
 
 OUTLIERS = "(outliers)"
 _WORDS, _CANDIDATES = 4, 30
+_SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 60, 1000  # of each topic and each text: enough to show which phrases are usual
 # A number, a code or a short word such as "bn" says less to a reader, so it must tell much more to be chosen.
 _PLAIN, _NOT_PLAIN = r"^\D*(\p{L}{3}|\p{Han}|\p{Hangul}{2})\D*$", 0.4
 
@@ -33,6 +35,8 @@ def topic_names(corpus: Corpus, topics: Array, fits: Array) -> list[str]:
     counts, sizes = membership(topics) @ with_values(matrix, np.ones(matrix.nnz)), np.bincount(topics)
     worth = np.where(terms.str.contains(_PLAIN), 1, _NOT_PLAIN)
     totals, names = counts.sum(axis=0), [OUTLIERS]
+    phrases = Phrases([_sample(corpus, topics == topic) for topic in range(len(sizes))], language_of(corpus.settings))
+    tags = {tag for name in corpus.fields_like(TagsField) for tag in corpus.features[name][Counts].terms}
     for topic in range(1, len(sizes)):
         own = counts[[topic]]
         inside, outside = (
@@ -43,19 +47,34 @@ def topic_names(corpus: Corpus, topics: Array, fits: Array) -> list[str]:
         telling = np.sqrt(inside) * (inside / (inside + outside)) ** 3 * (own.data > 1)
         telling *= worth[own.indices]
         best = np.lexsort((own.indices, -telling))[:_CANDIDATES]
-        words = _distinct(terms.gather(own.indices[best[telling[best] > 0]]).to_list())
+        found = terms.gather(own.indices[best[telling[best] > 0]])
+        words = _distinct(term if term in tags else phrases.around(term, topic) for term in found)
         typical = int(np.argmax(np.where(topics == topic, fits, -1)))
         names.append(", ".join(words) or f"like {corpus.records.name(typical)}")
     return names
 
 
-def _distinct(terms: list[str]) -> list[str]:
-    """The first terms, without those that begin as an earlier word does: election, elected."""
-    kept: list[str] = []
+def _distinct(terms: Iterable[str]) -> list[str]:
+    """The first terms that add a word. Words that begin alike are one: election, elected.
+
+    A phrase takes the place of the earlier terms that it contains.
+    """
+    kept: dict[str, set[str]] = {}
     for term in terms:
-        if not {word[:5] for word in term.split()} & {word[:5] for earlier in kept for word in earlier.split()}:
-            kept.append(term)
-    return kept[:_WORDS]
+        beginnings = {word[:5] for word in term.lower().replace("-", " ").split()}
+        if beginnings.difference(*kept.values()):
+            kept = {earlier: own for earlier, own in kept.items() if not own <= beginnings} | {term: beginnings}
+        if len(kept) == _WORDS:
+            break
+    return list(kept)
+
+
+def _sample(corpus: Corpus, is_member: Array) -> list[str]:
+    """The openings of the texts of some members, evenly spread. A view has only its shown fields."""
+    members = np.flatnonzero(is_member)
+    frame = corpus.records.frame[members[:: len(members) // _SAMPLED_TEXTS + 1]]
+    cells = (field.cells(frame) for field in corpus.fields.values() if field.is_text)
+    return [text for own in cells for text in cleaned(own, corpus.settings).str.head(_SAMPLED_CHARACTERS)]
 
 
 def _terms(corpus: Corpus) -> Iterator[tuple[pl.Series, Sparse]]:
