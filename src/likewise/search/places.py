@@ -40,7 +40,9 @@ class _Prose:
             self._plain[name] = without_html(self.columns[name])
         if name in self._plain:
             return list(map(self._plain[name].item, items.tolist()))
-        return without_html(self.columns[name].gather(items)).to_list()
+        cells = list(map(self.columns[name].item, items.tolist()))  # `gather` would copy a column that is in chunks
+        has_markup = any("<" in cell or "&" in cell for cell in cells)
+        return without_html(pl.Series(cells)).to_list() if has_markup else cells
 
 
 @cached_on_owner
