@@ -198,3 +198,9 @@ def test_with_inferred_roles_the_title_is_searched(run, films_csv):
     assert run("search", films_csv, "jaws").column("title")[0] == "Jaws"
     assert run("search", films_csv, '"toy story" -2 -3').column("title")[0] == "Toy Story"
     assert run("search", films_csv, "jaws", "--text", "synopsis").rows == []
+
+
+def test_context_takes_a_field_whose_weight_is_a_fraction():
+    rows = {"text": ["storm at sea", "desert road", "sea wall"], "code": ["wave", "dust", "wave"]}
+    found = likewise.Collection(rows, text=["text", "code:0.1"], measure="context").search("storm")
+    assert found["id"].to_list() == [0, 2]

@@ -97,7 +97,9 @@ def test_nothing_comes_from_hidden_columns(tmp_path, saved, shown):
     assert [each.status_code for each in answers] == [200, 200, 200, 200 if shown == "public" else 400, 404, 400]
     assert not [word for word in ("secretly", "zinc", "quartz") for each in answers if word in each.text.lower()]
     if shown == "public":
-        assert "orchard" in answers[1].text and [pair["other"]["id"] for pair in answers[3].json()["results"]] == ["1"]
+        assert "Orchard apples" in answers[1].text and [
+            pair["other"]["id"] for pair in answers[3].json()["results"]
+        ] == ["1"]
     assert screens(whole) == {"map", "passages"} and screens(whole.with_columns([shown])) == {"map"}
 
 

@@ -17,7 +17,7 @@ from likewise.pairs.local_joiner import LocalJoiner
 from likewise.pairs.restrictions import Restrictions
 from likewise.results.explain import REST, as_lists, part_frame
 
-_SAMPLE = 500  # examples, whose nearest show how near an item usually is to one
+_SAMPLE = 1000  # examples of each label, which show how near an item usually is to one
 _UNUSUAL = 0.05  # the share of them that count as far from all others
 _NAMED_TERMS, _EXPLAINED_AT_ONCE = 8, 2000
 
@@ -33,11 +33,12 @@ def classify(items: Items, why: bool, show: Sequence[str]) -> pl.DataFrame:
     chosen = model.scores(new).argmax(axis=1)
     # A model is too sure of the answers that it has learned from, so the first one gives the probability.
     chances = softmax(validation.sharpness * first.scores(new), axis=1)[np.arange(len(chosen)), chosen]
-    nearest, familiar = _nearest_examples(corpus, size)
+    familiar = _familiarity(corpus, numbers)
     columns = items.new.describe(np.arange(len(chosen)), show, taken=["label", "nearest_id", "nearest"])
     columns += [names.gather(chosen).alias("label"), pl.Series("probability", (chances * familiar).round(9))]
     if not why:
         return pl.DataFrame(columns)
+    nearest = _nearest(corpus, np.arange(size, len(corpus)), np.arange(size))[0]
     batches = (slice(at, at + _EXPLAINED_AT_ONCE) for at in range(0, max(len(chosen), 1), _EXPLAINED_AT_ONCE))
     reasons = pl.concat(_reasons(model, new[own], terms, chosen[own], chances[own], familiar[own]) for own in batches)
     previews = [None if at is None else items.examples.preview(at, compared=True).partition("] ")[2] for at in nearest]
@@ -65,17 +66,23 @@ def _announce(validation: Validation, labels: Labels) -> None:
     )
 
 
-def _nearest_examples(corpus: Corpus, size: int) -> tuple[pl.Series, Array]:
-    """Each new item's nearest example, and a factor that falls from 1 to 0 if it is farther than examples are."""
-    examples, joiner = np.arange(size), LocalJoiner(corpus, Restrictions())
-    asked = np.append(examples[:: size // _SAMPLE + 1], np.arange(size, len(corpus)))
-    hits = Hits.joined(list(joiner.nearest(asked, examples, 1, None)))
+def _nearest(corpus: Corpus, asked: Array, examples: Array) -> tuple[pl.Series, Array]:
+    """For each item that is asked about, the nearest of these examples, if any is near, and its score."""
+    hits = Hits.joined(list(LocalJoiner(corpus, Restrictions()).nearest(asked, examples, 1, None)))
     scores, nearest = np.zeros(len(corpus)), pl.Series([], dtype=pl.Int64).clear(len(corpus))
-    scores[hits.rows], nearest = hits.scores, nearest.scatter(hits.rows, hits.others)
-    usual = scores[asked[asked < size]]
+    scores[hits.rows] = hits.scores
+    return nearest.scatter(hits.rows, hits.others).gather(asked), scores[asked]
+
+
+def _familiarity(corpus: Corpus, labels: Array) -> Array:
+    """For each new item, a factor that falls from 1 to 0 if it is farther from the examples than they are apart."""
+    shuffled = pl.DataFrame({"label": labels}).with_row_index().sample(fraction=1, shuffle=True, seed=0)
+    examples = shuffled.filter(pl.int_range(pl.len()).over("label") < _SAMPLE)["index"].sort().to_numpy()
+    usual = examples[:: len(examples) // _SAMPLE + 1]
+    scores = _nearest(corpus, np.append(usual, np.arange(len(labels), len(corpus))), examples.astype(np.int64))[1]
     # Examples that were copied or made from a template must not make every other wording look strange.
-    far = min(np.quantile(usual, _UNUSUAL), 1 / 3)
-    return nearest[size:], np.minimum(scores[size:] / max(far, _UNUSUAL), 1) ** 2
+    far = min(np.quantile(scores[: len(usual)], _UNUSUAL), 1 / 3)
+    return np.asarray(np.minimum(scores[len(usual) :] / max(far, _UNUSUAL), 1) ** 2)
 
 
 def _reasons(

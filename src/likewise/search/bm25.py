@@ -84,7 +84,8 @@ class Bm25:
         from likewise.engine.exact.join import nearest
 
         lexicon = replace(self.lexicon, df=df, size=self.size)
-        vectors = lexicon.weigh(Counts(lexicon.labels, self.counts.T.tocsr()), unit=True)
+        counts = self.counts.T.tocsr()  # a field's weight may have made them fractions
+        vectors = lexicon.weigh(Counts(lexicon.labels, counts.ceil().astype(np.int32)), unit=True)
         hits = nearest(Rows.of(vectors, lexicon.settings.device), k=LENDERS, threads=lexicon.settings.threads)
         shares = BORROWED_SHARE * hits.scores / np.bincount(hits.rows, hits.scores)[hits.rows]
         return sparse.csr_array((shares, (hits.others, hits.rows)), shape=(self.size, self.size))

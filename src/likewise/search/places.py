@@ -87,7 +87,8 @@ def search_places(corpus: Corpus, texts: Sequence[str], ids: pl.Series | None, a
     positions = own["id"].to_numpy()
     queries = own["query_id"].to_numpy() if ids is not None else np.zeros(len(positions), np.int64)
     items, places = sections.owners[positions] if sections else positions, []
-    if prose.columns:
+    # Snippets would take several times as long as many searches of a table do.
+    if prose.columns and (ids is None or sections or asked.sections):
         probes = list(map(highlighter_of(searched).probes, texts))
         runs = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(positions), _ROWS_AT_ONCE)]
         rows = [

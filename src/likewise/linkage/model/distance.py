@@ -86,7 +86,8 @@ class Comparer:
         self._words = [Words(own.distinct) if isinstance(own, Name | Text) else None for own in self._columns]
         self._importance = np.array([_importance(own) for own in self._columns], np.float32)
         named = [own.values for own in self._columns if isinstance(own, Name)]
-        self._variants = Variants(named, problem.size, problem.left) if named else None
+        # In two tables, each variant finds its own partner.
+        self._variants = Variants(named, problem.size) if named and problem.left is None else None
         short = [at for at, kind in enumerate(self.kinds) if kind not in ("amount", "text", "coordinate")]
         joined = [pl.lit(columns[at]) for at in short or range(len(columns))]
         whole = pl.select(pl.concat_str(joined, separator=" ", ignore_nulls=True)).to_series()

@@ -16,9 +16,9 @@ _MOSTLY = 0.8  # the share of the rows with the word that must have a sibling wi
 
 
 class Variants:
-    """`columns` have words. With two tables, only the swaps within each count, and the first has `left` rows."""
+    """`columns` have words."""
 
-    def __init__(self, columns: Sequence[pl.Series], size: int, left: int | None) -> None:
+    def __init__(self, columns: Sequence[pl.Series], size: int) -> None:
         cells = [
             pl.DataFrame({"word": own.str.split(" ")}).with_row_index("row").with_columns(column=at)
             for at, own in enumerate(columns)
@@ -28,12 +28,10 @@ class Variants:
         words = words.with_columns(
             key=pl.struct("column", "word").hash().cast(pl.UInt32, wrap_numerical=True).cast(pl.Int64)
         )
-        words = words.with_columns(
-            rest=pl.col("key").sum().over("row") - pl.col("key"), side=pl.col("row") < (left or 0)
+        words = words.with_columns(rest=pl.col("key").sum().over("row") - pl.col("key"))
+        is_swapped = (pl.col("key").min().over("rest", "column") != pl.col("key").max().over("rest", "column")) & (
+            pl.col("rest") > 0
         )
-        is_swapped = (
-            pl.col("key").min().over("side", "rest", "column") != pl.col("key").max().over("side", "rest", "column")
-        ) & (pl.col("rest") > 0)
         words = words.with_columns(swapped=is_swapped, is_alone=pl.len().over("row", "column") == 1)
         swaps = pl.col("swapped").sum().over("key")
         words = words.filter((swaps >= _FEWEST_SWAPS) & (swaps > _MOSTLY * pl.len().over("key")))
