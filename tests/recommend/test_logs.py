@@ -76,7 +76,7 @@ def test_a_higher_count_weighs_more():
     ]
     log = pl.DataFrame(rows, ["user", "item", "quantity"], orient="row")
     assert likewise.recommend(log, user="u1")["id"].to_list() == ["cake", "scone"]
-    log[1, "quantity"] = 1
+    log[1, "quantity"] = None
     assert likewise.recommend(log, user="u1")["id"].to_list() == ["scone", "cake"]
 
 

@@ -153,7 +153,7 @@ def read_rows(source: Any, options: Rated) -> RatingRows:
     if rating is None:
         liking, ends = np.ones(len(frame)), None
     elif columns.is_count:
-        liking, ends = read_numbers(rating).values, None
+        liking, ends = np.nan_to_num(read_numbers(rating).values, nan=1), None  # a row with no count is still one
     else:
         liking, ends = _likings(rating, frame.columns, scale)
     if rating is None and (shelf := first_column(frame, ("exclusive_shelf",))) is not None:
