@@ -170,6 +170,8 @@ def test_filters_add_up_in_sight_and_mistakes_get_the_near_name(browser, site):
             button(page, f"Remove {name}").click()
         expect(page.locator("#status")).to_contain_text("Nothing matches")
         search(page, "bladerunner")
+        expect(titles(page).first).to_have_text("Blade Runner")
+        search(page, "bladerunr")
         expect(page.locator("#status a").first).to_have_text("Blade Runner")
         search(page, "")
         expect(page.locator("#heading")).to_contain_text("start from one of these")
