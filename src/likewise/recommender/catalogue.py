@@ -26,11 +26,8 @@ def catalogue_of(log: pl.DataFrame, columns: LogColumns) -> pl.DataFrame:
     keys = plain_ids(log[columns.item])
     firsts = keys.is_first_distinct() & keys.is_not_null()
     others = [name for name in log.columns if name not in (columns.user, columns.item, columns.value, columns.time)]
-    repeats = len(log) - firsts.sum()
-    kept = [
-        name
-        for name in others
-        if 10 * (log[[columns.item, name]].n_unique() - firsts.sum()) <= min(repeats, firsts.sum())
-    ]
+    count = firsts.sum()
+    repeats = len(log) - count
+    kept = [name for name in others if 10 * (log[[columns.item, name]].n_unique() - count) <= min(repeats, count)]
     items = log[[columns.item, *kept]].filter(firsts)
     return items.with_columns(pl.int_range(pl.len()).cast(pl.String).alias(NO_CONTENT))

@@ -89,13 +89,13 @@ def _by_values(frame: pl.DataFrame, key: pl.Series, records: Records) -> ItemJoi
         raise LikewiseError(f"{key.name!r} fits {' and '.join(fitting)}. Choose with `--on {key.name}={fitting[0]}`.")
     if not fitting:
         return None
+    if fitting[0] == records.roles.title:
+        return _by_names(frame, records, f"{key.name}={fitting[0]}")._replace(guessed=True)
     folded = (
         None
         if key.cast(pl.String).str.contains(r"^\d*$").all()
         else as_text(records.frame[fitting[0]]).str.to_lowercase()
     )
-    if fitting[0] == records.roles.title:
-        return _by_names(frame, records, f"{key.name}={fitting[0]}")._replace(guessed=True)
     if folded is not None and folded.is_unique().all():
         pairs = _by_key(as_text(key).str.to_lowercase(), plain_ids(folded))
     else:

@@ -42,7 +42,7 @@ class Choice:
     """`entities` numbers the entities from 0, in the order of their first rows."""
 
     def __init__(self, stack: Stack, entities: Array, rules: dict[str, str], settings: Settings) -> None:
-        self._stack, self._entities, self._rules, self._settings = stack, entities, rules, settings
+        self._stack, self._entities, self._rules = stack, entities, rules
         self._schema = Schema(stack.frame, settings)
         self._kinds = self._schema.kinds
         self._firsts = np.unique(entities, return_index=True)[1]
@@ -114,10 +114,11 @@ class Choice:
     def _best(self, name: str, *before: Array, as_written: bool = False) -> Array:
         """For each row, the place of its entity's best row: by `before`, by having a value, and then by the rule."""
         lengths = as_text(self._frame[name]).str.strip_chars().str.len_chars().fill_null(0).to_numpy().astype(np.int64)
+        same_value = self._counts(name)
         keys = {
-            "newest": [self._newness, self._counts(name), self._fullness],
+            "newest": [self._newness, same_value, self._fullness],
             "longest": [lengths, self._newness],
-            "commonest": [self._counts(name), self._newness, self._fullness],
+            "commonest": [same_value, self._newness, self._fullness],
         }.get(self._rules.get(name, "newest" if self.date_of_change else "commonest"), [])
         best = self._highest(*before, self._codes[name] > 0, lengths > 0, *keys)
         if as_written or self._rules.get(name) in ("longest", "first") or name == self.date_of_change:

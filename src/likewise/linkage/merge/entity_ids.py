@@ -27,12 +27,13 @@ def entity_ids(stack: Stack, entities: Array, votes: pl.DataFrame | None, taken:
         counts = (
             votes.group_by("entity", "earlier").len().sort("len", "entity", "earlier", descending=[True, False, False])
         )
-        heirs: dict[str, int] = {}
+        inherited: set[str] = set()
         joined: dict[int, list[str]] = {}
         for entity, earlier, _ in counts.iter_rows():
             joined.setdefault(entity, []).append(earlier)
-            if ids[entity] is None and earlier not in heirs:
-                ids[entity], heirs[earlier] = earlier, entity
+            if ids[entity] is None and earlier not in inherited:
+                ids[entity] = earlier
+                inherited.add(earlier)
         are_split = {*counts.filter(pl.col("earlier").is_duplicated())["earlier"]}
         for entity, own in joined.items():
             told = [
