@@ -72,6 +72,14 @@ function follow(event) {
   visit(link.href);
 }
 
+// By the second click of a double click, something else may be under the pointer, which nobody has read yet.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("a, button, [role=option]")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+addEventListener("click", ignoreSecondClick, { capture: true });
+
 try {
   const view = new View(await get("collection"));
   byId("screens").append(...offered(view.facts).map(({ name, label }) => make("a", { href: screenAddress(name) }, label)));
