@@ -14,6 +14,7 @@ const SEARCHED_FOR_EXCERPT = 50_000;
 
 const isFilled = (value) => value !== null && value !== undefined && value !== "";
 const spelled = (value) => (Array.isArray(value) ? value.map(spelled).join(", ") : typeof value === "object" ? JSON.stringify(value) : String(value));
+const filterExplore = (condition) => go({ where: [...read().where, condition] });
 
 export class View {
   #marking = new Set();
@@ -85,14 +86,14 @@ export class View {
   }
 
   /** A search matches the words of a tag, and any other result whole tags. */
-  tags(item, most, isSearch = false) {
+  tags(item, most, { isSearch = false, onTag = filterExplore } = {}) {
     const shared = new Set((item.why ?? []).filter((part) => part.share > 0).map((part) => part.other_term));
     const chips = this.fields("tags").flatMap((field) => {
       const tags = [...new Set(field.columns.flatMap((column) => this.cell(item, column) ?? []).map(String))];
       return tags.flatMap((tag, place) => {
         const matches = [tag, ...(isSearch ? tag.split(/[\s-]/) : [])].some((each) => shared.has(each.toLowerCase()));
         const className = `tag ${this.colour(field.name)} ${matches ? "shared" : ""}`;
-        const onclick = () => go({ where: [...read().where, hasTag(field, tag)] });
+        const onclick = () => onTag(hasTag(field, tag));
         return place < most || matches ? [make("button", { className, title: `Filter by ${this.label(field.name)}: ${tag}`, onclick }, tag)] : [];
       });
     });
@@ -130,8 +131,9 @@ export class View {
   /**
    * A result as a card, for a grid of the class `cards`. Ask for it with `show: view.columns`. `best` is the score that
    * fills the bar, `note` a node or text under the heading, and `actions` are buttons. The heading is an h3.
+   * `onTag` gets the condition of a tag that is clicked. Without it, the tag filters the screen `explore`.
    */
-  card(item, { best = 1, seeds = [], note, actions = [], isSearch } = {}) {
+  card(item, { best = 1, seeds = [], note, actions = [], isSearch, onTag } = {}) {
     const words = terms(this, item, "other_term");
     const link = make("a", { href: address(only({ to: [item.ref], mark: words })) });
     const body = make("p", { className: "text", dir: "auto" });
@@ -145,7 +147,7 @@ export class View {
       "score" in item && bar(this, item, best),
       body,
       this.#values(item, this.othersOnCards, 60),
-      this.tags(item, 3, isSearch),
+      this.tags(item, 3, { isSearch, onTag }),
       item.why && reasons(this, item, seeds),
       make("div", { className: "actions" }, actions),
     );
