@@ -84,6 +84,39 @@ def view_of(corpus: Corpus, options: Settings, showing: Showing) -> View:
     return _view(Corpus(records, features, settings, outlines=corpus.outlines), corpus.records.roles.id, showing)
 
 
+def shown_words(corpus: Corpus) -> Corpus:
+    """The corpus whose texts and tags may describe these items to a reader. It is not for scores.
+
+    A view lacks each field that joins a shown and a hidden column. If it has lost words in this way, or has none,
+    all its shown texts and tags are counted afresh, whether they are compared or not.
+    """
+    if corpus.whole is None:
+        return corpus
+    records = corpus.records
+    frame = without_columns(records.frame, list(records.dropped))
+    settings = Settings(
+        language=corpus.settings.language, ignore=corpus.settings.ignore, threads=corpus.settings.threads
+    )
+    fields = _worded(_parts(corpus.whole.records.roles.fields, frame.columns))
+    if fields and fields == _worded(records.roles.fields):
+        return corpus
+    with silenced():
+        named = replace(settings, id=records.roles.id or "none", title=records.roles.title)
+        others = set(frame.columns).difference(*(field.columns for field in fields))
+        fields += _worded(_parts(_inferred(frame, frame.columns, named).fields, others))
+        return corpus_of([frame], Roles(None, None, fields), settings) if fields else corpus
+
+
+def _worded(fields: Sequence[FieldSpec]) -> tuple[FieldSpec, ...]:
+    return tuple(field for field in fields if field.kind in ("text", "tags"))
+
+
+def _parts(fields: Sequence[FieldSpec], usable: Collection[str | None]) -> list[FieldSpec]:
+    """The fields with only their usable columns. Those that have none are left out."""
+    parts = (replace(field, columns=tuple(name for name in field.columns if name in usable)) for field in fields)
+    return list({field.name: field for field in parts if field.columns}.values())
+
+
 def _features(field: Field[Any], corpus: Corpus) -> Features:
     if field.spec in corpus.records.roles.fields and field.settings.language == corpus.settings.language:
         return corpus.features[field.spec.name]
@@ -107,8 +140,7 @@ def _settled(
     usable = {*shown, *compared, id_name}
     if not given and showing.is_folder:
         given = [parse_field(*pair, frame.columns) for pair in document_defaults(frame, settings).fields]
-    parts = (replace(field, columns=tuple(name for name in field.columns if name in usable)) for field in given)
-    fields = list({field.name: field for field in parts if field.columns}.values())
+    fields = _parts(given, usable)
     title = column_named(settings.title, frame.columns) if settings.title else None
     own = replace(
         settings,

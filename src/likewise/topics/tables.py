@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from likewise.corpus.corpus import Corpus
+from likewise.corpus.views import shown_words
 from likewise.engine.rows import Hits
 from likewise.errors import LikewiseError, needing_extra
 from likewise.pairs.joiner import Joiner
@@ -43,7 +44,9 @@ class TopicModel:
         self._records, self._threads = corpus.records, corpus.settings.threads
         self._graph = neighbour_graph(Hits.joined(list(joiner.nearest(None, None, k, None))), len(corpus))
         self._topics, self._fits = partition(self._graph, Centres(corpus.vectors.rows, self._threads), asked)
-        self._names = pl.Series(topic_names(corpus, self._topics, self._fits))
+        worded = shown_words(corpus)
+        self._texts = worded.records.roles.texts
+        self._names = pl.Series(topic_names(worded, self._topics, self._fits, corpus.records.name))
 
     def listed(self, show: Sequence[str] = ()) -> pl.DataFrame:
         """id, topic, name, fit, in source order."""
@@ -69,7 +72,7 @@ class TopicModel:
         from likewise.topics.layout import layout
 
         records, places = self._records, layout(self._graph, self._topics, self._threads)
-        texts = [name for name in records.roles.texts if name != records.roles.title and name not in records.dropped]
+        texts = [name for name in self._texts if name != records.roles.title and name not in records.dropped]
         cells = max(
             (as_text(records.frame[name]) for name in texts), key=lambda own: own.str.len_bytes().sum(), default=None
         )

@@ -1,6 +1,6 @@
 """Name each topic by the words, phrases and tags that tell its items from the others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -27,8 +27,8 @@ _SAMPLED_TEXTS, _SAMPLED_CHARACTERS = 60, 1000  # of each topic and each text: e
 _PLAIN, _NOT_PLAIN = r"^\D*(\p{L}{3}|\p{Han}|\p{Hangul}{2})\D*$", 0.4
 
 
-def topic_names(corpus: Corpus, topics: Array, fits: Array) -> list[str]:
-    """A name for each topic from 0 on. One with no telling word is named after its most typical item."""
+def topic_names(corpus: Corpus, topics: Array, fits: Array, name_of: Callable[[int], str]) -> list[str]:
+    """A name for each topic from 0 on. One with no telling word takes the `name_of` its most typical item."""
     held = list(_terms(corpus))
     terms = pl.concat([pl.Series([], dtype=pl.String), *(own for own, _ in held)])
     matrix = sparse.hstack([sparse.csr_array((len(topics), 0)), *(own for _, own in held)], format="csr")
@@ -50,7 +50,7 @@ def topic_names(corpus: Corpus, topics: Array, fits: Array) -> list[str]:
         found = terms.gather(own.indices[best[telling[best] > 0]])
         words = _distinct(term if term in tags else phrases.around(term, topic) for term in found)
         typical = int(np.argmax(np.where(topics == topic, fits, -1)))
-        names.append(", ".join(words) or f"like {corpus.records.name(typical)}")
+        names.append(", ".join(words) or f"like {name_of(typical)}")
     return names
 
 
