@@ -184,3 +184,65 @@ def test_the_screen_needs_titles_and_the_routes_the_token(films, client):
     assert "for-you" not in client_of(films.with_columns(["year"])).get("/api/collection").json()["screens"]
     for route in ("join", "recommend"):
         assert client_of(films, "secret").post(f"/api/ratings/{route}", content=IMDB).status_code == 401
+
+
+CATALOGUE = [
+    *("Doppelganger (1993)", "Dune (1984)", "Batman (1989)", "Top Gun (1986)", "Scream (1996)", "Creed (2015)"),
+    *("Kill Bill: Vol. 1 (2003)", "Star Wars: Episode IV - A New Hope (1977)", "The Godfather (1972)", "Hero (2002)"),
+    *("Harry Potter and the Philosopher's Stone (2001)", "The Squid and the Whale (2005)", "12 Monkeys (1995)"),
+    *("Son of Saul (2015)", "Soul (2020)"),
+]
+
+
+@pytest.mark.parametrize(
+    ("title", "offered"),
+    [
+        ("Oppenheimer (2023)", None),
+        ("Oppenheimer", None),
+        ("Dune (2021)", None),
+        ("The Batman (2022)", None),
+        ("Top Gun: Maverick (2022)", None),
+        ("Scream 2 (1997)", None),
+        ("Kill Bill: Vol. 2 (2003)", None),
+        ("Creep (2014)", None),
+        ("Mozart and the Whale (2005)", None),
+        ("Her", None),
+        ("Saul", None),
+        ("The Godfater", "The Godfather (1972)"),
+        ("Godfather", "The Godfather (1972)"),
+        ("Twelve Monkeys (1995)", "12 Monkeys (1995)"),
+        ("Star Wars (1977)", "Star Wars: Episode IV - A New Hope (1977)"),
+        ("Harry Potter and the Sorcerer's Stone (2001)", "Harry Potter and the Philosopher's Stone (2001)"),
+    ],
+)
+def test_only_what_may_be_the_same_work_is_offered(title, offered):
+    client = client_of(likewise.Collection({"title": CATALOGUE}))
+    (row,) = client.post("/api/ratings/join", content=f'title,rating\n"{title}",5\n').json()["unjoined"]
+    assert [each["title"] for each in row["nearest"]] == [offered] * bool(offered)
+    assert (row["namesake"] or {}).get("title") == ("Dune (1984)" if title == "Dune (2021)" else None)
+
+
+@pytest.mark.parametrize("measure", ["tfidf", "context"])
+@pytest.mark.parametrize("count", [2, 28])
+def test_reasons_by_term_are_the_sums_over_all_rated_items(measure, count):
+    client = client_of(likewise.Collection(FILMS, measure=measure))
+    asked = {"likings": {f"id:{n}": -0.5 if n % 4 == 0 else 1 for n in range(1, count + 1)}, "why": True}
+    plain, split = (
+        client.post("/api/ratings/recommend", json=asked | {"by_term": each}).json()["results"]
+        for each in (False, True)
+    )
+    assert [(each["id"], each["score"]) for each in split] == [(each["id"], each["score"]) for each in plain]
+    for one, other in zip(plain, split, strict=True):
+        assert sum(part["share"] for part in other["why"]) == pytest.approx(other["score"])
+        assert not any(part["term"] == "(other items)" for part in other["why"])
+        assert [part for part in one["why"] if part["because"]] == [part for part in other["why"] if part["because"]]
+
+
+def test_reasons_by_term_name_nothing_of_a_hidden_column(films):
+    client = client_of(films.with_columns(["title", "synopsis"], compare_hidden=["director", "year"]))
+    asked = {"likings": {f"id:{n}": 1 for n in range(1, 20)}, "why": True, "by_term": True}
+    parts = [
+        part for each in client.post("/api/ratings/recommend", json=asked).json()["results"] for part in each["why"]
+    ]
+    assert {part["field"] for part in parts} <= {"title", "synopsis", "(hidden)"}
+    assert {(part["term"], part["other_term"]) for part in parts if part["field"] == "(hidden)"} == {("(hidden)",) * 2}

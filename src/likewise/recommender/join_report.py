@@ -23,13 +23,17 @@ class Liked(NamedTuple):
 
 
 class Unjoined(NamedTuple):
-    """A row that is not used, and the items that it may mean. It is `ambiguous` if they all fit."""
+    """A row that is not used, and the items that it may mean. It is `ambiguous` if they all fit.
+
+    A `namesake` is an item with its title, but of another year.
+    """
 
     name: str
     liking: float
     nearest: list[int]
     ambiguous: bool = False
     by: str | None = None
+    namesake: int | None = None
 
 
 class Account(NamedTuple):
@@ -59,10 +63,13 @@ def account_of(source: Any, records: Records, on: str | None, scale: Any) -> Acc
     ]
     left = join.left
     left = left[np.argsort(-np.abs(liking[left]), kind="stable")]  # the strongest opinions are looked up first
-    unjoined += [
-        Unjoined(each.name, liking[left[each.row]], [] if each.nearest is None else [each.nearest], by=each.by)
-        for each in nearest_titles(rows.frame[left], names.gather(left), records)[0]
-    ]
+    for each in nearest_titles(rows.frame[left], names.gather(left), records)[0]:
+        row = Unjoined(each.name, liking[left[each.row]], [])
+        if each.namesake:
+            row = row._replace(namesake=each.nearest)
+        elif each.nearest is not None:
+            row = row._replace(nearest=[each.nearest], by=each.by)
+        unjoined.append(row)
     rated = list(map(Liked, ratings.item_of.tolist(), ratings.liking.tolist()))
     counts = len(rows.frame), join.found - len(unsure), len(unsure), len(left)
     return Account(*counts, join.how, join.doubtful, rows.scale, rated, unjoined)

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from likewise.arrays import Array
+from likewise.recommender.title_variants import is_misspelled, is_reworded
 from likewise.records.finder import ALIAS, MAIN, WHOLE, names_in, split_year, title_key, years_of
 from likewise.records.records import Records
 from likewise.schema import headers
@@ -28,13 +29,17 @@ _LISTED, LOOKED_UP = 30, 500
 
 
 class Missed(NamedTuple):
-    """A title that did not join, and the item with the nearest title. `by` is set if only its people differ."""
+    """A title that did not join, and the item that it may mean, if any. `by` is set if only its people differ.
+
+    A `namesake` has the very title but another year, so it is seldom the same work.
+    """
 
     row: int
     name: str
     nearest: int | None = None
     closeness: float = 0
     by: str | None = None
+    namesake: bool = False
 
 
 class _Work(NamedTuple):
@@ -83,11 +88,7 @@ def join_titles(frame: pl.DataFrame, titles: pl.Series, records: Records) -> pl.
 
 def _misfit(ours: _Work, theirs: _Work, fuller: int, shorter: int) -> tuple[bool, float, int] | None:
     """How badly two works with one name fit; None if they differ. The numbers are the name's part in each title."""
-    gaps = [abs(one - other) for one in ours.years if one is not None for other in theirs.years if other is not None]
-    # Where the year of the original is left empty, that of a later edition says nothing against an item.
-    if ours.undated and ours.year is not None and theirs.years[0] is not None and ours.year > theirs.years[0]:
-        gaps.append(_UNKNOWN_GAP)
-    gap = min(gaps, default=_UNKNOWN_GAP)
+    gap = _years_apart(ours, theirs)
     same_author = _share_a_name(ours.authors, theirs.authors)
     same_volume = ours.volume == theirs.volume if ours.volume and theirs.volume else None
     if False in (same_author, same_volume, _share_a_name(ours.directors, theirs.directors)):
@@ -104,30 +105,69 @@ def _misfit(ours: _Work, theirs: _Work, fuller: int, shorter: int) -> tuple[bool
     return (not same_author, gap, fuller + shorter) if fits else None
 
 
-def nearest_titles(frame: pl.DataFrame, titles: pl.Series, records: Records) -> tuple[list[Missed], int]:
-    """The nearest item to each of the first distinct titles, closest first; and the number of distinct titles."""
-    from rapidfuzz import fuzz, process
+def _years_apart(ours: _Work, theirs: _Work) -> float:
+    gaps = [abs(one - other) for one in ours.years if one is not None for other in theirs.years if other is not None]
+    # Where the year of the original is left empty, that of a later edition says nothing against an item.
+    if ours.undated and ours.year is not None and theirs.years[0] is not None and ours.year > theirs.years[0]:
+        gaps.append(_UNKNOWN_GAP)
+    return min(gaps, default=_UNKNOWN_GAP)
 
+
+def nearest_titles(frame: pl.DataFrame, titles: pl.Series, records: Records) -> tuple[list[Missed], int]:
+    """The item that each of the first distinct titles may mean, closest first; and the number of distinct titles."""
     rows: dict[tuple[str, float | None, str | None], int] = {}
     works, work_of = _rated(frame, titles)
     for work, row in zip(works, np.unique(work_of, return_index=True)[1].tolist(), strict=True):
         if work.titles[0]:
             rows.setdefault((work.titles[0], work.year, work.people), row)
-    missed, years = [], records.finder.years
+    missed = []
     for (title, year, by), row in islice(rows.items(), LOOKED_UP):
         name = title + (f" ({year:.0f})" if year and split_year(title)[1] is None else "")
-        near = process.extract(_main_key(title[:200]), _main_keys(records), scorer=fuzz.ratio, score_cutoff=60, limit=5)
-        if near:
-            _, score, item = min(near, key=lambda hit: (-hit[1], abs(years[hit[2]] - (year or 0))))
+        if near := list(_may_mean(works[work_of[row]], title, records)):
+            namesake, score, _, item = min(near, key=lambda hit: (hit[0], -hit[1], *hit[2:]))
             theirs = _items(records)[item].people
-            missed.append(Missed(row, name, item, score, theirs if score == 100 and by and theirs != by else None))
+            other_people = theirs if score == 100 and by and theirs != by else None
+            missed.append(Missed(row, name, item, score, other_people, namesake))
         else:
             missed.append(Missed(row, name))
-    return sorted(missed, key=lambda each: -each.closeness), len(rows)
+    return sorted(missed, key=lambda each: (each.nearest is None, each.namesake, -each.closeness)), len(rows)
+
+
+def _may_mean(work: _Work, title: str, records: Records) -> Iterator[tuple[bool, float, float, int]]:
+    """For each item that may be this work: is it a namesake, how close is its title, the gap in years, its position.
+
+    Every title has a nearest one, and most are of other works. So a title that differs needs a cause: it lacks a
+    subtitle, is worded otherwise or is misspelled. The looser the cause, the more the year or the people must agree.
+    """
+    from rapidfuzz import fuzz, process
+
+    key, keys, items = _main_key(title[:200]), _main_keys(records), _items(records)
+    shortened = {
+        item
+        for name, part in _names_of(work, books=True)
+        for item, its_part in _by_name(records, True).get(name, ())
+        if min(part, its_part) <= MAIN
+    }
+    alike = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=60, limit=20)
+    for item in shortened.union(hit[2] for hit in alike):
+        theirs, other = items[item], keys[item] or ""
+        gap = _years_apart(work, theirs)
+        same_author = _share_a_name(work.authors, theirs.authors)
+        same_director = _share_a_name(work.directors, theirs.directors)
+        if key == other:
+            fits = True
+        elif False in (same_author, same_director) or (gap >= 2 and not same_author):
+            fits = False
+        elif gap == 0:
+            fits = item in shortened or is_reworded(key, other) or is_misspelled(key, other, most=2)
+        else:
+            fits = is_misspelled(key, other, int(bool(gap == _UNKNOWN_GAP or same_author)), _title_words(records))
+        if fits:
+            yield gap >= 2 and not same_author, fuzz.ratio(key, other), gap, item
 
 
 def list_missed(frame: pl.DataFrame, titles: pl.Series, records: Records) -> str:
-    """A line for each title that did not join, with the nearest title."""
+    """A line for each title that did not join, with the item that it may mean."""
     missed, count = nearest_titles(frame, titles, records)
     lines = (
         f"\n  not found: {each.name}"
@@ -168,6 +208,11 @@ def _by_name(records: Records, books: bool) -> dict[str, list[tuple[int, int]]]:
 def _main_keys(records: Records) -> list[str | None]:
     titled = zip((work.titles[0] for work in _items(records)), records.finder.keys, strict=True)
     return [_main_key(title) if title and "(" in title else key for title, key in titled]
+
+
+@cached_on_owner
+def _title_words(records: Records) -> set[str]:
+    return {word for key in _main_keys(records) if key for word in key.split()}
 
 
 def _main_key(title: str) -> str:

@@ -51,6 +51,13 @@ def parts_of(left: Vectors, right: Vectors, hits: Hits, right_mass: Array | None
     return pl.concat(named + rests)
 
 
+def summed_by_term(parts: pl.DataFrame) -> pl.DataFrame:
+    """One part for each pair, field and `other_term`. Its `term` is that of the largest part in the sum."""
+    groups = parts.group_by("pair", "field", "other_term", maintain_order=True)
+    share = pl.col("share")
+    return groups.agg(pl.col("term").get(share.abs().arg_max()), share.sum()).select("pair", *PART)
+
+
 def _largest_first(groups: Array, shares: Array) -> Array:
     """The order by group, and then by falling size. It is stable."""
     return np.argsort(groups - 1j * np.abs(shares), kind="stable")  # complex numbers sort by both their parts

@@ -51,6 +51,7 @@ class LikingsRequest(_RankingOptions):
         min_length=1, max_length=MOST_LIKINGS, description="By ref, from -1 to 1. With 0, the item is only left out."
     )
     k: int = Field(10, ge=1, le=MOST_LISTED)
+    by_term: bool = Field(False, description="With `why`, split what the other rated items add by field and term.")
 
 
 class Named(BaseModel):
@@ -75,6 +76,7 @@ class Unjoined(BaseModel):
     nearest: list[Named]
     ambiguous: bool = Field(description="All of them fit.")
     by: str | None = Field(description="The nearest item's author or director, if only that differs.")
+    namesake: Named | None = Field(description="An item with this title but of another year, if none is nearer.")
 
 
 class Account(BaseModel):
@@ -127,7 +129,14 @@ async def join(request: Request, asked: Annotated[JoinRequest, Query()]) -> Resp
             return {"ref": ref, "title": title, "year": None if np.isnan(year) else int(year)}
 
         rated = [item(each.item) | {"liking": each.liking} for each in account.rated]
-        unjoined = [each._asdict() | {"nearest": list(map(item, each.nearest))} for each in account.unjoined]
+        unjoined = [
+            each._asdict()
+            | {
+                "nearest": list(map(item, each.nearest)),
+                "namesake": None if each.namesake is None else item(each.namesake),
+            }
+            for each in account.unjoined
+        ]
         return json.dumps(account._asdict() | {"rated": rated, "unjoined": unjoined})
 
     return await respond(request, service_of(request).run(work, slow=True))
@@ -147,8 +156,8 @@ async def recommend_joined(service: Service, asked: LikingsRequest) -> str:
             pl.Series("user", ["you"]), users, found["item"].to_numpy(), found["liking"].to_numpy(), len(items)
         )
         audience = RatingMatrix(collection.corpus, ratings, collection.taste)
-        options = checked(asked.model_dump(exclude={"likings"}), declared(Ranking))
-        table = lists.recommend(audience, [0], picked(Steering, options), picked(Wanted, options))
+        options = checked(asked.model_dump(exclude={"likings", "by_term"}), declared(Ranking))
+        table = lists.recommend(audience, [0], picked(Steering, options), picked(Wanted, options), asked.by_term)
         return json.dumps(json.loads(listed(collection, table[:, 1:])) | {"gone": gone})
 
     return await service.run(work, slow=asked.k * len(asked.likings) > MOST_EXPLAINED)
