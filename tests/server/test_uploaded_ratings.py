@@ -246,3 +246,17 @@ def test_reasons_by_term_name_nothing_of_a_hidden_column(films):
     ]
     assert {part["field"] for part in parts} <= {"title", "synopsis", "(hidden)"}
     assert {(part["term"], part["other_term"]) for part in parts if part["field"] == "(hidden)"} == {("(hidden)",) * 2}
+
+
+def test_reasons_by_term_add_up_with_learned_ratings_few_results_and_very_many_ratings(monkeypatch):
+    monkeypatch.setattr("likewise.recommender.lists._SUMMED_ITEMS", 5)
+    monkeypatch.setattr("likewise.recommender.lists._SPLIT_AT_ONCE", 30)
+    films = likewise.Collection(FILMS)
+    films.learn({"user": ["Ann", "Ann", "Bo", "Bo"], "item": ["Alien", "Toy Story", "Alien", "Heat"]})
+    client = client_of(films)
+    asked = {"likings": {f"id:{n}": 1 for n in range(1, 12)}, "why": True, "by_term": True}
+    for more, count in (({}, 10), ({"prior": "year", "k": 1}, 1), ({"where": "year > 3000"}, 0)):
+        results = client.post("/api/ratings/recommend", json=asked | more).json()["results"]
+        assert len(results) == count
+        for each in results:
+            assert sum(part["share"] for part in each["why"]) == pytest.approx(each["score"])

@@ -1,20 +1,17 @@
 // Why a result has its score: a bar by field, parts that add up, and both texts with the matching words marked.
 
-import { make, shorten } from "../web/dom.js";
+import { make } from "../web/dom.js";
+import { fieldLabel, largest, linesOf } from "./reason-lines.js";
 import { excerpt, marked, paragraphs } from "./texts.js";
 
-const LISTED = 8;
 // Words that add less than this share of a score, such as "the", are not marked unless they are listed.
 const LEAST_MARKED = 0.01;
-
-const isNamed = (part) => !part.term.startsWith("(other ");
-const listed = (result) => result.why.filter((part) => isNamed(part) && Math.abs(part.share) >= 0.001).slice(0, LISTED);
 
 /** The words to mark: `side` is "other_term" for the result's own text, and "term" for what it was compared with. */
 export function terms(view, result, side) {
   if (!result.why) return [];
   const texts = view.fields("text").map((field) => field.name);
-  const parts = [...listed(result), ...result.why.filter((part) => part.share >= LEAST_MARKED * result.score)];
+  const parts = [...largest(result.why).flatMap((sum) => sum.parts), ...result.why.filter((part) => part.share >= LEAST_MARKED * result.score)];
   const words = parts.filter((part) => part.share > 0 && texts.includes(part.field) && !part.term.startsWith("("));
   return [...new Set(words.map((part) => part[side]).filter(Boolean))];
 }
@@ -25,7 +22,7 @@ export function bar(view, result, best) {
   const positive = [...shares].filter(([, share]) => share > 0);
   const shown = positive.length ? positive : [["score", result.score]];
   const total = shown.reduce((sum, [, share]) => sum + share, 0);
-  const label = ([name, share]) => `${view.label(name)} ${share.toFixed(2)}`;
+  const label = ([name, share]) => `${fieldLabel(view, name)} ${share.toFixed(2)}`;
   const pieces = shown.map((entry) => {
     const piece = make("span", { className: view.colour(entry[0]), title: label(entry) });
     piece.style.width = `${(100 * entry[1] * result.score) / total / best}%`;
@@ -45,19 +42,13 @@ function thousandths(shares, total) {
 }
 
 function rows(view, result, seeds) {
-  const row = (properties, label, share, note) =>
-    make("li", properties, make("span", {}, label), note && make("small", {}, shorten(note, 24)), make("b", {}, (share / 1000).toFixed(3)));
-  const parts = listed(result);
-  const rest = parts.reduce((left, part) => left - part.share, result.score);
-  const shares = thousandths([...parts.map((part) => part.share), rest], result.score);
+  const row = (properties, words, note, share) =>
+    make("li", properties, make("div", { dir: "auto" }, make("p", {}, words), note && make("small", {}, note)), make("b", {}, (share / 1000).toFixed(3)));
+  const lines = linesOf(view, result, seeds.length !== 1);
+  const shares = thousandths(lines.map((line) => line.share), result.score);
   return [
-    ...parts.map(({ field, term, other_term: other, because }, place) => {
-      const label = !other || term === other ? term : `${term} ~ ${other}`;
-      const note = seeds.length !== 1 && because ? because : view.facts.fields.length > 1 && field !== term && view.label(field);
-      return row({ className: view.colour(field), title: field }, label, shares[place], note);
-    }),
-    shares.at(-1) !== 0 && row({}, "All the rest", shares.at(-1)),
-    row({ className: "total" }, "Score", Math.round(result.score * 1000)),
+    ...lines.map(({ field, words, note }, place) => shares[place] !== 0 && row({ className: view.colour(field) }, words, note, shares[place])),
+    row({ className: "total" }, "Score", null, Math.round(result.score * 1000)),
   ];
 }
 
