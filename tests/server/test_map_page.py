@@ -61,6 +61,53 @@ def test_from_the_map_to_an_item_and_back_by_keyboard(browser, films, films_csv,
         expect(page.locator(".map-side h2")).to_have_text(largest["name"][0])
 
 
+@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+def test_back_and_reload_return_to_the_place_in_a_list(browser, films, size):
+    with opened(browser, f"{films}/?screen=map", size=size) as page:
+        page.get_by_label("Search the items").fill("e", timeout=SLOW)
+        page.get_by_role("button", name="Show more").dblclick()
+        items = page.locator(".map-items button")
+        expect(items).to_have_count(100)
+        items.nth(70).scroll_into_view_if_needed()
+        title, scroll = items.nth(70).locator("b").inner_text(), page.locator(".map-items").evaluate("e => e.scrollTop")
+        items.nth(70).dblclick()
+        expect(page.get_by_role("heading", level=1)).to_contain_text(title)
+        for step in (page.go_back, page.reload):
+            step()
+            expect(items.nth(70)).to_be_focused()
+            expect(items.nth(70)).to_be_in_viewport()
+            assert page.locator(".map-items").evaluate("e => e.scrollTop") == pytest.approx(scroll, abs=2)
+        page.get_by_role("button", name="All topics").dblclick()
+        name = page.locator(".map-topics bdi").nth(2).inner_text()
+        page.locator(".map-topics button").nth(2).dblclick()
+        expect(page.locator(".map-side h2")).to_have_text(name)
+        page.get_by_role("button", name="Zoom in").dblclick()
+        page.reload()
+        expect(page.locator(".map-side h2")).to_have_text(name)
+        kept = page.evaluate("Object.entries(sessionStorage).find(([key]) => key.endsWith('map-places'))[1]")
+        assert json.loads(kept)[0]["place"]["outlook"]["zoom"] == pytest.approx(1.6**2)  # both clicks count here
+
+
+def test_the_map_follows_the_index_and_keeps_its_topic(browser, serve, films_csv, tmp_path):
+    Collection(films_csv).save(path := tmp_path / "films.likewise")
+    with opened(browser, f"{serve(path)}/?screen=map") as page:
+        page.locator(".map-topics button").first.click(timeout=SLOW)
+        titles = page.locator(".map-items b")
+
+        def come_back_from_an_item():
+            titles.last.click()
+            expect(page.locator(".subject")).to_be_visible()
+            page.go_back()
+
+        for come_back in (come_back_from_an_item, lambda: page.evaluate("dispatchEvent(new Event('focus'))")):
+            before = titles.all_inner_texts()
+            Collection(path).remove(Collection(path).find(before[0])["id"][0])
+            come_back()
+            expect(page.locator(".map-heading p")).to_contain_text(f"{len(Collection(path))} items", timeout=SLOW)
+            after = titles.all_inner_texts()
+            assert before[0] not in after and len({*before} & {*after}) >= len(before) // 3
+
+
 def test_a_click_on_a_point_opens_its_item(browser, films):
     with opened(browser, f"{films}/?screen=map") as page:
         expect(page.locator("canvas")).to_be_visible(timeout=SLOW)

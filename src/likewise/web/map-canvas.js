@@ -90,6 +90,16 @@ export class MapCanvas {
     this.#redraw();
   }
 
+  // The part of the map that is in view.
+  get outlook() {
+    return { zoom: this.#zoom, centre: this.centre };
+  }
+
+  set outlook({ zoom, centre }) {
+    [this.#zoom, this.centre] = [zoom, centre];
+    this.#redraw();
+  }
+
   // Move to a place, unless it is in view.
   reveal(x, y) {
     const [left, top] = this.#onScreen(x, y);

@@ -9,6 +9,7 @@ export function watchGestures(view, { onHover, onClick }) {
   const { canvas } = view;
   const held = new Map();
   let travel = 0;
+  let release = null; // the event that ended a press, if the pointer stayed in place
 
   canvas.addEventListener("wheel", (event) => {
     event.preventDefault();
@@ -39,8 +40,10 @@ export function watchGestures(view, { onHover, onClick }) {
     onHover(null);
   };
   canvas.onpointerup = (event) => {
-    if (held.delete(event.pointerId) && travel <= CLICK_SLACK) onClick(event);
+    release = held.delete(event.pointerId) && travel <= CLICK_SLACK ? event : null;
   };
+  // The second click of a double click would undo the first, or open an item that nobody has read.
+  canvas.onclick = ({ detail }) => release && detail < 2 && onClick(release);
   canvas.onpointercancel = (event) => held.delete(event.pointerId);
   canvas.onpointerleave = () => onHover(null);
 

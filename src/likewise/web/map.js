@@ -36,6 +36,7 @@ function drawButtonList(className) {
 
 // Fill `parent`, which needs a height. `data` comes from `map_data` in Python.
 // A click on an item calls `onOpen` with its index in `data.points`, or else shows the item on a card.
+// It returns the `MapCanvas`, with two more methods: `place()` says where the reader is, as JSON, and `returnTo(place)` goes there.
 export function drawMap(parent, data, { onOpen } = {}) {
   const { points } = data;
   const topics = data.topics.topic.map((_, at) => Object.fromEntries(Object.entries(data.topics).map(([key, column]) => [key, column[at]])));
@@ -45,6 +46,7 @@ export function drawMap(parent, data, { onOpen } = {}) {
   let texts; // for search; made on first use
   let chosenTopic = null;
   let chosenItem = -1;
+  let listed = [];
 
   const search = make("input", { type: "search", placeholder: "Search the items", ariaLabel: "Search the items" });
   const back = make("button", { type: "button", className: "map-back" }, "← All topics");
@@ -88,7 +90,7 @@ export function drawMap(parent, data, { onOpen } = {}) {
 
   function update() {
     const words = searchable(search.value).split(/\s+/).filter(Boolean);
-    let listed = chosenTopic ? byFit.filter((index) => topicOf(index) === chosenTopic) : byFit;
+    listed = chosenTopic ? byFit.filter((index) => topicOf(index) === chosenTopic) : byFit;
     const outliers = chosenTopic?.topic === 0;
     if (outliers) listed.sort((a, b) => points.fit[a] - points.fit[b]);
     if (words.length) {
@@ -122,6 +124,42 @@ export function drawMap(parent, data, { onOpen } = {}) {
     left.button.focus();
   }
 
+  // Topics are numbered afresh when the items change, so a place names items: those of the topic, and the top one in view.
+  function place() {
+    const ids = (indexes) => indexes.map((index) => points.id[index]);
+    const rows = [...itemList.children];
+    const offset = (row) => row.getBoundingClientRect().top - itemList.getBoundingClientRect().top;
+    const top = itemList.hidden ? -1 : rows.findIndex((row) => offset(row) + row.offsetHeight > 1);
+    return {
+      members: chosenTopic ? ids(byFit.filter((index) => topicOf(index) === chosenTopic).slice(0, PAGE)) : [],
+      search: search.value,
+      rows: rows.length,
+      top: top < 0 ? null : { id: points.id[listed[top]], row: top, offset: offset(rows[top]) },
+      chosen: points.id[chosenItem],
+      topicsScroll: topicList.scrollTop,
+      outlook: view.outlook,
+    };
+  }
+
+  // `withFocus` gives the focus to the item that was chosen, if it is in the list.
+  function returnTo({ members, search: words, rows, top, chosen, topicsScroll, outlook }, withFocus = false) {
+    const held = new Map();
+    for (const index of members.map((id) => points.id.indexOf(id))) {
+      if (index >= 0) held.set(topicOf(index), (held.get(topicOf(index)) ?? 0) + 1);
+    }
+    chosenTopic = [...held].sort((a, b) => b[1] - a[1])[0]?.[0] ?? null;
+    [search.value, chosenItem, view.outlook] = [words, points.id.indexOf(chosen), outlook];
+    update();
+    view.ring(chosenItem);
+    topicList.scrollTop = topicsScroll;
+    if (itemList.hidden || !top) return;
+    const found = listed.indexOf(points.id.indexOf(top.id));
+    const at = found >= 0 ? found : Math.min(top.row, listed.length - 1);
+    while (itemList.children.length < Math.min(Math.max(rows, at + 1), listed.length)) listMore(listed);
+    itemList.scrollTop = itemList.children[at].getBoundingClientRect().top - itemList.getBoundingClientRect().top - top.offset;
+    if (withFocus) itemList.children[listed.indexOf(chosenItem)]?.firstChild.focus({ preventScroll: true });
+  }
+
   const pointUnder = (event) => view.pointAt(event.offsetX, event.offsetY, event.pointerType === "touch" ? 20 : 10);
   watchGestures(view, {
     onHover(event) {
@@ -151,7 +189,9 @@ export function drawMap(parent, data, { onOpen } = {}) {
   search.oninput = update;
   back.onclick = goBack;
   Object.assign(view.canvas, { tabIndex: 0, role: "application", ariaLabel: "Map of the items. Arrow keys move it, plus and minus zoom, and 0 shows it all." });
-  const zoomButton = (ariaLabel, text, onclick) => make("button", { type: "button", ariaLabel, title: ariaLabel, onclick }, text);
+  // Each of several quick clicks zooms, even on a page that ignores the second click of a double click.
+  const zoomButton = (ariaLabel, text, act) =>
+    make("button", { type: "button", ariaLabel, title: ariaLabel, onmouseup: ({ button }) => button || act(), onclick: ({ detail }) => detail || act() }, text);
   const root = make("div", { className: "map" },
     make("div", { className: "map-side" }, search, back, make("div", {}, heading, status), topicList, itemList, more),
     make("div", { className: "map-view" },
@@ -170,5 +210,5 @@ export function drawMap(parent, data, { onOpen } = {}) {
   };
   parent.replaceChildren(root);
   update();
-  return view;
+  return Object.assign(view, { place, returnTo });
 }
