@@ -125,3 +125,48 @@ def test_generated_requests_cause_no_server_error(api, tmp_path):
     ]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0 and "generated" in done.stdout, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_a_search_says_how_it_read_the_query(api):
+    def read(query, **more):
+        answer = api.get("/api/search", params={"query": query, **more}).json()
+        names = ([item["title"] for item in answer[key]] for key in ("named", "filtered_out"))
+        return answer["corrections"], answer["unknown"], *names
+
+    assert read("the Spaceshp and qqqzzz") == ({"Spaceshp": "spaceship"}, ["qqqzzz"], [], [])
+    assert read("toy stroy") == ({"stroy": "story"}, [], ["Toy Story"], [])
+    assert read("id:1") == ({}, [], ["Alien"], [])
+    assert read("Dune", where="year > 2000") == ({}, [], ["Dune"], ["Dune"])
+    assert read("toy -story")[2] == []
+
+
+@pytest.mark.slow
+def test_facets_describe_the_shown_columns_and_no_others(serve, write):
+    rows = ["Jaws,PG,124 min,1975-06-20,Sea|Shark,gout", "Up,PG-13,96 min,2009-05-29,sea,gout", "It,PG,,,Clown,flu"]
+    path = write("films.csv", "\n".join(["title,age,length,date,topics,secret", *rows]))
+    shown = [f"--show={name}" for name in ("title", "age", "length", "date", "topics")]
+    roles = "--title title --tags topics --tags secret --compare-hidden secret"
+    with client(serve(path, *roles.split(), *shown)) as api:
+
+        def facet(name, **more):
+            found = api.post("/api/filter", json={"facet": name, **more}).json()["facet"]
+            return found["kind"], found["low"], found["high"], [tuple(each.values()) for each in found["values"]]
+
+        assert facet("title") == ("text", None, None, [])
+        assert facet("length") == ("number", 96, 124, [])
+        assert facet("length", where="title = 'It'") == ("number", None, None, [])
+        assert facet("date") == ("date", "1975-06-20", "2009-05-29", [])
+        assert facet("age") == ("category", None, None, [("PG", 2), ("PG-13", 1)])
+        assert facet("topics", facet_contains="S") == ("tags", None, None, [("Sea", 2), ("Shark", 1)])
+        hidden, absent = (api.post("/api/filter", json={"facet": ["age", name]}) for name in ("secret", "secrex"))
+        assert hidden.status_code == 400 and hidden.text == absent.text.replace("secrex", "secret")
+        assert api.get("/api/search", params={"query": "gout goutt"}).json()["unknown"] == ["gout", "goutt"]
+
+
+@pytest.mark.parametrize("roles", [{"number": "first shown", "tags": "kind"}, {"number": "cost"}, {"text": "kind"}])
+def test_the_example_of_a_condition_suits_the_collection(roles):
+    items = likewise.Collection({"kind": ["Kid's", "Art"], "first shown": ["1999-01-22"] * 2, "cost": [3, 4]}, **roles)
+    with pytest.raises(likewise.LikewiseError) as refusal:
+        items.passing("1990 (", 1)
+    assert items.passing(str(refusal.value).partition("backticks: ")[2], 1)[1] > 0

@@ -1,6 +1,6 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import fspath
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from likewise import options as o
 from likewise.api.base import Items, Table
@@ -12,6 +12,9 @@ from likewise.io.read.sources import WholePage, is_page
 from likewise.keywords import picked
 from likewise.notices import silenced
 from likewise.values.caching import cached_on_owner
+
+if TYPE_CHECKING:
+    from likewise.search.interpretation import Interpretation
 
 
 @public
@@ -43,6 +46,15 @@ def marker_of(items: Items[Any], query: str) -> Callable[[str], list[tuple[int, 
     from likewise.search.places import marker
 
     return marker(_corpus_of(items), query)
+
+
+def interpretation_of(
+    items: Items[Any], query: str, where: str | None, show: Sequence[str], k: int
+) -> "Interpretation":
+    """How `search` reads a query: the words that it corrects or cannot find, and the items that the query names."""
+    from likewise.search.interpretation import interpret
+
+    return interpret(_corpus_of(items), query, where, show, k)
 
 
 def _corpus_of(items: Items[Any]) -> Corpus:

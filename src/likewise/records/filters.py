@@ -71,6 +71,10 @@ def _spelled(name: str) -> str:
     return name if name.isidentifier() else f"`{name}`"
 
 
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def _akin(name: str, columns: list[str]) -> list[str]:
     """The columns whose names hold a word like this name, or else a word for the same thing."""
     known = {word for column in columns for word in name_words(column)}
@@ -131,7 +135,7 @@ class Filters(Transformer[Token, Array]):
             rest = "" if getattr(error, "token", None) == "" else condition[error.pos_in_stream :]
             raise LikewiseError(
                 f"`--where` cannot be read at {repr(rest[:30]) if rest else 'its end'}. Put text in quotes, and a "
-                "column with spaces in backticks: year >= 1990 and genres has 'Comedy' and `run time` < 120"
+                f"column with spaces in backticks: {self._example()}"
             ) from None
         except (RecursionError, VisitError) as error:
             cause = getattr(error, "orig_exc", error)
@@ -151,6 +155,22 @@ class Filters(Transformer[Token, Array]):
                         said.append(_absent(text, name, index))
         return said
 
+    def _example(self) -> str:
+        """A condition that these records accept: a number's or a date's, and a tag's, as far as there are such."""
+        tests: dict[str, str] = {}
+        kept = [name for name in self._records.frame.columns if name not in self._records.dropped]
+        for field in self._records.roles.fields:
+            if (name := field.columns[0]) not in kept or field.kind in tests:
+                continue
+            if field.kind == "number":
+                values, are_dates = self._records.numbers(name)
+                for value in values[~np.isnan(values)][:1]:
+                    least = f"'{np.datetime64(int(value), 'D')}'" if are_dates else f"{value:g}"
+                    tests[field.kind] = f"{_spelled(name)} >= {least}"
+            elif field.kind == "tags" and len(spellings := self._tags(name).spellings):
+                tests[field.kind] = f"{_spelled(name)} has {_quoted(spellings.sort()[0])}"
+        return " and ".join(tests.values() or [f"{_spelled(name)} is not empty" for name in kept[:1]])
+
     def _test_for_tag(self, text: str) -> str | None:
         """The condition for the tag that is nearest to a text, if one is near."""
         tagged = [name for field in self._records.roles.fields if field.kind == "tags" for name in field.columns]
@@ -158,8 +178,7 @@ class Filters(Transformer[Token, Array]):
         known = {tag for name in names for tag in self._tags(name).places}
         for tag in get_close_matches(text[:100].lower(), known, n=1, cutoff=0.8):
             name = max(names, key=lambda name: self._tags(name).mask(tag).sum())
-            quoted = self._tags(name).spellings[self._tags(name).places[tag]].replace("'", "''")
-            return f"{_spelled(name)} has '{quoted}'"
+            return f"{_spelled(name)} has {_quoted(self._tags(name).spellings[self._tags(name).places[tag]])}"
         return None
 
     def column(self, token: Token) -> str:

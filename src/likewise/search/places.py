@@ -58,7 +58,8 @@ def _bodies(corpus: Corpus) -> list[str]:
     return without_html(pl.Series(bodies, dtype=pl.String)).to_list()
 
 
-def _searched(corpus: Corpus) -> Corpus:
+def searched_in(corpus: Corpus) -> Corpus:
+    """The corpus of the sections, if the items have any, and else that of the items."""
     return sections.corpus if (sections := sections_of(corpus)) else corpus
 
 
@@ -68,14 +69,14 @@ def _corrected(corpus: Corpus, texts: Sequence[str]) -> list[str]:
 
 def marker(corpus: Corpus, text: str) -> Callable[[str], list[tuple[int, int]]]:
     """A function that gives the start and stop of each of a query's words in a snippet or a heading."""
-    searched = _searched(corpus)
+    searched = searched_in(corpus)
     probes = highlighter_of(searched).probes(*_corrected(searched, [text]))
     return lambda shown: highlighter_of(searched).spans(shown, probes)
 
 
 def search_places(corpus: Corpus, texts: Sequence[str], ids: pl.Series | None, asked: Asked) -> pl.DataFrame:
     """query_id if the queries have ids; rank, id, score; heading and page for documents; snippet for any text."""
-    sections, searched, prose = sections_of(corpus), _searched(corpus), _prose_of(corpus)
+    sections, searched, prose = sections_of(corpus), searched_in(corpus), _prose_of(corpus)
     if sections and searched is not corpus and not asked.sections:
         own, texts = best_sections(corpus, sections, texts, asked).to_dict(), _corrected(searched, texts)
     else:
@@ -107,7 +108,7 @@ def _places(
     corpus: Corpus, positions: Array, probes: list[list[Probe]]
 ) -> list[tuple[str | None, int | None, str | None]]:
     """The heading, page and snippet of each item or section. Further columns serve where the first has no match."""
-    sections, prose, highlighter = sections_of(corpus), _prose_of(corpus), highlighter_of(_searched(corpus))
+    sections, prose, highlighter = sections_of(corpus), _prose_of(corpus), highlighter_of(searched_in(corpus))
     (first, *others), items = prose.columns, sections.owners[positions] if sections else positions
     parts: list[Section | None] = [None] * len(positions)
     if sections and first == TEXT:

@@ -46,6 +46,12 @@ class QueryReader:
         queries = list(map(parse, texts))
         return list(map(self._reading, texts, queries, self._words_in([query.words for query in queries])))
 
+    def unknown_words(self, reading: Reading) -> list[str]:
+        """The words that should count, but that no item has in any form."""
+        spelling = self._spelling
+        words = dict.fromkeys(word for word, _ in self._weighted_words(reading))
+        return [word for word in words if spelling.column(word) is None and not spelling.parts(word)]
+
     def row(self, reading: Reading) -> tuple[Array, Array]:
         """One query's columns in the index, in order, and their weights."""
         if self._by_words:

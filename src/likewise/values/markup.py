@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Callable
 
 import polars as pl
@@ -34,6 +35,12 @@ _SURELY_HTML = (
 # A tag stands in a sentence as a word would if it has such text before and after it.
 _AS_A_WORD = ((r"""[^ \t\r\n>] ["'(]?""", r"""(?:[ \r\n"'),.:;?!]|</|$)"""), (r"(?:^|[ \n>])", r"[,:]? [^ \r\n<]"))
 _IN_A_SENTENCE = "|".join(before + _TAG + after for before, after in _AS_A_WORD)
+# In `a<b and c>d`, bare words follow the name. An element has attributes with values there, or else an end tag.
+_BARE_WORDS = rf"<{_NAME}\s+[^\s<>=]+\s+[^\s/>]"
+# These need no end tag, so they are common alone between words.
+_UNCLOSED = ("br", "hr", "p", "li", "td", "th", "tr", "dd", "dt", "img")
+# Inside these, a tag with attributes is a control or a resource, even if it stands between words.
+_PAGE_PARTS = ("html", "head", "body", "form", "label")
 _QUOTED = (
     r"`<[^`]*`|```(?s:.*?)```|<[^<>]{1,20}> (?:tag|element)s?(?:[^a-z]|$)"
     r"| <[a-z0-9]+>(?: and | or | ?\.\.\. ?)?</[a-z0-9]+>[ ,.]"
@@ -63,7 +70,9 @@ def protected(texts: pl.Series) -> pl.Series:
 
 
 def _stripped(texts: pl.Series, gap: str) -> pl.Series:
-    may_name_tags = texts.str.contains(f"(?i){_IN_A_SENTENCE}|{_QUOTED}") | ~texts.str.contains(_SURELY_HTML)
+    may_name_tags = texts.str.contains(f"(?i){_IN_A_SENTENCE}|{_QUOTED}|{_BARE_WORDS}") | ~texts.str.contains(
+        _SURELY_HTML
+    )
     texts = _changed(texts, may_name_tags, _with_named_tags_escaped)
     texts = texts.str.replace_all(r"(?i)([0-9])<sup>([-0-9])", "${1}^${2}")  # ten squared is not 102
     texts = texts.str.replace_all(rf"(?i)</?(?:{'|'.join(_INLINE.split())}){_REST}", "")
@@ -78,25 +87,45 @@ def _changed(texts: pl.Series, chosen: pl.Series, change: Callable[[str], str]) 
 
 
 def _with_named_tags_escaped(text: str) -> str:
-    """Escape tags that are only mentioned: all in plain text, and in HTML the unpaired ones inside a sentence."""
+    """Escape tags that are only mentioned: all in plain text, and in HTML the unpaired ones inside a sentence.
+
+    A comparison such as `a<b and c>d` is no tag, unless an end tag closes it.
+    """
     if re.search(r"`|> (?:tag|element)|</", text):
         text = re.sub(f"(?i){_QUOTED}", lambda quoted: quoted[0].replace("<", "&lt;"), text)
     tags = {tag: re.split(r"[\s>]|/>", tag[0][1:].lower(), maxsplit=1)[0] for tag in re.finditer(f"(?i){_TAG}", text)}
-    opened, paired = set(), set()
-    for name in tags.values():
-        opened.add(name)
-        if name[0] == "/" and name[1:] in opened:
-            paired |= {name, name[1:]}
+    paired = _paired(tags)
+    is_page = any(tags[tag] in _PAGE_PARTS for tag in paired)
     only_breaks = set(tags.values()) == {"br"}
     is_html = paired or only_breaks or re.search(_SURELY_HTML, text)
 
     def is_named(tag: re.Match[str], name: str) -> bool:
         if not is_html:
             return True
-        if name in paired or name in ("br", "hr", "p", "li", "td", "th", "tr", "dd", "dt", "img") or "=" in tag[0]:
+        if tag in paired:
+            return False
+        if _is_comparison(tag):
+            return True
+        if name in _UNCLOSED or (is_page and "=" in tag[0]):
             return False
         before, after = text[max(tag.start() - 3, 0) : tag.start()], text[tag.end() : tag.end() + 3]
         return any(re.search(rf"{left}\Z", before) and re.match(right, after) for left, right in _AS_A_WORD)
 
     named = [tag.start() for tag, name in tags.items() if is_named(tag, name)]
     return "&lt;".join(text[start + 1 : end] for start, end in zip([-1, *named], [*named, len(text)], strict=True))
+
+
+def _is_comparison(tag: re.Match[str]) -> bool:
+    return bool(re.match(_BARE_WORDS, tag[0], re.IGNORECASE)) and not re.search(r"""\w=["']""", tag[0])
+
+
+def _paired(tags: dict[re.Match[str], str]) -> set[re.Match[str]]:
+    """The end tags that close something, and what they close. They close a comparison only if nothing else is open."""
+    opened: defaultdict[tuple[str, bool], list[re.Match[str]]] = defaultdict(list)
+    paired = set()
+    for tag, name in tags.items():
+        if name[0] != "/":
+            opened[name, _is_comparison(tag)].append(tag)
+        elif starts := opened[name[1:], False] or opened[name[1:], True]:
+            paired |= {starts.pop(), tag}
+    return paired

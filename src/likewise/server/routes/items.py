@@ -1,12 +1,14 @@
 """The routes that look items up, filter them, and mark the words of their texts."""
 
 import json
+from dataclasses import asdict
 
 from pydantic import BaseModel, Field
 
 from likewise import options as o
 from likewise.api.serve import Served
-from likewise.server.messages import Item, Name, Request, Text, request_model
+from likewise.records.facets import Facet, facet_of
+from likewise.server.messages import Item, Name, Names, Request, Text, request_model
 from likewise.server.results import listed
 from likewise.server.service import Router, Service
 
@@ -21,6 +23,9 @@ class ItemsRequest(request_model(k=o.K, show=o.Show)):  # type: ignore[misc]
 
 class FilterRequest(request_model(where=o.Where, k=o.K, show=o.Show)):  # type: ignore[misc]
     """A filter. Without one, every item passes."""
+
+    facet: Names = Field([], description="A column to describe, or several columns of tags to describe as one.")
+    facet_contains: Name = Field("", description="List only the values that hold this text.")
 
 
 class Passage(Request):
@@ -47,6 +52,7 @@ class Filtered(Items):
 
     count: int = Field(description="How many pass in all.")
     notices: list[str] = Field(description="The tags and texts in the condition that no item has, with the near ones.")
+    facet: Facet | None = Field(None, description="What the items that pass hold in the columns of `facet`.")
 
 
 class Marked(BaseModel):
@@ -65,7 +71,11 @@ def items(service: Service, collection: Served, asked: ItemsRequest) -> str:
 def filtered(service: Service, collection: Served, asked: FilterRequest) -> str:
     """List and count the items that meet a condition."""
     table, count, notices = collection.passing(asked.where or "", asked.k, asked.show)
-    return json.dumps(json.loads(listed(collection, table)) | {"count": count, "notices": notices})
+    answer = json.loads(listed(collection, table)) | {"count": count, "notices": notices}
+    if asked.facet:
+        passing = collection.records.filters.passing(asked.where or "")
+        answer["facet"] = asdict(facet_of(collection.records, asked.facet, passing, asked.facet_contains))
+    return json.dumps(answer)
 
 
 @router.answers("POST", "/mark", Marked)

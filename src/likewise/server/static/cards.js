@@ -4,16 +4,27 @@ import { make, shorten } from "../web/dom.js";
 import { hasTag } from "./conditions.js";
 import { bar, reasons, terms } from "./reasons.js";
 import { address, go, only, read } from "./state.js";
-import { excerpt, firstLine, marked, nodes, paragraphs, unmarked } from "./texts.js";
+import { excerpt, firstLine, marked, markedPlain, nodes, paragraphs, unmarked } from "./texts.js";
 
 const MOST_COLUMNS = 50; // in one request
 const FEW_COLUMNS = 4;
 const NAME_LENGTH = 100;
 const EXCERPT_LENGTH = 280;
 const SEARCHED_FOR_EXCERPT = 50_000;
+const TIME_COLUMN = /year|date/i;
+// The service's names for parts of a score that no shown field gives.
+const OTHER_PARTS = new Map([["(exact)", "Exact title or id"], ["(hidden)", "Columns that are not shown"]]);
 
 const isFilled = (value) => value !== null && value !== undefined && value !== "";
 const spelled = (value) => (Array.isArray(value) ? value.map(spelled).join(", ") : typeof value === "object" ? JSON.stringify(value) : String(value));
+
+/** A column's name as words: Released_Year and releasedYear are "Released year". Abbreviations keep their capitals. */
+function inWords(column) {
+  const words = column.replace(/(\p{Ll}{2})(\p{Lu})/gu, "$1 $2").split(/[_\s]+/).filter(Boolean);
+  const text = words.map((word) => (/^\p{Lu}\p{Ll}+$/u.test(word) ? word.toLowerCase() : word)).join(" ");
+  return text.replace(/^\p{Ll}(?!\p{Lu})/u, (letter) => letter.toUpperCase()) || column;
+}
+
 const filterExplore = (condition) => go({ where: [...read().where, condition] });
 
 export class View {
@@ -60,9 +71,17 @@ export class View {
     return item.title || this.name(item, (await marked(shorten(this.text(item), SEARCHED_FOR_EXCERPT))).text);
   }
 
+  /** The numbers that are compared. A year or a date needs no name. */
   numbers(item) {
-    const columns = this.fields("number").flatMap((field) => field.columns);
-    return columns.map((column) => this.cell(item, column)).filter(isFilled).join(" · ");
+    const columns = this.fields("number").flatMap((field) => field.columns).filter((column) => isFilled(this.cell(item, column)));
+    const times = columns.filter((column) => TIME_COLUMN.test(column));
+    const value = (column) => String(this.cell(item, column)).replace(/^(-?\d+)\.0$/, "$1");
+    return columns.map((column) => (times.length === 1 && times[0] === column ? value(column) : `${this.label(column)} ${value(column)}`)).join(" · ");
+  }
+
+  year(item) {
+    const column = this.columns.find((name) => TIME_COLUMN.test(name));
+    return column && String(this.cell(item, column)).match(/\d{4}/)?.[0];
   }
 
   /** What tells two items of one name apart. */
@@ -70,10 +89,12 @@ export class View {
     return [this.numbers(item), `id ${shorten(this.id(item), 40)}`].filter(Boolean).join(" · ");
   }
 
-  /** A field's name for people: Star1+Star2 is "Star". */
+  /** A field's or a column's name for people: release_year is "Release year", and Star1+Star2 is "Star". */
   label(name) {
-    const stems = new Set(name.split("+").map((column) => column.replace(/(?<=\D)[ _]?\d+$/, "")));
-    return name.includes("+") ? [...stems].join(" + ") : name;
+    if (OTHER_PARTS.has(name)) return OTHER_PARTS.get(name);
+    if (this.facts.columns.includes(name) || !name.includes("+")) return inWords(name);
+    const stems = new Set(name.split("+").map((column) => inWords(column.replace(/(?<=\D)[ _]?\d+$/, ""))));
+    return new Intl.ListFormat("en-GB").format(stems);
   }
 
   colour(name) {
@@ -109,7 +130,7 @@ export class View {
   #values(item, columns, length) {
     const cells = columns.map((column) => [column, this.cell(item, column)]);
     const shown = cells.filter(([, value]) => isFilled(value) && value !== item.id);
-    const pair = ([column, value]) => make("div", {}, make("dt", {}, column), make("dd", { dir: "auto" }, shorten(spelled(value), length)));
+    const pair = ([column, value]) => make("div", {}, make("dt", {}, this.label(column)), make("dd", { dir: "auto" }, shorten(spelled(value), length)));
     return shown.length > 0 && make("dl", { className: "values" }, shown.map(pair));
   }
 
@@ -124,8 +145,33 @@ export class View {
       body.hidden = !passage.text.slice(start).trim();
     };
     draw(unmarked(text));
-    const marking = marked(text, words).then(draw).finally(() => this.#marking.delete(marking));
+    return this.#await(marked(text, words).then((passage) => (draw(passage), passage)));
+  }
+
+  #await(work) {
+    const marking = work.finally(() => this.#marking.delete(marking));
     this.#marking.add(marking);
+    return marking;
+  }
+
+  /** What a search has added to an item. A column of the same name is not that. */
+  #found(item, key) {
+    return this.columns.includes(key) && !(`shown_${key}` in item) ? null : item[key];
+  }
+
+  /** A search's best place in an item. It does not repeat a first line that is the card's heading. */
+  #snippet(item, words, heading, written) {
+    const [snippet, section, page] = ["snippet", "heading", "page"].map((key) => this.#found(item, key));
+    if (!snippet) return null;
+    const place = [section, page && `page ${page}`].filter(Boolean).join(" · ");
+    const body = make("p", { className: "text snippet", dir: "auto" }, snippet);
+    const draw = ([passage]) => {
+      const from = !item.title && snippet.startsWith(heading.textContent) ? heading.textContent.length : 0;
+      body.replaceChildren(...nodes(passage, from, snippet.length));
+      body.hidden = !snippet.slice(from).trim();
+    };
+    this.#await(Promise.all([markedPlain(snippet, words), written]).then(draw));
+    return make("div", {}, place && make("p", { className: "place", dir: "auto" }, place), body);
   }
 
   /**
@@ -138,14 +184,14 @@ export class View {
     const link = make("a", { href: address(only({ to: [item.ref], mark: words })) });
     const body = make("p", { className: "text", dir: "auto" });
     const text = shorten(this.text(item), SEARCHED_FOR_EXCERPT);
-    this.#write(item, text, words, link, body, (passage, from) => excerpt(passage, from, EXCERPT_LENGTH));
+    const written = this.#write(item, text, words, link, body, (passage, from) => excerpt(passage, from, EXCERPT_LENGTH));
     return make(
       "article",
       { className: "card" },
       make("div", { className: "head" }, this.picture(item), make("div", {}, make("h3", { dir: "auto" }, link), make("small", {}, this.note(item)))),
       note && make("p", { className: "hint" }, note),
       "score" in item && bar(this, item, best),
-      body,
+      (isSearch && this.#snippet(item, words, link, written)) || body,
       this.#values(item, this.othersOnCards, 60),
       this.tags(item, 3, { isSearch, onTag }),
       item.why && reasons(this, item, seeds),
@@ -156,7 +202,11 @@ export class View {
   /** All of an item. Ask for it with `show: view.allColumns`. */
   page(item, { words = [], actions = [] } = {}) {
     const [heading, body] = [make("h1", { dir: "auto" }), make("div", { className: "prose" })];
-    this.#write(item, this.text(item), words, heading, body, paragraphs);
+    const text = this.text(item);
+    // No rule tells all HTML from text about HTML, so what was taken out can always be read.
+    const source = make("details", { className: "source", hidden: true }, make("summary", {}, "The text with its HTML"));
+    source.addEventListener("toggle", () => source.append(make("pre", {}, text)), { once: true });
+    this.#await(this.#write(item, text, words, heading, body, paragraphs).then((passage) => (source.hidden = passage.text === text)));
     const values = this.#values(item, this.others, Infinity);
     const isFolded = values && !this.othersOnCards.length;
     return make(
@@ -164,6 +214,7 @@ export class View {
       { className: "card subject" },
       make("div", { className: "head" }, this.picture(item), make("div", {}, heading, make("small", {}, this.note(item))), make("div", { className: "actions" }, actions)),
       body,
+      source,
       this.tags(item, 30),
       isFolded ? make("details", {}, make("summary", {}, "Other columns"), values) : values,
     );

@@ -1,19 +1,19 @@
-// The filter box and the sliders of the screen `explore`. They are made once, so that they keep the focus and what was typed.
+// The filter form and the sliders of the screen `explore`. They are made once, so that they keep the focus and what was typed.
 
 import { make } from "../web/dom.js";
-import { post } from "./api.js";
-import { columnName, plainly } from "./conditions.js";
+import { filterForm } from "./filter_form.js";
 import { go, read } from "./state.js";
 
 const nameOf = (weight) => weight.slice(0, weight.lastIndexOf(":"));
+const percent = (share) => (share > 0 ? `${Math.max(Math.round(100 * share), 1)}%` : "off");
 
-function slider(label, className, most, valueIn, change) {
-  const [input, output] = [make("input", { type: "range", min: 0, max: most, step: 0.01, ariaLabel: label }), make("output")];
-  const set = (value) => ([input.value, output.value] = [value, Number(value).toFixed(2)]);
-  input.oninput = () => set(input.value);
-  input.onchange = () => go({ ...change(Number(input.value)), k: read().k });
+/** `change` gives the changes of state for a value. All moves of one slider in a row are one step for Back. */
+function slider(label, className, most, change) {
+  const [input, output] = [make("input", { type: "range", min: 0, max: most, step: "any", ariaLabel: label }), make("span", { className: "amount" })];
+  input.onchange = () => go({ ...change(Number(input.valueAsNumber.toFixed(3))), k: read().k }, { step: label });
   const name = make("span", { className: className && "dot" }, label);
-  return { element: make("div", { className: `slider ${className}` }, name, output, input), set: (state) => set(valueIn(state)) };
+  const say = (share) => (output.textContent = input.ariaValueText = percent(share));
+  return { element: make("div", { className: `slider ${className}` }, name, output, input), input, say };
 }
 
 function weightSliders(view) {
@@ -22,47 +22,35 @@ function weightSliders(view) {
   return (fields.length > 1 ? fields : []).map(({ name, weight }) => {
     const valueIn = (state) => state.weight.find((each) => nameOf(each) === name)?.slice(name.length + 1) ?? weight;
     const change = (value) => ({ weight: [...read().weight.filter((each) => nameOf(each) !== name), `${name}:${value}`] });
-    return slider(view.label(name), view.colour(name), most, valueIn, change);
+    return { ...slider(view.label(name), view.colour(name), most, change), valueIn, most };
   });
-}
-
-function filterForm(view) {
-  const { fields, columns } = view.facts;
-  const example = view.fields("tags")[0] ?? fields[0] ?? { columns };
-  const test = { number: ">= 10", tags: "has 'tag'" }[example.kind] ?? "contains 'word'";
-  const box = make("input", { id: "where", autocomplete: "off", spellcheck: false, placeholder: `${columnName(example.columns[0] ?? "id")} ${test}` });
-  const problem = make("p", { id: "filter-problem", role: "alert" });
-  async function onsubmit(event) {
-    event.preventDefault();
-    const where = box.value.trim();
-    if (!where) return;
-    const { count, notices } = await post("filter", { where, k: 1 }).catch((error) => ({ notices: [error.message] }));
-    problem.textContent = plainly(notices.join(" "));
-    if (!count && notices.length) return;
-    if (box.value.trim() === where) box.value = "";
-    go({ where: [...read().where, where] });
-  }
-  const tests = "Test with =, <, >, has, contains or is empty. Join tests with and, or and not.";
-  return make(
-    "form",
-    { onsubmit },
-    make("label", { htmlFor: "where" }, view.fields("tags").length ? "Add a filter, or click a tag" : "Add a filter"),
-    make("div", { className: "joined" }, box, make("button", {}, "Add")),
-    problem,
-    make("details", { className: "hint" }, make("summary", {}, "Columns and tests"), make("p", {}, columns.map(columnName).join(", ")), make("p", {}, tests)),
-  );
 }
 
 /** Returns the element, and a function that sets it to a state. */
 export function controls(view) {
-  const diversity = slider("Diversity", "", 1, (state) => state.diversity, (value) => ({ diversity: value }));
+  const diversity = slider("Diversity", "", 1, (value) => ({ diversity: value }));
   const weights = weightSliders(view);
   const reset = make("button", { onclick: () => go({ diversity: 0, weight: [] }) }, "Reset the sliders");
-  const sliders = make("div", { id: "sliders" }, diversity.element, weights.length > 0 && make("h2", {}, "What counts"), weights.map(({ element }) => element), reset);
-  const open = matchMedia("(min-width: 800px)").matches;
+  function sayShares() {
+    const total = weights.reduce((sum, { input }) => sum + input.valueAsNumber, 0);
+    for (const { input, say } of weights) say(input.valueAsNumber / total);
+    diversity.say(diversity.input.valueAsNumber);
+  }
+  const sliders = make(
+    "div",
+    { id: "sliders", oninput: sayShares },
+    diversity.element,
+    make("p", { className: "hint" }, "More gives results that differ from each other."),
+    weights.length > 0 && make("h2", {}, "How much each counts"),
+    weights.map(({ element }) => element),
+    reset,
+  );
   function set(state, canBeTuned) {
     sliders.hidden = !canBeTuned;
-    for (const each of [diversity, ...weights]) each.set(state);
+    diversity.input.value = state.diversity;
+    for (const { input, valueIn, most } of weights) Object.assign(input, { max: Math.max(most, valueIn(state)), value: valueIn(state) });
+    sayShares();
   }
+  const open = matchMedia("(min-width: 800px)").matches;
   return [make("details", { id: "controls", open }, make("summary", {}, "Filter and tune"), filterForm(view), sliders), set];
 }

@@ -2,7 +2,8 @@
 
 import { get } from "./api.js";
 import { byId, make, shorten } from "../web/dom.js";
-import { address, listing, only, read, showsList, visit } from "./state.js";
+import { LIKINGS, record } from "./opinions.js";
+import { address, currentScreen, only, read, visit } from "./state.js";
 
 const LONGEST_NAME = 1000;
 
@@ -11,6 +12,7 @@ export function setUpSearch(view) {
   let choices = [];
   let active = 0;
   let asking = null;
+  let searched = "";
   box.placeholder = view.facts.title ? "Search by title, or describe what you want" : "Describe what you are looking for";
 
   function show(next, at = 0) {
@@ -22,7 +24,7 @@ export function setUpSearch(view) {
           { id: `choice-${place}`, role: "option", ariaSelected: String(place === active), onclick: (event) => choose(choice, event.target.matches(".like")) },
           make("span", {}, choice.label),
           make("small", {}, choice.note),
-          choice.ref && make("span", { className: "like", ariaHidden: "true", title: "Shift+Enter" }, "Like"),
+          choice.item && make("span", { className: "like", ariaHidden: "true", title: "Shift+Enter" }, "Like"),
         ),
       ),
     );
@@ -31,12 +33,19 @@ export function setUpSearch(view) {
     box.setAttribute("aria-activedescendant", list.hidden ? "" : `choice-${active}`);
   }
 
-  /** While a list is shown, an item joins it. */
-  function choose({ ref, query }, isLiked = false) {
-    box.value = "";
+  /** Search for words, open an item, or like it and show the list. */
+  async function choose({ item, query }, isLiked = false) {
     show([]);
-    if (!ref) visit(address(only({ query: [query] })));
-    else visit(address(only(isLiked || showsList(read()) ? listing("like", ref) : { to: [ref] })));
+    if (item) box.value = "";
+    if (!isLiked) return visit(address(only(item ? { to: [item.ref] } : { query: [query] })));
+    await record(view, item, LIKINGS.like);
+    visit(currentScreen() === "for-you" ? location.href : address(only({ mine: true })));
+  }
+
+  /** The box holds the search that is shown. What is being typed stays while that search does. */
+  function followAddress() {
+    const [query = ""] = read().query;
+    if (query !== searched) box.value = searched = query;
   }
 
   async function suggest() {
@@ -52,10 +61,12 @@ export function setUpSearch(view) {
       const named = items.filter((item) => view.id(item).toLowerCase() === text.toLowerCase());
       items = named.length ? named : await found("search", { query: text });
     }
-    const offers = await Promise.all(items.map(async (item) => ({ label: await view.named(item), note: view.note(item), ref: item.ref })));
+    const offers = await Promise.all(items.map(async (item) => ({ label: await view.named(item), note: view.note(item), item })));
     if (!signal.aborted && !list.hidden) show([words, ...offers]);
   }
 
+  followAddress();
+  addEventListener("popstate", followAddress);
   box.oninput = box.onfocus = suggest;
   box.onblur = () => show([]);
   list.onmousedown = (event) => event.preventDefault(); // or the box would lose focus before the click
@@ -66,7 +77,7 @@ export function setUpSearch(view) {
       show(choices, (active + step + choices.length) % choices.length);
     }
     if (event.key === "Escape") show([]);
-    if (event.key === "Enter" && event.shiftKey && choices[active]?.ref) {
+    if (event.key === "Enter" && event.shiftKey && choices[active]?.item) {
       event.preventDefault();
       choose(choices[active], true);
     }
@@ -76,9 +87,10 @@ export function setUpSearch(view) {
     choose(choices[active] ?? { query: box.value.trim() });
   };
   addEventListener("keydown", (event) => {
-    if (event.key === "/" && !event.target.matches("input, textarea")) {
+    if (event.key === "/" && !event.target.matches("input, textarea, select")) {
       event.preventDefault();
       box.focus();
+      box.select();
     }
   });
 }

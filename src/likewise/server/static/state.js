@@ -1,4 +1,4 @@
-// All that the page shows follows from its address, so links and the back button work.
+// What the page shows follows from its address and the person's likes, so links and the back button work.
 
 const LISTS = ["to", "query", "like", "unlike", "about", "weight", "where", "mark"];
 export const PAGE = 12;
@@ -14,18 +14,21 @@ export function currentScreen() {
 
 /**
  * What the screen `explore` shows: the open item `to` with the words to `mark`, or else the search `query`, or else what
- * suits the list. The list is the items in `like` and `unlike`, and the texts in `about`.
+ * suits a list. A link's list is the items in `like` and `unlike`, and the texts in `about`. The person's own list is shown
+ * under `mine`, which also holds if the address asks for nothing.
  */
 export function read() {
-  const given = currentScreen() === "explore" ? parameters() : new URLSearchParams();
+  const isOpen = currentScreen() === "explore";
+  const given = isOpen ? parameters() : new URLSearchParams();
   const state = {
     ...Object.fromEntries(LISTS.map((name) => [name, [...new Set(given.getAll(name))].filter(Boolean)])),
+    mine: given.has("mine") || (isOpen && !LISTS.some((name) => given.has(name))),
     diversity: Number(given.get("diversity")) || 0,
     k: Number(given.get("k")) || PAGE,
   };
   // With no `screen`, several of `to`, `query` and `unlike` make a list, as they do in the API.
   const isList = !given.has("screen") && state.to.length + state.query.length + state.unlike.length > 1;
-  return isList ? { ...state, like: state.to, about: state.query, to: [], query: [] } : state;
+  return isList ? { ...state, like: [...state.to, ...state.like], about: [...state.query, ...state.about], to: [], query: [] } : state;
 }
 
 function spelled(state) {
@@ -43,22 +46,19 @@ export function address(changes) {
 export const itemAddress = (ref) => spelled({ to: ref });
 export const screenAddress = (screen) => spelled({ screen });
 
-/** Go to an address of this page. With `stay`, the window is not scrolled to the top. */
-export function visit(href, { stay = false } = {}) {
-  history.replaceState({ ...history.state, scroll: scrollY }, "");
-  const isNew = new URL(href, location).href !== location.href;
-  history[isNew ? "pushState" : "replaceState"](stay ? null : { scroll: 0 }, "", href);
+/**
+ * Go to an address of this page. With `stay`, the window is not scrolled to the top. Visits in a row that name the same
+ * `step` are one step for Back.
+ */
+export function visit(href, { stay = false, step } = {}) {
+  const goesOn = step !== undefined && history.state?.step === step;
+  const isNew = !goesOn && new URL(href, location).href !== location.href;
+  if (isNew) history.replaceState({ ...history.state, step: undefined, scroll: scrollY }, "");
+  history[isNew ? "pushState" : "replaceState"](stay ? { step } : { scroll: 0 }, "", href);
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-export const go = (changes) => visit(address(changes), { stay: true });
-export const only = (changes) => ({ to: [], query: [], mark: [], ...changes });
+export const go = (changes, { step } = {}) => visit(address(changes), { stay: true, step });
 
-export const showsList = ({ to, query, like, about }) => !to.length && !query.length && like.length + about.length > 0;
-
-/** The changes that put an item on the list `like` or `unlike`, and take it off the other. */
-export function listing(list, ref) {
-  const state = read();
-  const [like, unlike] = [state.like, state.unlike].map((refs) => refs.filter((other) => other !== ref));
-  return { like, unlike, [list]: [...state[list], ref] };
-}
+/** The changes that show something else, under the same filters and sliders. */
+export const only = (changes) => ({ to: [], query: [], mark: [], like: [], unlike: [], about: [], mine: false, ...changes });

@@ -50,6 +50,12 @@ export function marked(text, terms = []) {
   return remembered.get(key);
 }
 
+/** As `marked`, for a text that the service has already taken the HTML out of. */
+export async function markedPlain(text, terms) {
+  const passage = terms.length > 0 && (await marked(text.replaceAll("&", "&amp;").replaceAll("<", "&lt;"), terms));
+  return passage.text === text ? passage : unmarked(text);
+}
+
 /** The nodes for a part of a marked text. */
 export function nodes({ text, spans }, from, to) {
   const inside = spans.filter(([start, end]) => end > from && start < to);

@@ -6,11 +6,11 @@ import { counted, offered } from "../screens.js";
 import { screenAddress } from "../state.js";
 
 const EXAMPLES = 6;
-const KINDS = { text: "words", tags: "tags", number: "nearness" };
+const KINDS = { text: "similar wording", tags: "shared", number: "close together", embedding: "similar meaning" };
 
 function comparedBy(view) {
-  const field = ({ name, kind }) => make("li", { className: `dot ${view.colour(name)}` }, view.label(name), " ", make("small", {}, KINDS[kind] ?? kind));
-  return view.facts.fields.length > 0 && make("div", { className: "compared" }, "Compared by", make("ul", {}, view.facts.fields.map(field)));
+  const field = ({ name, kind }) => make("li", { className: `dot ${view.colour(name)}` }, view.label(name), " ", make("small", {}, kind in KINDS && `(${KINDS[kind]})`));
+  return view.facts.fields.length > 0 && make("div", { className: "compared" }, "What makes items alike:", make("ul", {}, view.facts.fields.map(field)));
 }
 
 export async function show(main, { facts, view, signal }) {
