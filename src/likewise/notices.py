@@ -22,6 +22,9 @@ def _with_keywords(record: logging.LogRecord) -> bool:
 
 log.addFilter(_with_keywords)
 
+# Each is told a step's label and its share that is done, if that is known. They stand in for a terminal.
+progress_watchers: list[Callable[[str, float | None], None]] = []
+
 _SECONDS_BEFORE_BAR = 0.7
 _SECONDS_TO_WARM_UP, _LONG_SECONDS = 5, 60
 
@@ -98,6 +101,8 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
                 draw = stack.enter_context(_bar(label, total))
             if draw is not None:
                 draw(done)
+            for watcher in progress_watchers:
+                watcher(label, done / total if total else None)
 
         yield report
 

@@ -1,9 +1,11 @@
 """No answer of a service started with --show depends on another column. The rows are model-written."""
 
+import io
 import shlex
 
 import httpx
 import numpy as np
+import openpyxl
 import polars as pl
 import pytest
 from fastapi.testclient import TestClient
@@ -146,11 +148,23 @@ REQUESTS = {
     "/api/match": [{"why": True}, {"k": 2, "min_score": 0.1}, {"review": 5}],
     "/api/review": [{}],
     "/api/review/answer": [{**PAIR, "label": "no"}],
+    "/api/review/answered": [{}],
+    "/api/review/decisions": [{}],
+    "/api/review/read": [b"id,other_id,label\n0,1,no\n"],
+    "/api/review/result": [{}],
+    "/api/review/standing": [{}],
     "/api/review/undo": [PAIR],
     "/api/topics": [{}, {"summary": True}],
     "/api/map": [{}],
     "/api/passages": [{"to": "id:0"}],
 }
+
+
+def content_of(answer):
+    """A workbook holds the time at which it was made."""
+    if not answer.content.startswith(b"PK"):
+        return answer.text
+    return [list(sheet.values) for sheet in openpyxl.load_workbook(io.BytesIO(answer.content))]
 
 
 def all_answers(api):
@@ -162,7 +176,7 @@ def all_answers(api):
         for number, asked in enumerate(REQUESTS[path]):
             place = "params" if method == "get" else "content" if isinstance(asked, bytes) else "json"
             answer = api.request(method, path, **{place: asked})
-            answers[method, path, number] = answer.status_code, answer.text
+            answers[method, path, number] = answer.status_code, content_of(answer)
     return answers
 
 

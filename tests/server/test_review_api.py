@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import json
 import subprocess
 import sys
@@ -157,7 +158,7 @@ def test_an_answer_that_would_spoil_the_file_is_refused(path):
     for refused in (answer(api, "C03", "C12", "no"), answer(api, "C03", "C01", "no", by="bo")):
         assert refused.status_code == 400
         assert "contradict" in refused.text
-        assert "row 2 of answers.csv" in refused.text
+        assert "row" not in refused.text
     assert answer(api, "C01", "C01").status_code == answer(api, "C01", "C99").status_code == 404
     assert answer(api, "C05", "C06", by="=A1").status_code == 422
     assert path.read_bytes() == before
@@ -216,7 +217,6 @@ def test_only_the_services_own_page_can_write(path):
 @pytest.mark.slow
 def test_with_no_file_nothing_is_written():
     api = service()
-    assert state(api)["command"] == "likewise serve customers.csv --decisions answers.csv"
     assert answer(api, "C01", "C03").status_code == 403
     assert "review" in api.get("/api/collection").json()["screens"]
     assert "review" not in service(str(EXAMPLES / "tickets.csv")).get("/api/collection").json()["screens"]
@@ -233,6 +233,51 @@ def test_the_file_may_not_be_a_source_or_an_index(tmp_path, hiding):
             service(str(served), options={"text": "label"} if served != index else {}, decisions=path, **hiding)
     with pytest.raises(likewise.LikewiseError, match="may not be a source"):
         service(decisions=source, match=str(source))
+
+
+def test_anyones_answer_can_be_changed_on_purpose(path):
+    path.write_text("id,other_id,label\nC05,C06,yes\nC06,C05,y\nC07,C08,no\n")
+    api, asked = service(decisions=path), {"answered_by": "ann", "replace": True}
+    api.post("/api/review/answer", json=asked | {"id": "C05", "other_id": "C06", "label": "no"}).raise_for_status()
+    api.post("/api/review/undo", json=asked | {"id": "C07", "other_id": "C08"}).raise_for_status()
+    assert [row[2] for row in rows(path)[1:]] == ["no", "", ""]
+    [listed] = api.post("/api/review/answered", json={}).json()["answers"]
+    assert (listed["id"], listed["other_id"], listed["label"]) == ("C05", "C06", "no")
+
+
+@pytest.mark.slow
+def test_an_answer_about_a_row_that_has_left_the_index(path, tmp_path):
+    likewise.Collection(CUSTOMERS).save(index := tmp_path / "customers.likewise")
+    api = service(str(index), decisions=path)
+    for pair in (("C01", "C03"), ("C07", "C08")):
+        answer(api, *pair).raise_for_status()
+    likewise.open(index).remove("C03")
+    assert state(api)["yes"] == state(service(str(index), decisions=path))["yes"] == 1
+    undo(api, "C01", "C03").raise_for_status()
+    assert [row[2] for row in rows(path)[1:]] == ["", "yes"]
+
+
+@pytest.mark.slow
+def test_with_no_file_each_caller_sends_their_own_answers(path):
+    api = service()
+    shown = state(api)["pair"]
+    given = {name: shown[name] for name in ("id", "other_id", "digest")} | {"label": "yes"}
+    assert [state(api, answers=own)["yes"] for own in ([given], [], [given | {"digest": "other"}])] == [1, 0, 0]
+    path.write_bytes(api.post("/api/review/decisions", json={"answers": [given]}).content)
+    [read] = api.post("/api/review/read", content=path.read_bytes()).json()["answers"]
+    assert given.items() <= read.items()
+    assert "Leave `answers` out" in service(decisions=path).post("/api/review", json={"answers": [given]}).text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("other", [None, CUSTOMERS])
+def test_downloads_hold_no_hidden_column(other):
+    api, asked = service(show=("name",), match=other), {"answers": [{"id": "C01", "other_id": "C03", "label": "no"}]}
+    book = openpyxl.load_workbook(io.BytesIO(api.post("/api/review/result", json=asked).raise_for_status().content))
+    texts = [api.post(f"/api/review/{route}", json=asked).text for route in ("decisions", "answered")]
+    for text in (str([list(sheet.values) for sheet in book]), *texts):
+        assert "Petrov" in text
+        assert not any(hidden in text for hidden in ("email", "phone", "example", "010 ", "Road")), text
 
 
 def test_a_file_that_cannot_be_used_stops_the_start(path):

@@ -1,8 +1,10 @@
 """The review screen, in a browser."""
 
 import csv
+import shlex
 from pathlib import Path
 
+import openpyxl
 import pytest
 from pages import DESKTOP, HOSTILE, PHONE, assert_accessible, opened, tab_to
 from playwright.sync_api import expect
@@ -22,7 +24,7 @@ def desk(serve, tmp_path_factory):
 
 
 @pytest.mark.parametrize("size", [DESKTOP, PHONE])
-def test_a_whole_review(browser, desk, size):
+def test_a_whole_review(browser, desk, size, run, tmp_path, monkeypatch):
     site, source, path = desk
     path.unlink(missing_ok=True)
 
@@ -61,7 +63,13 @@ def test_a_whole_review(browser, desk, size):
         page.locator("#q").press("y")
         expect(ids).to_have_text(two)
         assert answers() == [[*one, "yes"]]
-        expect(page.locator("main code")).to_contain_text("likewise duplicates customers.csv --decisions answers.csv")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the cleaned list").click()
+        monkeypatch.chdir(tmp_path)
+        assert run(*shlex.split(page.locator("main code").text_content())[1:]).status == 0
+        download.value.save_as("downloaded.xlsx")
+        own, other = (list(openpyxl.load_workbook(f"{name}.xlsx").active.values) for name in ("downloaded", "cleaned"))
+        assert own == other
 
 
 def test_an_answer_that_another_reviewer_has_contradicted_is_not_saved(browser, desk):
@@ -72,6 +80,36 @@ def test_an_answer_that_another_reviewer_has_contradicted_is_not_saved(browser, 
         own, other = page.locator("thead th:not(:first-child)").all_inner_texts()
         path.write_text(f"id,other_id,label\n{own},{other},no\n")
         page.keyboard.press("y")
-        expect(page.get_by_role("alert")).to_contain_text("Not saved. These answers contradict each other")
+        expect(page.get_by_role("alert")).to_contain_text("Not saved. That contradicts the answer no")
         page.keyboard.press("s")
         expect(page.locator(".progress")).to_contain_text("0 yes, 1 no")
+
+
+@pytest.mark.parametrize("has_file", [True, False])
+def test_earlier_answers_in_two_tabs(browser, desk, serve, has_file):
+    desk[2].unlink(missing_ok=True)
+    address = f"{desk[0] if has_file else serve(desk[1])}/?screen=review"
+    with opened(browser, address, size=PHONE, refusals=[400]) as page:
+        (other := page.context.new_page()).goto(address)
+        expect(other.locator("table")).to_be_visible()
+        expect(page.locator(".keeping")).to_contain_text("restart")
+        yes = page.get_by_role("button", name="Yes", exact=True)
+        place = yes.bounding_box()
+        yes.dblclick(delay=300)
+        expect(page.locator(".progress")).to_have_text("1 answered: 1 yes, 0 no")
+        assert yes.bounding_box() == place
+
+        other.keyboard.press("n")
+        expect(other.get_by_role("alert")).to_contain_text("contradicts the answer yes")
+        other.get_by_text("Earlier answers", exact=True).click()
+        other.get_by_role("button", name="Change to no").dblclick()
+        expect(other.locator(".progress")).to_have_text("1 answered: 0 yes, 1 no")
+        expect(other.get_by_role("button", name="Change to yes")).to_be_focused()
+        assert_accessible(other)
+        page.get_by_role("link", name="Explore").click()
+        page.go_back()
+        expect(page.locator(".progress")).to_have_text("1 answered: 0 yes, 1 no")
+        other.get_by_role("button", name="Take back").dblclick()
+        expect(other.locator(".earlier")).to_contain_text("There are none yet")
+        page.get_by_role("button", name="Skip", exact=True).dblclick(delay=300)
+        expect(page.locator(".progress")).to_have_text("0 answered: 0 yes, 0 no · 1 skipped")

@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,9 @@ from likewise.keywords import picked
 from likewise.notices import counted, silenced
 from likewise.pairs.restrictions import Restrictions
 from likewise.settings import Settings
+
+if TYPE_CHECKING:
+    from likewise.linkage.merge.stack import Stack
 
 
 @overload
@@ -58,30 +61,12 @@ def merge(source: Any, *more: o.Source, **options: Unpack[o.Merge]) -> Any:
 
 def merged(sources: Sequence[Any], options: Mapping[str, Any]) -> pl.DataFrame:
     """The table that the options ask for. They must have been checked. This also writes the `workbook`."""
-    from likewise.linkage.decision import announce, link, review_table
     from likewise.linkage.merge import tables
-    from likewise.linkage.merge.choice import read_preferences
-    from likewise.linkage.merge.previous import ROWS_SHEET, Previous
-    from likewise.linkage.merge.stack import Stack
-    from likewise.linkage.review.decisions import read_decisions
+    from likewise.linkage.merge.previous import ROWS_SHEET
 
-    settings = read_settings(options)
-    own = [settings.for_reading(place, len(sources)) for place in range(len(sources))]
-    frames = [read_table(rows_of(source), each) for source, each in zip(sources, own, strict=True)]
-    stack = Stack.of(
-        frames, _names(sources), [_own_id(settings, place, len(own)) for place in range(len(own))], settings
-    )
-    rules = read_preferences(options.get("prefer", ()), stack.frame.columns)
-    previous = Previous(options["previous"], stack) if "previous" in options else None
-    records, restrictions = stack.records(settings), picked(Restrictions, options)
-    decisions = read_decisions(options.get("decisions"), [records], may_be_gone=bool(previous))
-    decisions = previous.with_answers(decisions) if previous else decisions
-    linker = link([records], Corpus(records, {}, settings), restrictions, decisions, joining(restrictions, Scale()))
-    things = counted(len(np.unique(linker.sure_groups[0])), "thing")
-    announce(linker, f"{counted(len(records), 'row')} are {things}")
+    sheets = merge_sheets(sources, options)
     if "review" in options:
-        return review_table(linker, [records], linker.questions(options["review"]), [()])
-    sheets = tables.merge_tables(stack, linker, decisions, rules, previous, _sure_matches, settings)
+        return sheets["review"]
     advice = "`--conflicts` lists them."
     if workbook := options.get("workbook"):
         from likewise.io.write.xlsx import write_sheets
@@ -93,6 +78,38 @@ def merged(sources: Sequence[Any], options: Mapping[str, Any]) -> pl.DataFrame:
         return sheets[tables.CONFLICTS_SHEET]
     tables.announce_conflicts(sheets[tables.CONFLICTS_SHEET], advice)
     return sheets[ROWS_SHEET if options.get("rows") else tables.MERGED_SHEET]
+
+
+def merge_sheets(sources: Sequence[Any], options: Mapping[str, Any]) -> dict[str, pl.DataFrame]:
+    """The sheets of the workbook by name. With the option `review`, only the table of that name."""
+    from likewise.linkage.decision import announce, link, review_table
+    from likewise.linkage.merge.choice import read_preferences
+    from likewise.linkage.merge.previous import Previous
+    from likewise.linkage.merge.tables import merge_tables
+    from likewise.linkage.review.decisions import read_decisions
+
+    stack = read_stack(sources, settings := read_settings(options))
+    rules = read_preferences(options.get("prefer", ()), stack.frame.columns)
+    previous = Previous(options["previous"], stack) if "previous" in options else None
+    records, restrictions = stack.records(settings), picked(Restrictions, options)
+    decisions = read_decisions(options.get("decisions"), [records], may_be_gone=bool(previous))
+    decisions = previous.with_answers(decisions) if previous else decisions
+    linker = link([records], Corpus(records, {}, settings), restrictions, decisions, joining(restrictions, Scale()))
+    things = counted(len(np.unique(linker.sure_groups[0])), "thing")
+    announce(linker, f"{counted(len(records), 'row')} are {things}")
+    if "review" in options:
+        return {"review": review_table(linker, [records], linker.questions(options["review"]), [()])}
+    return merge_tables(stack, linker, decisions, rules, previous, _sure_matches, settings)
+
+
+def read_stack(sources: Sequence[Any], settings: Settings) -> "Stack":
+    """The rows of all the sources under one header."""
+    from likewise.linkage.merge.stack import Stack
+
+    own = [settings.for_reading(place, len(sources)) for place in range(len(sources))]
+    frames = [read_table(rows_of(source), each) for source, each in zip(sources, own, strict=True)]
+    ids = [_own_id(settings, place, len(own)) for place in range(len(own))]
+    return Stack.of(frames, _names(sources), ids, settings)
 
 
 def _files(sources: Sequence[Any], options: Mapping[str, Any]) -> list[Path]:

@@ -6,17 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from likewise.api.base import joining
 from likewise.api.collection import Collection
 from likewise.api.duplicates import suits_model, with_fields
 from likewise.api.match import match_settings
-from likewise.backends.opening import Scale, is_saved, open_two
+from likewise.api.reviewing import Reviewed, matching, merging
+from likewise.backends.opening import is_saved
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import read_settings
 from likewise.corpus.views import read_view
 from likewise.io.read.sources import is_path
-from likewise.linkage.review.questions import Review
-from likewise.pairs.restrictions import Restrictions
 from likewise.recommender.item_weights import ItemModel
 from likewise.records.records import Records
 
@@ -46,14 +44,12 @@ class Served(Collection[pl.DataFrame]):
         """Whether the model decides its duplicates by default, so that answers would improve them."""
         return bool(self.roles.fields) and suits_model(self._backend)
 
-    def review(self, right: "Served | None") -> Review:
+    def reviewed(self, right: "Served | None") -> Reviewed:
         """The review of its duplicates, or of its matches in `right`."""
-        joiner = joining(Restrictions(), Scale())
-        if right is None:
-            return Review([self.records], with_fields(self.corpus), joiner)
-        sides = self.corpus, right.corpus
-        tables, backend = open_two(*sides, match_settings(sides, {}), Scale(), (), None)
-        return Review(tables.sides, backend.corpus, joiner)
+        if right is not None:
+            return matching(self.corpus, right.corpus, {})
+        options = match_settings([self.corpus], {}).given() | {"id": self.roles.id or "none"}
+        return merging([self.records.frame], options, with_fields(self.corpus))
 
 
 def open_view(

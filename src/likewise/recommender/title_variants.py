@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from likewise.records.title_words import _DIGITS
+from likewise.records.title_words import DIGITS
 from likewise.text.languages import function_words
 
 _ARTICLE = re.compile(r"^(the|an?) ")
@@ -35,7 +35,7 @@ def is_reworded(one: str, other: str) -> bool:
 
 
 def _words(key: str) -> list[str]:
-    return [_DIGITS.get(word, word) for word in _ARTICLE.sub("", key).split()]
+    return [DIGITS.get(word, word) for word in _ARTICLE.sub("", key).split()]
 
 
 def _numbers(words: Collection[str]) -> list[str]:

@@ -7,7 +7,7 @@ from likewise.arrays import Array
 
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"
 _SPELLED = "one two three four five six seven eight nine ten eleven twelve"
-_DIGITS = {word: str(number) for words in (_ROMAN, _SPELLED) for number, word in enumerate(words.split(), 1)}
+DIGITS = {word: str(number) for words in (_ROMAN, _SPELLED) for number, word in enumerate(words.split(), 1)}
 _MOST_WORDS = 20
 _LETTERS_FOR_A_SLIP, _MOST_SLIPS = 4, 2
 
@@ -34,7 +34,7 @@ class TitleWords:
         from rapidfuzz import distance, process
 
         known = self._rows["word"]
-        costs = np.where(known.replace(_DIGITS) == _DIGITS.get(word, word), 0, np.inf)
+        costs = np.where(known.replace(DIGITS) == DIGITS.get(word, word), 0, np.inf)
         if is_last and not word.isdigit():
             costs = np.minimum(costs, np.where(known.str.starts_with(word), 0.5, np.inf))
         if slips and word.isalpha() and (most := min(len(word) // _LETTERS_FOR_A_SLIP, _MOST_SLIPS)):

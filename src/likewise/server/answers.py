@@ -2,7 +2,7 @@
 
 import os
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -27,14 +27,15 @@ _SECONDS_TO_WAIT = 20
 class AnswerFile:
     """Each change reads the file anew under a lock that other services take too, and replaces it whole."""
 
-    def __init__(self, path: Path, sources: Sequence[str], hides: bool, hidden_id: str | None) -> None:
+    def __init__(self, path: Path, sources: Sequence[str], hides: bool, hidden_id: str | None, is_live: bool) -> None:
         """The file may not be one of the `sources`, and gets no wider permissions than they have.
 
         The service `hides` columns or not. `hidden_id` is the column of ids that it has replaced by row numbers.
+        If the collection `is_live`, rows may leave it, and the answers about them are passed over.
         """
         _check_target(path, sources)
         self.path, self._sources, self._hides, self._hidden_id = path, sources, hides, hidden_id
-        target = path.resolve()
+        self._is_live, target = is_live, path.resolve()
         self._lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=_SECONDS_TO_WAIT)
 
     @property
@@ -54,12 +55,24 @@ class AnswerFile:
         with self._locked():
             return self._decisions(None if self.is_new else self.path, review)
 
-    def answer(self, review: Review, pair: Pair, reviewer: str, same: bool) -> None:
-        """Save an answer to disk: in the pair's row if that is unlabelled or this reviewer's, or else in a new row."""
+    def answer(self, review: Review, pair: Pair, reviewer: str, same: bool, replace: bool) -> None:
+        """Save an answer to disk: in the pair's row if that is unlabelled or this reviewer's, or else in a new row.
+
+        Only with `replace` does it take the place of another reviewer's answer that differs.
+        """
         with self._locked():
-            expected = _by_pair(self.read(review))
+            expected = self.read(review).by_pair()
             table, header = self._table(), self._header()
             rows = _rows_of(table, header, review, pair)
+            if expected.get(pair, same) != same:
+                if not replace and any(label and by != reviewer for label, by in rows.values()):
+                    raise LikewiseError(
+                        f"That contradicts the answer {'no' if same else 'yes'} that this pair was given elsewhere, "
+                        "as in another tab. It can be changed among the earlier answers."
+                    )
+                _clear(table, rows)
+                rows = dict.fromkeys(rows, ("", ""))
+            review.decisions(expected | {pair: same})
             free = [at for at, (label, by) in rows.items() if by == reviewer]
             free += [at for at, (label, by) in rows.items() if not (label or by)]
             row = free[0] if free else len(table.rows(()))
@@ -69,15 +82,15 @@ class AnswerFile:
                 self._keep_cells(table, header, row, review, pair)
             self._save(table, review, expected | {pair: same})
 
-    def undo(self, review: Review, pair: Pair, reviewer: str) -> bool:
-        """Clear this reviewer's answer to a pair, and say whether there was one."""
+    def undo(self, review: Review, ids: tuple[str, str], reviewer: str, replace: bool) -> bool:
+        """Clear this reviewer's answer to a pair, or with `replace` anyone's, and say whether there was one."""
         with self._locked():
-            expected = {own: same for own, same in _by_pair(self.read(review)).items() if own != pair}
-            table = self._table()
-            own_rows = [at for at, (_, by) in _rows_of(table, self._header(), review, pair).items() if by == reviewer]
-            for at in own_rows:
-                table.put(at, {"label": "", REVIEWER: ""})
+            pair, table = review.pair(*ids), self._table()
+            expected = {own: same for own, same in self.read(review).by_pair().items() if own != pair}
+            rows = _rows_of(table, self._header(), review, pair) if pair else _rows_named(table, ids)
+            own_rows = [at for at, (label, by) in rows.items() if by == reviewer or (replace and label)]
             if own_rows:
+                _clear(table, own_rows)
                 self._save(table, review, expected)
             return bool(own_rows)
 
@@ -110,7 +123,7 @@ class AnswerFile:
             raise LikewiseError(f"{self.path.name} is read-only.")
         with replacing(self.path, self._sources) as draft:
             table.save(draft)
-            if not expected.items() <= _by_pair(self._decisions(draft, review)).items():
+            if not expected.items() <= self._decisions(draft, review).by_pair().items():
                 raise LikewiseError(f"{self.path.name} would lose an answer if it were changed. Use a plain CSV file.")
         if os.name == "posix":  # the new name is durable only once its folder is
             folder = os.open(self.path.resolve().parent, os.O_RDONLY)
@@ -121,7 +134,7 @@ class AnswerFile:
 
     def _decisions(self, path: Path | None, review: Review) -> Decisions:
         try:
-            return read_decisions(path, review.sides, hidden_id=self._hidden_id)
+            return read_decisions(path, review.sides, hidden_id=self._hidden_id, may_be_gone=self._is_live)
         except LikewiseError as error:
             raise LikewiseError(error.template.replace(str(path), self.path.name)) from None
 
@@ -147,8 +160,9 @@ def _check_target(path: Path, sources: Sequence[str]) -> None:
         raise LikewiseError(f"There is no folder {str(path.parent)!r} for `--decisions`. Make it first.")
 
 
-def _by_pair(decisions: Decisions) -> dict[Pair, bool]:
-    return {(row, other): same for row, other, same in zip(*(own.tolist() for own in decisions), strict=True)}
+def _clear(table: Editable, rows: Iterable[int]) -> None:
+    for at in rows:
+        table.put(at, {"label": "", REVIEWER: ""})
 
 
 def _as_plain_text(cell: str) -> str:
@@ -165,3 +179,9 @@ def _rows_of(table: Editable, header: list[str], review: Review, pair: Pair) -> 
             if answered.pair(at, "") == pair:
                 found[at] = label, reviewer
     return found
+
+
+def _rows_named(table: Editable, ids: tuple[str, str]) -> dict[int, tuple[str, str]]:
+    """As `_rows_of`, for a pair of which a row is gone."""
+    rows = enumerate(table.rows((*ANSWER_COLUMNS, REVIEWER)))
+    return {at: (label, by) for at, (own, other, label, by) in rows if {own, other} == set(ids)}

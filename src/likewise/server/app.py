@@ -1,27 +1,22 @@
-"""The application: its routes, files and guards."""
+"""The application that serves a collection: its routes, and the facts that the page starts from."""
 
-import json
-import mimetypes
 from collections.abc import Callable
 from dataclasses import replace
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse
-from fastapi.staticfiles import StaticFiles
 
-import likewise
-from likewise import AmbiguousItemError, Collection, ItemNotFoundError, LikewiseError
+from likewise import Collection
+from likewise.api.reviewing import Reviewed
 from likewise.api.serve import Served
 from likewise.server import messages
-from likewise.server.guard import Access, Guard
+from likewise.server.base_app import PROBLEMS, add_page, guarded_app
+from likewise.server.guard import Access
 from likewise.server.live import LiveCollection
 from likewise.server.offers import Offers
 from likewise.server.pictures import checked_pictures
+from likewise.server.review_state import check_items
+from likewise.server.reviewing import Reviewing
 from likewise.server.routes import (
     also_liked,
     compare,
@@ -36,54 +31,38 @@ from likewise.server.routes import (
     topics,
 )
 from likewise.server.service import Service, respond
+from likewise.server.workers import Workers
 
-_STATIC = Path(__file__).parent / "static"
-_WEB = Path(likewise.__file__).parent / "web"  # shared with the reports
-# On Windows, Python takes these from the registry, where other programs change them.
-_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 _ROUTES = (items, similar, search, compare, also_liked, recommend, duplicates, match, review, topics, passages)
-_STATUS = {ItemNotFoundError: 404, AmbiguousItemError: 409}
 
 
 def create_app(load: Callable[[], Collection[Any]], name: str, access: Access, offers: Offers | None = None) -> FastAPI:
     """Make the application. `load` is called at once, and again whenever the collection's saved index has changed."""
-    for suffix, media_type in _MEDIA_TYPES.items():
-        mimetypes.add_type(media_type, suffix)
-    # FastAPI's documentation pages are off, because they load scripts from other hosts.
-    app = FastAPI(title="likewise", version=version("likewise"), docs_url=None, redoc_url=None)
     live, offers = LiveCollection(load), offers or Offers()
     if offers.pictures is not None:
         offers = replace(offers, pictures=checked_pictures(live.current(), offers.pictures, bool(offers.show)))
-    app.state.service = Service(live, name, access, offers)
-    app.include_router(_api(app.state.service))
-    app.mount("/static", StaticFiles(directory=_STATIC))
-    app.mount("/web", StaticFiles(directory=_WEB))
-    app.add_exception_handler(LikewiseError, _refusal)
-    app.add_exception_handler(RequestValidationError, _refusal)
-    app.add_middleware(Guard, access=access, pictures=offers.pictures is not None)
-    if access.origins:
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=access.origins,
-            allow_methods=("GET", "POST"),
-            allow_headers=("authorization",),
-        )
+    app = guarded_app(access, pictures=offers.pictures is not None)
+    service = app.state.service = Service(live, name, access, offers)
+    state = service.reviews
+    app.state.reviewing = Reviewing(
+        lambda: state.reviewed(live.current()), access, service.workers, state.file, offers.command
+    )
+    app.include_router(_api(service))
+    add_page(app, "", "index.html")
+    return app
 
-    @app.get("/health")
-    async def health() -> dict[str, str]:
-        """Answers once the collection is loaded. It needs no token."""
-        return {"status": "ok"}
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        return FileResponse(_STATIC / "index.html")
-
+def create_review_app(reviewed: Reviewed, access: Access) -> FastAPI:
+    """An application with only the routes of a review."""
+    check_items(*reviewed.review.sides)
+    app = guarded_app(access)
+    app.state.reviewing = Reviewing(lambda: reviewed, access, Workers())
+    app.include_router(review.router, prefix="/api")
     return app
 
 
 def _api(service: Service) -> APIRouter:
-    problems: dict[Any, Any] = {status: {"model": messages.Problem} for status in (400, 401, 404, 409, 413, 422)}
-    api = APIRouter(prefix="/api", responses=problems)
+    api = APIRouter(prefix="/api", responses=PROBLEMS)
 
     @api.get("/collection", response_model=messages.Facts)
     async def collection(request: Request) -> Response:
@@ -114,10 +93,3 @@ def _facts(service: Service, collection: Served) -> str:
         pictures=service.offers.pictures,
     )
     return facts.model_dump_json()
-
-
-def _refusal(request: Request, error: Exception) -> Response:
-    status, detail = _STATUS.get(type(error), 400), str(error)  # type: ignore[arg-type]
-    if isinstance(error, RequestValidationError):
-        status, detail = 422, "; ".join(f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors()[:5])
-    return Response(json.dumps({"detail": detail}), status, media_type="application/json")

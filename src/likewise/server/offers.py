@@ -14,5 +14,5 @@ class Offers:
     decisions: Path | None = None
     match: str | None = None
     pictures: str | None = None
-    options: str = ""  # those of the command line, which the page shows in a command that restarts the service
+    command: str = ""  # for a shell: how to use the file of answers, or how to start the service with one
     reading: Mapping[str, Any] = field(default_factory=dict)  # encoding, delimiter and sheet; each may be LEFT=RIGHT

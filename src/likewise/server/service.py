@@ -23,7 +23,7 @@ class Service:
 
     def __init__(self, live: LiveCollection, name: str, access: Access, offers: Offers) -> None:
         self.live, self.name, self.access, self.offers = live, name, access, offers
-        self.workers, self.kept, self.reviews = Workers(), Kept(), ReviewState(live.current(), name, offers)
+        self.workers, self.kept, self.reviews = Workers(), Kept(), ReviewState(live.current(), offers)
 
     async def run(self, work: Callable[[Served], str], *, slow: bool = False) -> str:
         """Call `work` with the current collection, on a worker thread."""
@@ -63,13 +63,14 @@ def service_of(request: Request) -> Service:
     return request.app.state.service  # type: ignore[no-any-return]
 
 
-async def respond(request: Request, making: Coroutine[Any, Any, str]) -> Response:
-    """Answer with the JSON text that `making` gives, or cancel it if the client leaves first."""
+async def respond(request: Request, making: Coroutine[Any, Any, str | Response]) -> Response:
+    """Answer with the JSON text or the response that `making` gives, or cancel it if the client leaves first."""
     body, leaving = asyncio.create_task(making), asyncio.create_task(_until_left(request))
     try:
         await asyncio.wait([body, leaving], return_when=asyncio.FIRST_COMPLETED)
         if body.done():
-            return Response(body.result(), media_type="application/json")
+            made = body.result()
+            return made if isinstance(made, Response) else Response(made, media_type="application/json")
         leaving.result()
         return Response(status_code=_CLIENT_LEFT)
     finally:

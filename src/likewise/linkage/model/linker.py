@@ -221,10 +221,18 @@ class Linker:
         keys = Pairs(np.minimum(*sides), np.maximum(*sides)).keys()
         return np.asarray((sides[0] != sides[1]) & ~np.isin(keys, keys[answers < 0]))
 
+    def in_doubt(self) -> Array:
+        """Which candidates are open, and neither surely a match nor surely none.
+
+        The log-odds of things are flat, so that few matches pass for sure. Unlikely pairs need no such caution.
+        """
+        log_odds = np.maximum(self.log_odds, -max(self._model.sharpness, 1) * self.log_odds)
+        return np.asarray(self.open_questions() & (expit(log_odds) < SURE))
+
     @property
     def doubts(self) -> int:
-        """How many open candidates are neither surely a match nor surely none."""
-        return int((expit(np.abs(self.log_odds[self.open_questions()])) < SURE).sum())
+        """How many candidates are in doubt."""
+        return int(self.in_doubt().sum())
 
     def questions(self, count: int, among: Array | None = None) -> Pairs:
         """The pairs of rows that are most worth a person's look. Each involves a row that `among` marks."""

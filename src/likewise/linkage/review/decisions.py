@@ -29,8 +29,14 @@ class Decisions(NamedTuple):
     others: Array
     same: Array
 
+    def by_pair(self) -> dict[tuple[int, int], bool]:
+        """Each pair's answer, in the order in which they were given."""
+        return {(row, other): same for row, other, same in zip(*(own.tolist() for own in self), strict=True)}
 
-class _Answer(NamedTuple):
+
+class Answer(NamedTuple):
+    """A yes or a no, and what a message calls the place where it was given."""
+
     same: bool
     where: str
 
@@ -48,12 +54,17 @@ def read_decisions(
     With `may_be_gone`, an answer whose row is not found is left out, with a notice.
     """
     is_list = isinstance(given, list | tuple) and all(map(is_path, given))
-    answers: dict[tuple[int, int], _Answer] = {}
+    answers: dict[tuple[int, int], Answer] = {}
     for source in given if is_list else [] if given is None else [given]:
         for pair, answer in _answers_in(source, sides, hidden_id, may_be_gone):
             if (earlier := answers.setdefault(pair, answer)).same != answer.same:
                 raise _contradiction(earlier, answer)
-    if len(sides) == 1:
+    return consistent(answers, len(sides), one_to_one)
+
+
+def consistent(answers: dict[tuple[int, int], Answer], tables: int, one_to_one: bool = False) -> Decisions:
+    """The answers about the rows of one table or two. It refuses answers that contradict each other."""
+    if tables == 1:
         _check_chains(answers)
     elif one_to_one:
         _check_single(answers)
@@ -83,7 +94,7 @@ def rows_in(frame: pl.DataFrame, sides: Sequence[Records]) -> AnsweredRows:
 
 def _answers_in(
     source: Any, sides: Sequence[Records], hidden_id: str | None, may_be_gone: bool
-) -> list[tuple[tuple[int, int], _Answer]]:
+) -> list[tuple[tuple[int, int], Answer]]:
     # In a file the header is row 1, as a spreadsheet shows it.
     frame, name, first_row = read_answers(source), name_of(source), 1 + is_path(source)
     labels, rows = read_labels(frame[column_named("label", frame.columns)], name, first_row), rows_in(frame, sides)
@@ -97,7 +108,7 @@ def _answers_in(
     found = []
     for row, where in places.items():
         with suppress(*[LikewiseError] * may_be_gone):
-            found.append((rows.pair(row, where), _Answer(bool(labels[row]), where)))
+            found.append((rows.pair(row, where), Answer(bool(labels[row]), where)))
     if gone := len(places) - len(found):
         log.warning("Left out %s of %s, whose rows are gone or have changed.", counted(gone, "answer"), name)
     if unchecked:
@@ -109,14 +120,14 @@ def _answers_in(
     return found
 
 
-def _contradiction(*answers: _Answer) -> LikewiseError:
+def _contradiction(*answers: Answer) -> LikewiseError:
     listed = "; ".join(f"{'yes' if answer.same else 'no'} in {answer.where}" for answer in answers)
     return LikewiseError(f"These answers contradict each other: {listed}. Correct or clear one of them.")
 
 
-def _check_chains(answers: dict[tuple[int, int], _Answer]) -> None:
+def _check_chains(answers: dict[tuple[int, int], Answer]) -> None:
     """Refuse a no between two rows that a chain of yes answers connects."""
-    same: dict[int, list[tuple[int, _Answer]]] = defaultdict(list)
+    same: dict[int, list[tuple[int, Answer]]] = defaultdict(list)
     for (row, other), answer in answers.items():
         if answer.same:
             same[row].append((other, answer))
@@ -132,9 +143,9 @@ def _check_chains(answers: dict[tuple[int, int], _Answer]) -> None:
             raise _contradiction(*paths[other])
 
 
-def _check_single(answers: dict[tuple[int, int], _Answer]) -> None:
+def _check_single(answers: dict[tuple[int, int], Answer]) -> None:
     """Refuse answers that give a row two partners, which `--one-to-one` forbids."""
-    partners: dict[int, _Answer] = {}
+    partners: dict[int, Answer] = {}
     for pair, answer in answers.items():
         for row in pair if answer.same else ():
             if partners.setdefault(row, answer) is not answer:

@@ -2,20 +2,22 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.special import expit
 
 from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
-from likewise.linkage.decision import searcher
+from likewise.linkage.decision import review_table, searcher
 from likewise.linkage.model.attributes import describe
 from likewise.linkage.model.evidence import Evidence, Model, Pairs, Problem
 from likewise.linkage.model.linker import Linker, fitted
-from likewise.linkage.review.decisions import Decisions
+from likewise.linkage.review.decisions import Answer, Decisions, consistent
+from likewise.linkage.review.standing import Standing, standing_of
 from likewise.pairs.restrictions import Allowed, Restrictions
 from likewise.records.records import Records
 from likewise.schema.table import is_embedding
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 # The positions of two rows. With two tables, the second counts on from the last left row.
 Pair = tuple[int, int]
 _MODELS_KEPT = 4  # for the answers so far, for one less, and for those that may come next
+_DIGESTS_KEPT = 50_000
 
 
 class Question(NamedTuple):
@@ -46,9 +49,12 @@ class Review:
         self._description = describe(sides, corpus.settings)
         self._allowed = Allowed(Restrictions(), corpus.records)
         self._search = searcher(corpus, self._left, joiner_of)
-        self._models = _Models()
+        self._models, self._digests = _Models(), dict[Pair, str]()
+        self._latest: tuple[Decisions, Linker] | None = None  # of the last question
 
     def _linker(self, decisions: Decisions) -> Linker:
+        if (latest := self._latest) and all(map(np.array_equal, latest[0], decisions)):
+            return latest[1]
         return Linker(self._description, self._left, decisions, self._allowed, self._model, self._threads)
 
     def _model(self, firsts: Array, problem: Problem) -> Model:
@@ -58,6 +64,7 @@ class Review:
     def question(self, decisions: Decisions, skipped: Sequence[Pair] = (), again: Pair | None = None) -> Question:
         """The first pair of `--review` that is not `skipped`; or the pair `again`, if that is still open."""
         linker, passed = self._linker(decisions), set(skipped)
+        self._latest = decisions, linker
         pairs = linker.questions(len(passed) + 1)
         waiting = [pair for pair in zip(*(side.tolist() for side in pairs), strict=True) if pair not in passed]
         if again:
@@ -67,6 +74,23 @@ class Review:
             return Question(None, None, linker.doubts)
         evidence = linker.evidence(Pairs(*np.array(waiting[:1]).T))
         return Question(waiting[0], float(expit(evidence.total).round(9)[0]), linker.doubts)
+
+    def standing(self, decisions: Decisions) -> Standing:
+        """How much is settled, and whether more answers are worth giving."""
+        return standing_of(self._linker, decisions, self._left)
+
+    def decisions(self, answers: Mapping[Pair, bool]) -> Decisions:
+        """Refuses answers that contradict each other, and names them by their ids."""
+        named = {
+            pair: Answer(same, "the answer about " + " and ".join(self.ids(pair))) for pair, same in answers.items()
+        }
+        return consistent(named, len(self.sides))
+
+    def answers_table(self, decisions: Decisions) -> pl.DataFrame:
+        """The table of `--review` for the answered pairs, with its labels filled in."""
+        pairs, labels = Pairs(decisions.rows, decisions.others), np.where(decisions.same, "yes", "no")
+        table = review_table(self._linker(decisions), self.sides, pairs, [()] * len(self.sides))
+        return table.with_columns(label=pl.Series(labels)).drop("probability")
 
     def prepare(self, decisions: Decisions, pair: Pair) -> None:
         """Fit now what an answer to `pair` will need. That is the same for a yes as for a no."""
@@ -99,9 +123,13 @@ class Review:
 
     def digest(self, pair: Pair) -> str:
         """A hash of a pair's cells. It changes if other rows have come to have the pair's ids."""
-        rows = zip((self.sides[0], self.sides[-1]), self.positions(pair), strict=True)
-        cells = [as_text(column[at : at + 1])[0] for side, at in rows for column in side.frame]
-        return hashlib.sha256(repr(cells).encode()).hexdigest()[:16]
+        if (digest := self._digests.get(pair)) is None:
+            if len(self._digests) > _DIGESTS_KEPT:
+                self._digests = {}
+            rows = zip((self.sides[0], self.sides[-1]), self.positions(pair), strict=True)
+            cells = [as_text(column[at : at + 1])[0] for side, at in rows for column in side.frame]
+            digest = self._digests[pair] = hashlib.sha256(repr(cells).encode()).hexdigest()[:16]
+        return digest
 
     def positions(self, pair: Pair) -> Pair:
         """Each row's position in its own table."""

@@ -17,7 +17,7 @@ from likewise.recommender.rating_matrix import RatingMatrix
 from likewise.recommender.ratings import Ratings
 from likewise.results.tables import Wanted
 from likewise.server import messages
-from likewise.server.guard import RATINGS_BYTES
+from likewise.server.guard import FILE_BYTES
 from likewise.server.messages import MOST_EXPLAINED, Name, check_explained, request_model
 from likewise.server.results import listed
 from likewise.server.service import Router, Service, respond, service_of
@@ -117,7 +117,7 @@ def recommend(service: Service, collection: Served, asked: RecommendRequest) -> 
 @router.post("/ratings/join", response_model=Account, openapi_extra={"requestBody": _FILE})
 async def join(request: Request, asked: Annotated[JoinRequest, Query()]) -> Response:
     """Find the items in one person's export, which is the body. It is read in memory, and not kept."""
-    upload = Upload(await request.body(), f".{asked.format}", RATINGS_BYTES, MOST_ROWS)
+    upload = Upload(await request.body(), f".{asked.format}", FILE_BYTES, MOST_ROWS)
 
     def work(collection: Served) -> str:
         records = collection.records

@@ -26,11 +26,20 @@ function askOtherTabs() {
   });
 }
 
-/** The answer as JSON. An error has the service's message, and its `status`. */
+/** The random secret by which the service tells this browser's uploads from those of others. */
+function browserKey() {
+  if (!localStorage.getItem("browser-key")) localStorage.setItem("browser-key", randomName());
+  return localStorage.getItem("browser-key");
+}
+
+export const randomName = () => [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+
+/** The answer as JSON, or with `asFile` as a Blob. An error has the service's message, and its `status`. */
 async function call(path, options) {
-  const sent = token();
-  const headers = { ...options.headers, ...(sent && { authorization: `Bearer ${sent}` }) };
-  const response = await fetch(`api/${path}`, { ...options, headers }).catch(() => {
+  const [sent, address] = [token(), new URL(`api/${path}`, location)];
+  const isUpload = address.pathname.includes("/jobs");
+  const headers = { ...options.headers, ...(sent && { authorization: `Bearer ${sent}` }), ...(isUpload && { "likewise-key": browserKey() }) };
+  const response = await fetch(address, { ...options, headers }).catch(() => {
     options.signal?.throwIfAborted();
     throw new Error("The service does not answer. Is it still running?");
   });
@@ -39,7 +48,7 @@ async function call(path, options) {
     if (token() !== sent) return call(path, options);
     throw new Error(`${sent ? "The token is wrong" : "This needs a token"}. Add #token=YOUR_TOKEN to the address.`);
   }
-  if (response.ok) return response.json();
+  if (response.ok) return options.asFile ? response.blob() : response.json();
   const { detail } = await response.json().catch(() => ({ detail: `The service failed, with status ${response.status}.` }));
   throw Object.assign(new Error(detail), { status: response.status });
 }
@@ -52,3 +61,16 @@ export function get(path, parameters = {}, signal = undefined) {
 export const send = (path, body, headers = {}, signal = undefined) => call(path, { method: "POST", headers, body, signal });
 
 export const post = (path, body, signal) => send(path, JSON.stringify(body), { "content-type": "application/json" }, signal);
+
+const SUFFIXES = { csv: "csv", html: "html", sheet: "xlsx" }; // by the end of the media type
+const KEPT_FOR_SAVING = 60_000; // milliseconds
+
+/** Have the browser save what a POST gives. A plain link could not carry the token. */
+export async function download(path, body, stem, signal) {
+  const file = await call(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body), signal, asFile: true });
+  const name = `${stem}.${SUFFIXES[file.type.match(/(\w+)(;|$)/)[1]]}`;
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT_FOR_SAVING);
+  return name;
+}

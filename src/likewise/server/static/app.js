@@ -7,6 +7,7 @@
 import { byId, make } from "../web/dom.js";
 import { get } from "./api.js";
 import { View } from "./cards.js";
+import "./double-click.js";
 import { counted, offered } from "./screens.js";
 import { setUpSearch } from "./search.js";
 import { currentScreen, screenAddress, visit } from "./state.js";
@@ -16,7 +17,8 @@ const styles = new Map();
 let shown = null;
 
 function fail(error) {
-  byId("main").replaceChildren(make("h1", {}, "This cannot be shown"), make("p", { className: "notice error", role: "alert" }, error.message));
+  const back = /\/jobs\/\w+\/$/.test(location.pathname) && make("p", {}, make("a", { href: "../../" }, "Go to the first page"));
+  byId("main").replaceChildren(make("h1", {}, "This cannot be shown"), make("p", { className: "notice error", role: "alert" }, error.message), back || "");
 }
 
 function styled(name) {
@@ -72,17 +74,11 @@ function follow(event) {
   visit(link.href);
 }
 
-// By the second click of a double click, something else may be under the pointer, which nobody has read yet.
-function ignoreSecondClick(event) {
-  if (event.detail < 2 || !event.target.closest("a, button, [role=option]")) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-addEventListener("click", ignoreSecondClick, { capture: true });
-
 try {
   const view = new View(await get("collection"));
   byId("screens").append(...offered(view.facts).map(({ name, label }) => make("a", { href: screenAddress(name) }, label)));
+  const job = location.pathname.match(/\/jobs\/(\w+)\/$/)?.[1];
+  if (job) byId("screens").append(make("a", { href: `../../?job=${job}&step=files` }, "Your file"));
   byId("skip").onclick = () => byId("main").focus();
   setUpSearch(view);
   addEventListener("click", follow);

@@ -3,7 +3,7 @@
 const SCREENS = [
   { name: "explore", label: "Explore", purpose: "Open an item to see what is like it, and why. Search, filter and tune." },
   { name: "for-you", label: "For you", purpose: "Pick some that you like, or bring your ratings, and get a list of your own." },
-  { name: "review", label: "Review", purpose: "See pairs that may be the same thing side by side, and say yes or no." },
+  { name: "review", label: "Review", purpose: "See pairs that may be the same thing side by side, say yes or no, and download the result." },
   { name: "map", label: "Map", purpose: "See the topics of the whole collection, and open any item from there." },
 ];
 

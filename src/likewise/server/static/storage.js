@@ -10,9 +10,9 @@ export function entry(store, facts, name) {
   };
 }
 
-/** Remove the entries of the pages whose path fits. */
+/** Remove the entries whose key fits. A job's keys hold its id. */
 export function forget(fits) {
   for (const store of [sessionStorage, localStorage]) {
-    for (const key of Object.keys(store)) if (fits(key.split(" ")[0])) store.removeItem(key);
+    for (const key of Object.keys(store).filter(fits)) store.removeItem(key);
   }
 }

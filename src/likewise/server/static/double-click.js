@@ -1,0 +1,9 @@
+// By the second click of a double click, something else may be under the pointer, which nobody has read yet.
+
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("a, button, [role=option]")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+addEventListener("click", ignoreSecondClick, { capture: true });
