@@ -135,7 +135,7 @@ def test_a_search_says_how_it_read_the_query(api):
         return answer["corrections"], answer["unknown"], *names
 
     assert read("the Spaceshp and qqqzzz") == ({"Spaceshp": "spaceship"}, ["qqqzzz"], [], [])
-    assert read("toy stroy") == ({"stroy": "story"}, [], ["Toy Story"], [])
+    assert read("blade runer") == ({"runer": "runner"}, [], ["Blade Runner"], [])
     assert read("id:1") == ({}, [], ["Alien"], [])
     assert read("Dune", where="year > 2000") == ({}, [], ["Dune"], ["Dune"])
     assert read("toy -story")[2] == []

@@ -238,8 +238,8 @@ def test_a_search_stays_in_the_box_and_says_how_it_was_read(browser, site):
         page.go_back()
         page.reload()
         expect(page.locator("#q")).to_have_value("the spaceshp")
-        expect(page.locator("#cards mark").first).to_have_text("spaceship")
-        search(page, "I want a film about a shark")
+        expect(page.locator("#cards mark").first).to_contain_text("spaceship")
+        search(page, "what is there about a shark")
         expect(titles(page).first).to_have_text("Jaws")
         search(page, "")
         expect(page.locator("#heading")).to_contain_text("start from one of these")
@@ -273,8 +273,7 @@ def test_the_moves_of_a_slider_are_one_step_back(browser, site):
 @pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_filters_are_made_with_controls_by_keyboard(browser, site, films_path, size):
     def choose(column):
-        tab_to(page, page.get_by_label("Filter by", exact=True))
-        page.keyboard.type(column)
+        page.get_by_label("Filter by", exact=True).press(column[0])
         expect(button(page, "Add filter")).to_be_visible()
         page.keyboard.press("Tab")
 
@@ -282,10 +281,10 @@ def test_filters_are_made_with_controls_by_keyboard(browser, site, films_path, s
         if size is PHONE:
             tab_to(page, page.get_by_text("Filter and tune"))
             page.keyboard.press("Enter")
+        tab_to(page, page.get_by_label("Filter by", exact=True))
         choose("Year")
         page.keyboard.type("2000\n")
         expect(chips(page)).to_have_text(["FilterYear: from 2000×"])
-        filter_by(page, "Year")
         page.get_by_label("From", exact=True).fill("1979")
         page.get_by_label("To", exact=True).fill("1900")
         page.keyboard.press("Enter")

@@ -18,6 +18,7 @@ function subjectsOf(view) {
 }
 
 // Each kind of control gives its `nodes`, and `condition`, which throws a sentence if what was entered is no filter.
+// Some also give `clear`.
 
 function range({ columns: [column] }, { kind, low, high }) {
   const [from, to] = [low, high].map((end) => make("input", { type: kind, step: "any", placeholder: end ?? "" }));
@@ -54,9 +55,13 @@ function choice(subject, facet, fail) {
     if (!chosen.size) throw new Error("Tick at least one value.");
     return facet.kind === "tags" ? hasTag(subject, ...chosen) : isAmong(subject.columns[0], [...chosen]);
   }
+  function clear() {
+    chosen.clear();
+    for (const box of list.querySelectorAll("input")) box.checked = false;
+  }
   draw(facet);
   const values = make("fieldset", {}, make("legend", {}, "Any of"), list);
-  return { nodes: [facet.distinct > FEW_VALUES && labelled("Find a value", finder), values, more], condition };
+  return { nodes: [facet.distinct > FEW_VALUES && labelled("Find a value", finder), values, more], condition, clear };
 }
 
 function words({ columns: [column] }) {
@@ -65,7 +70,7 @@ function words({ columns: [column] }) {
     if (!box.value.trim()) throw new Error("Type the text to look for.");
     return contains(column, box.value.trim());
   }
-  return { nodes: [labelled("Contains", box)], condition };
+  return { nodes: [labelled("Contains", box)], condition, clear: () => (box.value = "") };
 }
 
 const CONTROLS = { number: range, date: range, tags: choice, category: choice, text: words };
@@ -89,17 +94,16 @@ export function filterForm(view) {
     entry.replaceChildren(...control.nodes.filter(Boolean), make("button", { className: "primary" }, "Add filter"));
   }
 
-  /** A new range takes the place of the column's earlier one. */
+  /** A range stays to be adjusted, and takes the place of the column's earlier one. Other controls are emptied. */
   async function add() {
     if (!control) return;
     const condition = control.condition();
     const column = boundedColumn(condition);
     const where = [...read().where.filter((other) => !column || boundedColumn(other) !== column), condition];
     await post("filter", { where: allOf(where), k: 1 }); // a refusal is shown here, and leaves the results as they are
-    select.value = "";
-    select.focus();
+    problem.textContent = "";
+    control.clear?.();
     go({ where });
-    await choose();
   }
 
   select.onchange = () => choose().catch(fail);
