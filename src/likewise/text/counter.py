@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from likewise.text.sequences import Sequences
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 _BYTES_PER_TASK = 17 << 20
 # Plain Python counts this many bytes in the time that the kernels take to load; three times as many if numba must too.
 _PLAIN_UP_TO = 500_000

@@ -7,3 +7,4 @@ function ignoreSecondClick(event) {
 }
 
 addEventListener("click", ignoreSecondClick, { capture: true });
+addEventListener("mousedown", (event) => event.detail > 1 && event.target.matches("[type=range]") && event.preventDefault());
