@@ -1,11 +1,14 @@
 """The array types that the layers pass to each other."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from likewise.parallel import in_order
 
 Array: TypeAlias = NDArray[Any]
 Sparse: TypeAlias = csr_array
@@ -56,10 +59,10 @@ def row_sums(matrix: Sparse, values: Array) -> Array:
     return sums
 
 
-def squared_lengths(matrix: Sparse) -> Array:
+def squared_lengths(matrix: Sparse, threads: int | None = 1) -> Array:
     """The squared Euclidean length of each row."""
-    blocks = [matrix] if matrix.nnz <= 1 << 20 else (row_view(matrix, rows) for rows in row_blocks(matrix))
-    return np.concatenate([row_sums(block, np.square(block.data)) for block in blocks])
+    blocks = [matrix] if matrix.nnz <= 1 << 20 else [row_view(matrix, rows) for rows in row_blocks(matrix)]
+    return np.concatenate(list(in_order(lambda block: row_sums(block, np.square(block.data)), blocks, threads)))
 
 
 def scale_rows(matrix: Sparse, factors: Array) -> Sparse:
@@ -89,9 +92,9 @@ def nothing_dense(size: int) -> Array:
     return np.zeros((size, 0), np.float32)
 
 
-def row_blocks(matrix: Sparse) -> list[slice]:
-    """Runs of rows with about a million entries each: work on one at a time needs little memory beside the matrix."""
-    cuts = np.searchsorted(matrix.indptr, np.arange(0, matrix.nnz, 1 << 20))[1:]
+def row_blocks(matrix: Sparse, entries: int = 1 << 20) -> list[slice]:
+    """Runs of rows with about so many entries each: work on one at a time needs little memory beside the matrix."""
+    cuts = np.searchsorted(matrix.indptr, np.arange(0, matrix.nnz, entries))[1:]
     return [slice(start, stop) for start, stop in pairwise([0, *np.unique(cuts).tolist(), matrix.shape[0]])]
 
 
@@ -105,11 +108,32 @@ def row_view(matrix: Sparse, rows: slice) -> Sparse:
     return view
 
 
-def column_sums(matrix: Sparse, weighted: bool) -> Array:
+def column_sums(matrix: Sparse, weighted: bool, threads: int | None = 1) -> Array:
     """For each column, how many rows fill it; or if `weighted`, the sum of its whole numbers."""
-    sums = np.zeros(matrix.shape[1], np.int64)
-    for rows in row_blocks(matrix):
+
+    def of_block(rows: slice) -> Array:
         block = row_view(matrix, rows)
         values = block.data if weighted else np.ones(block.nnz, np.int32)
-        sums += with_values(block, values).T @ np.ones(block.shape[0], np.int32)
+        return np.asarray(with_values(block, values).T @ np.ones(block.shape[0], np.int32))
+
+    sums = np.zeros(matrix.shape[1], np.int64)
+    for own in in_order(of_block, row_blocks(matrix), threads, ahead=2):
+        sums += own
     return sums
+
+
+def concatenated(parts: Sequence[Array], threads: int | None) -> Array:
+    """As `np.concatenate`, on several threads. Most of its time goes to the first touch of new memory."""
+    starts = starts_of(np.fromiter(map(len, parts), np.int64))
+    whole = np.empty(starts[-1], parts[0].dtype)
+    list(in_order(lambda at: np.copyto(whole[starts[at] : starts[at + 1]], parts[at]), range(len(parts)), threads))
+    return whole
+
+
+def stacked_rows(blocks: Sequence[Sparse], threads: int | None) -> Sparse:
+    """The rows of one block or more, of one width and type."""
+    if len(blocks) == 1:
+        return blocks[0]
+    values, columns = (concatenated([getattr(own, name) for own in blocks], threads) for name in ("data", "indices"))
+    starts = starts_of(np.concatenate([np.diff(own.indptr) for own in blocks]))
+    return sparse_rows(values, columns, starts, blocks[0].shape[1])

@@ -17,7 +17,7 @@ from likewise.engine.exact.postings import PostingsWalk, cheapest_cut
 from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Hits, all_scores
 
-PLANS = ["chosen", "byte lanes", "float32 lanes", "postings", "pruned postings", *["gpu"] * HAS_GPU]
+PLANS = ["chosen", "byte lanes", "float32 lanes", "accumulator", "postings", "pruned postings", *["gpu"] * HAS_GPU]
 
 
 def force(plan, patch):
@@ -27,10 +27,15 @@ def force(plan, patch):
     if plan == "gpu":
         patch.setattr(join, "wants_gpu", lambda search, _: search.left.max_norm and search.right.max_norm)
         patch.setattr(join, "choose_plan", None)
+    elif plan == "accumulator":
+        patch.setattr(join, "lanes_cost", lambda search: 1e30)
+        patch.setattr(join, "unpruned_cost", lambda search: np.inf)
+        patch.setattr(join, "can_prune", lambda search: False)
     elif "lanes" in plan:
         patch.setattr(join, "choose_plan", lanes.Lanes)
     elif "postings" in plan:
         is_pruned = "pruned" in plan
+        patch.setattr("likewise.engine.exact.prefixes._ENTRIES_PER_THREAD", 20)
         patch.setattr("likewise.engine.exact.postings._SAMPLED_LEFT", 4)
         patch.setattr("likewise.engine.exact.postings._SAMPLED_RIGHT", 16)
         patch.setattr(join, "choose_plan", lambda search, _: PostingsWalk(search, cheapest_cut(search)[1] * is_pruned))
@@ -93,7 +98,7 @@ def test_pairs_above_a_score_that_some_pair_has_exactly(plan, seed, kind, edge):
     assert_same(triples(found), sorted(best(scores, min_score=min_score)))
 
 
-@pytest.mark.parametrize("plan", PLANS[1:4])
+@pytest.mark.parametrize("plan", PLANS[1:5])
 def test_a_tile_plus_one(plan, monkeypatch):
     force(plan, monkeypatch)
     rng = np.random.default_rng(1)
@@ -148,9 +153,12 @@ def test_the_lanes_bounds_hold_for_every_pair(plan, seed, kind, share):
 @given(
     seed=st.integers(0, 2**32), kind=st.sampled_from(["plain", "ties", "masses"]), under=st.sampled_from([0, 0.3, 1])
 )
-def test_no_common_floor_changes_a_result(seed, kind, under):
+@pytest.mark.parametrize("plan", PLANS[1:5])
+def test_no_common_floor_changes_a_result(plan, seed, kind, under):
     rows = random_rows(np.random.default_rng(seed), 200, kind)
     with pytest.MonkeyPatch.context() as patch:
+        force(plan, patch)
+        patch.setattr(column_classes, "_BLOCK_ENTRIES", 100)
         patch.setattr(join, "_FLOOR_FROM", 1)
         patch.setattr(join, "_UNDER_FLOOR", under)
         assert_same(triples(join.nearest(rows, k=6)), best(scores_of(rows, rows), 6, None, True))
@@ -182,6 +190,24 @@ def test_ties_that_overflow_the_waiting_room(heap_cells, monkeypatch):
     monkeypatch.setattr(selection, "_HEAP_CELLS", heap_cells)
     rows = random_rows(np.random.default_rng(2), 5, "ties").take(np.arange(400) % 5)
     assert_same(triples(join.nearest(rows, k=3, threads=3)), best(scores_of(rows, rows), 3, None, True))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("plan", ["byte lanes", "accumulator"])
+def test_many_threads_share_the_heaps(plan, monkeypatch):
+    force(plan, monkeypatch)
+    rows = random_rows(np.random.default_rng(3), 3000, "masses")
+    expected = join.nearest(rows, k=5, threads=1)
+    for _ in range(5):
+        assert all(map(np.array_equal, join.nearest(rows, k=5, threads=12), expected))
+
+
+def test_the_accumulator_takes_full_tiles_and_resumes_after_a_full_batch(monkeypatch):
+    force("accumulator", monkeypatch)
+    rng = np.random.default_rng(4)
+    left, right = random_rows(rng, 9, "masses"), random_rows(rng, 600, "masses").take(np.arange(45_000) % 600)
+    for k in (None, 100):
+        assert_same(triples(join.nearest(left, right, k=k)), best(scores_of(left, right), k))
 
 
 @pytest.mark.parametrize("seed", range(5))

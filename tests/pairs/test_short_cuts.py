@@ -135,7 +135,9 @@ finally: assert "numba" not in sys.modules"""
 
 
 @pytest.mark.parametrize("plain_up_to", [0, 10**9])
-def test_phrases_are_found_far_down_the_ranking_by_either_counter(plain_up_to, monkeypatch):
+@pytest.mark.parametrize("items_a_query", [0, 10**9], ids=["read", "kept"])
+def test_phrases_are_found_far_down_the_ranking_by_either_counter(plain_up_to, items_a_query, monkeypatch):
+    monkeypatch.setattr("likewise.search.phrases._ITEMS_A_QUERY", items_a_query)
     monkeypatch.setattr("likewise.text.counter._PLAIN_UP_TO", plain_up_to)
     monkeypatch.setattr("likewise.search.phrases._MOST_ITEMS", 60)
     rows = texts(random.Random(0), 800, 30)
@@ -143,3 +145,21 @@ def test_phrases_are_found_far_down_the_ranking_by_either_counter(plain_up_to, m
     assert sorted(found) == [
         at for at, row in enumerate(rows) if " w0 w1 " in f" {row} " and " w2 w0 " not in f" {row} "
     ]
+
+
+@pytest.mark.parametrize("where", [None, "n > 100"])
+def test_many_queries_with_phrases_equal_a_scan_of_the_texts(where, monkeypatch):
+    monkeypatch.setattr("likewise.search.searcher._KERNEL_FROM", 0)
+    rng = random.Random(1)
+    rows = texts(rng, 400, 30)
+    collection = likewise.Collection({"text": rows, "n": list(range(400))}, text="text")
+    phrases = [" ".join(f"w{rng.randrange(6)}" for _ in range(rng.randint(1, 3))) for _ in range(60)]
+    asked = [
+        (phrase, at % 2 == 0) for at, phrase in enumerate([*phrases, "w1 absent", "absent", "absent", "w1 absent"])
+    ]
+    queries = [f'w7 w2 {"" if is_required else "-"}"{phrase}"' for phrase, is_required in asked]
+    found = collection.search(queries=[*queries, "w7 w2"], k=5, where=where)
+    for at, (phrase, is_required) in enumerate(asked):
+        every = collection.search(f"w7 w2 {phrase * is_required}", k=None, where=where)["id", "score"].rows()
+        expected = [own for own in every if (f" {phrase} " in f" {rows[own[0]]} ") == is_required][:5]
+        assert found.filter(query_id=at)["id", "score"].rows() == expected

@@ -4,7 +4,7 @@ import pytest
 
 from likewise import Collection
 from likewise.notices import recorded
-from likewise.search import searcher as search
+from likewise.search.reading import reader_of
 
 FILMS = [
     ("f1", "The Godfather", "An old man hands his crime family to his son"),
@@ -46,7 +46,7 @@ def ids(films, query, **options):
 )
 def test_only_typing_errors_are_corrected(films, typed, meant):
     with recorded() as notices:
-        assert search.Searcher(films._backend.corpus, 5).corrected(typed) == meant
+        assert reader_of(films._backend.corpus).read([typed])[0].text == meant
     assert not notices
 
 

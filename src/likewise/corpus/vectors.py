@@ -59,8 +59,8 @@ class Vectors:
             dense_columns = slice(dense_start, dense_start := dense_start + exact.shape[1])
             spans.append(Span(name, fields[name], weights[name], np.sqrt(share), columns, dense_columns, own.notes))
         by_field, parts = np.column_stack(masses), encoded.values()
-        matrix, device = _side_by_side([own.sparse for own in parts], spans), spans[0].field.settings.device
-        rows = Rows(matrix, np.hstack(denses), _total(by_field), device=device)
+        matrix, settings = _side_by_side([own.sparse for own in parts], spans), spans[0].field.settings
+        rows = Rows(matrix, np.hstack(denses), _total(by_field), device=settings.device, threads=settings.threads)
         if any(own.left is not None for own in parts):
             lefts = [own.sparse if own.left is None else own.left for own in parts]
             rows = replace(rows, left_sparse=_side_by_side(lefts, spans))

@@ -57,7 +57,7 @@ def top_k(
     matrices = [checked_matrix(X, "X")] if Y is None else [checked_matrix(X, "X"), checked_matrix(Y, "Y")]
     if matrices[0].shape[1] != matrices[-1].shape[1]:
         raise LikewiseError(f"X has {matrices[0].shape[1]} columns and Y has {matrices[-1].shape[1]}; they must agree.")
-    sides = _as_rows(matrices, device)
+    sides = _as_rows(matrices, device, threads)
     search, goal = (
         search_of(sides[0], None if Y is None else sides[1], min_score, None),
         recall_goal(approximate, recall),
@@ -163,13 +163,13 @@ def _canonical(matrix: Any, name: str) -> Sparse:
     return rows
 
 
-def _as_rows(matrices: list[Any], device: str | None) -> list[Rows]:
+def _as_rows(matrices: list[Any], device: str | None, threads: int) -> list[Rows]:
     if any(sparse.issparse(matrix) for matrix in matrices):
         used = _without_unused_columns([sparse.csr_array(matrix, dtype=float) for matrix in matrices])
         sides = [Rows.of(matrix) for matrix in used]
     else:
         sides = [Rows(sparse.csr_array((len(matrix), 0)), matrix, np.ones(len(matrix))) for matrix in matrices]
-    sides = [replace(side, ceiling=np.inf, device=device) for side in sides]
+    sides = [replace(side, ceiling=np.inf, device=device, threads=threads) for side in sides]
     with np.errstate(over="ignore"):
         longest = [float(side.lengths.max(initial=0)) for side in sides]
     for name, length in zip("XY", longest, strict=False):

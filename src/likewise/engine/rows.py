@@ -29,6 +29,7 @@ class Rows:
     left_sparse: Sparse | None = None
     # Where a search with these rows on the left runs: cpu, cuda, or None for wherever is quicker.
     device: str | None = "cpu"
+    threads: int | None = 1  # that work out the properties of all rows
 
     @classmethod
     def of(cls, sparse: Sparse, device: str | None = "cpu") -> Rows:
@@ -63,7 +64,7 @@ class Rows:
     def lengths(self) -> Array:
         """The Euclidean length of each row."""
         dense = np.einsum("ij,ij->i", self.dense, self.dense, dtype=np.float64)
-        return np.asarray(np.sqrt(squared_lengths(self.sparse) + dense))
+        return np.asarray(np.sqrt(squared_lengths(self.sparse, self.threads) + dense))
 
     @cached_property
     def max_norm(self) -> float:
@@ -83,7 +84,7 @@ class Rows:
     @cached_property
     def column_counts(self) -> Array:
         """How many rows fill each sparse column."""
-        return column_sums(self.sparse, weighted=False)
+        return column_sums(self.sparse, weighted=False, threads=self.threads)
 
     def fingerprints(self, columns: Array | None = None) -> Array:
         """Three numbers a row, the same only for rows that are equal, or equal in a mask of `columns`. NaN if empty."""

@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from likewise.arrays import (
     Array,
@@ -20,6 +19,7 @@ from likewise.arrays import (
     row_view,
     sparse_rows,
     squared_lengths,
+    stacked_rows,
     with_values,
 )
 from likewise.fields.base import Richness
@@ -54,8 +54,8 @@ class Lexicon:
         """The lexicon of a collection, and the collection's counts in its columns."""
         keys, columns = numbered(stems(counts.terms, language))
         matrix = _merged(counts.matrix, columns, len(keys), settings.threads)
-        df = column_sums(matrix, weighted=False)
-        uses = column_sums(counts.matrix, weighted=True)
+        df = column_sums(matrix, weighted=False, threads=settings.threads)
+        uses = column_sums(counts.matrix, weighted=True, threads=settings.threads)
         labels, filled = commonest_spellings(counts.terms, columns, uses), int(np.count_nonzero(np.diff(matrix.indptr)))
         spellings = pl.DataFrame({"term": counts.terms, "uses": uses})
         return cls(keys, labels, df, len(counts), filled, language, settings, spellings), Counts(labels, matrix)
@@ -217,5 +217,4 @@ def _merged(matrix: Sparse, columns: Array, width: int, threads: int | None) -> 
         moved.sum_duplicates()
         return moved.tocsr()
 
-    blocks = list(in_order(merge, row_blocks(matrix), threads))
-    return blocks[0] if len(blocks) == 1 else sparse.vstack(blocks, format="csr")
+    return stacked_rows(list(in_order(merge, row_blocks(matrix), threads)), threads)

@@ -1,84 +1,90 @@
 """Find the items that hold a query's phrases, and none of what it excludes."""
 
-from collections.abc import Iterator
-from itertools import chain, pairwise
+import threading
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from likewise.arrays import Array
-from likewise.parallel import in_order
+from likewise.corpus.corpus import Corpus
 from likewise.records.records import Records
-from likewise.search.bm25 import Bm25
+from likewise.search.bm25 import Bm25, bm25_of
 from likewise.search.syntax import Query
-from likewise.text.languages import stems
-from likewise.values.frames import as_text
-from likewise.values.tags import tag_lists
+from likewise.search.term_sequences import TermSequences
+from likewise.text.languages import stemmed
+from likewise.values.caching import cached_on_owner
 
 _FIRST_ITEMS, _MOST_ITEMS = 50, 6000  # that are read at once
+_ITEMS_A_QUERY = 500  # reading texts for one query takes as long as reading so many more would
+
+
+class _Phrase(NamedTuple):
+    columns: list[int]  # of its terms that the index has
+    stems: list[str]  # none, if it is one term, which the index alone decides
+    is_required: bool
 
 
 class Phrases:
-    """Checks phrases. The index has no positions, so it finds the items with all terms, and their texts are read."""
+    """The index has no positions. So the texts of the best items that have all of a phrase's terms are read.
 
-    def __init__(self, index: Bm25, records: Records, query: Query) -> None:
-        self._index, self._records, reader = index, records, index.reader
-        self.possible = np.ones(index.size, bool)
-        self._unsure = np.zeros(index.size, bool)
-        self._wanted: list[tuple[list[str], bool]] = []
-        texts = [*query.required, *query.excluded]
-        terms, (words, numbers, starts) = index.terms_in(texts), reader.counter.in_sequence(pl.Series(texts))
-        for at, phrase in enumerate(np.split(numbers, starts[1:-1])):
-            if not len(phrase):
-                continue
-            own, is_required = terms[[at]].indices, at < len(query.required)
-            holds = np.bincount(index.counts[own].indices, minlength=index.size) == len(own)
-            is_one_term = len(phrase) == 1 and reader.settings.ngram_range[0] == 1
-            holds &= len(own) > 0 or not is_one_term
-            if is_required or is_one_term:
-                self.possible &= holds == is_required
-            if not is_one_term:
-                self._unsure |= holds
-                self._wanted.append((stems(words.gather(phrase), reader.language).to_list(), is_required))
+    Once that has taken as long as reading all the texts would, all are read, and their term sequences are kept.
+    """
 
-    def passing(self, items: Array) -> Iterator[int]:
-        """Those of some `possible` items that pass, in the same order. Texts are read only as far as needed."""
-        bounds = [0]
-        while bounds[-1] < len(items):
-            bounds.append(bounds[-1] + min(_FIRST_ITEMS + 7 * bounds[-1], _MOST_ITEMS))
-        runs = [items[start:stop] for start, stop in pairwise(bounds)]
-        # The first runs usually suffice, so no thread reads ahead of them.
-        for some in chain(
-            map(self._sifted, runs[:3]), in_order(self._sifted, runs[3:], self._index.reader.settings.threads, 1)
-        ):
-            yield from some.tolist()
+    def __init__(self, index: Bm25, records: Records) -> None:
+        self._index, self._records, self._lock = index, records, threading.Lock()
+        self._spent = 0  # in items
+        self._kept: TermSequences | None = None
 
-    def _sifted(self, items: Array) -> Array:
-        unsure = items[self._unsure[items]]
-        if not len(unsure):
-            return items
-        reader, (owners, cells) = self._index.reader, self._cells(unsure)
-        terms, numbers, starts = reader.counter.in_sequence(cells)
-        keys, fails = stems(terms, reader.language), np.zeros(self._index.size, bool)
-        for phrase, is_required in self._wanted:
-            places = np.flatnonzero((keys == phrase[0]).to_numpy()[numbers[: max(len(numbers) - len(phrase) + 1, 0)]])
-            for step, key in enumerate(phrase[1:], 1):
-                places = places[(keys == key).to_numpy()[numbers[places + step]]]
-            cell = np.searchsorted(starts, places, "right") - 1
-            holders = owners.to_numpy()[cell[places + len(phrase) <= starts[cell + 1]]]
-            fails[unsure] |= np.isin(unsure, holders) != is_required
-        return np.asarray(items[~fails[items]])
+    def are_kept(self, queries: Sequence[Query]) -> bool:
+        """Count queries that are about to be asked, and say whether `passing` can be called for them."""
+        count = sum(any(own.stems for own in self._phrases(query)) for query in queries if self._kept is None)
+        with self._lock:
+            self._spent += _ITEMS_A_QUERY * count
+            if self._kept is None and count and self._spent > self._index.size:
+                self._kept = TermSequences(self._index, self._records, np.arange(self._index.size))
+        return self._kept is not None or not count
 
-    def _cells(self, items: Array) -> pl.DataFrame:
-        """item, cell: a row for each cell and each tag, since no phrase spans two."""
-        found = []
-        for field in self._index.fields.values():
-            for name in field.spec.columns:
-                cells = self._records.column(name).gather(items)
-                if not field.is_text:
-                    cells = tag_lists(cells)
-                elif cells.dtype != pl.List(pl.String):
-                    cells = as_text(cells)
-                pieces = pl.DataFrame({"item": items, "cell": cells})
-                found.append(pieces if cells.dtype == pl.String else pieces.explode("cell"))
-        return pl.concat(found).drop_nulls()
+    def passing(self, query: Query) -> Array:
+        """Which of all the items pass."""
+        return self._passing(self._phrases(query), self._kept)
+
+    def best(self, query: Query, ranked: Array) -> Iterator[int]:
+        """Those of some items that pass, in the same order. Texts are read only as far as needed."""
+        phrases, start = self._phrases(query), 0
+        needed = [own._replace(stems=[]) for own in phrases if own.is_required and own.columns]
+        ranked = ranked[self._passing(needed, None)[ranked]]
+        while len(items := ranked[start : start + min(_FIRST_ITEMS + 7 * start, _MOST_ITEMS)]):
+            sequences = self._kept or TermSequences(self._index, self._records, items)
+            self._spent, start = self._spent + len(items), start + len(items)
+            yield from items[self._passing(phrases, sequences)[items]].tolist()
+
+    def _phrases(self, query: Query) -> list[_Phrase]:
+        reader, found = self._index.reader, []
+        for at, text in enumerate([*query.required, *query.excluded]):
+            if words := reader.counter.words_in_each([text])[0]:
+                is_one_term = len(words) == 1 and reader.settings.ngram_range[0] == 1
+                columns = self._index.lexicon.align_one(reader.counter.terms_in(text))[0]
+                stems = [] if is_one_term else stemmed(words, reader.language)
+                found.append(_Phrase(columns, stems, at < len(query.required)))
+        return found
+
+    def _passing(self, phrases: list[_Phrase], sequences: TermSequences | None) -> Array:
+        """A phrase with `stems` needs `sequences`, and is then judged only for their items."""
+        counts, passing = self._index.counts, np.ones(self._index.size, bool)
+        for phrase in phrases:
+            if phrase.stems and sequences:
+                lists = [sequences.holders(phrase.stems)]
+            else:
+                lists = [counts.indices[slice(*counts.indptr[own : own + 2])] for own in phrase.columns]
+            for holders in lists or [counts.indices[:0]]:
+                holds = np.zeros(len(passing), bool)
+                holds[holders] = True
+                passing &= holds == phrase.is_required
+        return passing
+
+
+@cached_on_owner
+def phrases_of(corpus: Corpus) -> Phrases:
+    """The corpus's, which may come to keep its term sequences."""
+    return Phrases(bm25_of(corpus), corpus.records)

@@ -9,7 +9,7 @@ from likewise.arrays import Array
 from likewise.corpus.corpus import Corpus
 from likewise.fields.tfidf import TextField
 from likewise.search.highlighting import Highlighter, Probe, highlighter_of
-from likewise.search.searcher import Searcher
+from likewise.search.reading import reader_of
 from likewise.search.section_ranking import Asked, best_sections, ranked
 from likewise.search.sections import TEXT, Section, sections_of
 from likewise.search.snippets import MOST_CHARACTERS, NO_MATCH, Window, best_window, snippet
@@ -64,7 +64,7 @@ def searched_in(corpus: Corpus) -> Corpus:
 
 
 def _corrected(corpus: Corpus, texts: Sequence[str]) -> list[str]:
-    return list(map(Searcher(corpus, 1).corrected, texts))
+    return [reading.text for reading in reader_of(corpus).read(texts)]
 
 
 def marker(corpus: Corpus, text: str) -> Callable[[str], list[tuple[int, int]]]:
@@ -78,19 +78,19 @@ def search_places(corpus: Corpus, texts: Sequence[str], ids: pl.Series | None, a
     """query_id if the queries have ids; rank, id, score; heading and page for documents; snippet for any text."""
     sections, searched, prose = sections_of(corpus), searched_in(corpus), _prose_of(corpus)
     if sections and searched is not corpus and not asked.sections:
-        own, texts = best_sections(corpus, sections, texts, asked).to_dict(), _corrected(searched, texts)
+        own, may_be_corrected = best_sections(corpus, sections, texts, asked).to_dict(), True
     else:
         searcher = asked.searcher(searched)
         own = ranked(
             searched, searcher, texts, asked.why, None if ids is None else pl.int_range(len(texts), eager=True)
         ).to_dict()
-        texts = _corrected(searched, texts) if searcher.replacements else texts
+        may_be_corrected = bool(searcher.replacements)
     positions = own["id"].to_numpy()
     queries = own["query_id"].to_numpy() if ids is not None else np.zeros(len(positions), np.int64)
     items, places = sections.owners[positions] if sections else positions, []
     # Snippets would take several times as long as many searches of a table do.
     if prose.columns and (ids is None or sections or asked.sections):
-        probes = list(map(highlighter_of(searched).probes, texts))
+        probes = list(map(highlighter_of(searched).probes, _corrected(searched, texts) if may_be_corrected else texts))
         runs = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(positions), _ROWS_AT_ONCE)]
         rows = [
             row for run in runs for row in _places(corpus, positions[run], [probes[at] for at in queries[run].tolist()])

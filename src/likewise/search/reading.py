@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from likewise.arrays import Array, Sparse, sparse_rows, starts_of
 from likewise.corpus.corpus import Corpus
 from likewise.search.bm25 import bm25_of
+from likewise.search.phrases import phrases_of
 from likewise.search.spelling import Spelling
 from likewise.search.syntax import Query, parse, with_free_words
 from likewise.text.frequencies import word_frequencies
@@ -36,7 +36,7 @@ class QueryReader:
 
     def __init__(self, corpus: Corpus) -> None:
         self._index, self._records = index, records = bm25_of(corpus), corpus.records
-        self._counter, self._spelling = index.reader.counter, Spelling(index, records)
+        self._counter, self._spelling = index.reader.counter, Spelling(index, records, phrases_of(corpus))
         self._is_own = corpus.settings.rules.own
         self._by_words = self._is_own and index.reader.has_words and index.reader.settings.ngram_range[1] == 1
         self._has_titles = any(records.roles.title in field.spec.columns for field in index.fields.values())
@@ -65,18 +65,14 @@ class QueryReader:
         """Queries × terms: each one's `row`."""
         if not self._by_words or not readings:
             return self._index.terms_in([reading.query.words for reading in readings])
-        columns, weights = zip(*map(self.row, readings), strict=True)
-        starts = starts_of(np.fromiter(map(len, columns), np.int64))
-        return sparse_rows(np.concatenate(weights), np.concatenate(columns), starts, len(self._index.lexicon))
+        rows = list(map(self._weights, readings))
+        columns = np.fromiter(chain.from_iterable(rows), np.int32)
+        weights = np.fromiter(chain.from_iterable(map(dict.values, rows)), np.float64)
+        starts = starts_of(np.fromiter(map(len, rows), np.int64))
+        return sparse_rows(weights, columns, starts, len(self._index.lexicon)).sorted_indices()
 
     def _words_in(self, texts: list[str]) -> list[list[str]]:
-        if not self._by_words:
-            return [[] for _ in texts]
-        if len(texts) <= 1:
-            return list(map(self._counter.terms_in, texts))
-        terms, numbers, starts = self._counter.in_sequence(pl.Series(texts))
-        words = terms.gather(numbers).to_list()
-        return [words[start:stop] for start, stop in pairwise(starts.tolist())]
+        return self._counter.words_in_each(texts) if self._by_words else [[] for _ in texts]
 
     def _reading(self, text: str, query: Query, words: list[str]) -> Reading:
         named, replacements = self._named(query), dict[str, str]()
@@ -112,20 +108,15 @@ class QueryReader:
 
     def _weights(self, reading: Reading) -> dict[int, float]:
         spelling, weights = self._spelling, dict[int, float]()
-
-        def add(word: str, weight: float) -> None:
-            if (column := spelling.column(word)) is not None:
-                weights[column] = weights.get(column, 0) + weight
-
         for word, weight in self._weighted_words(reading):
-            add(word, weight)
-            for part in spelling.parts(word):
-                add(part, weight / 2)
+            for own, share in spelling.shares(word):
+                weights[own] = weights.get(own, 0) + weight * share
         if "-" in reading.query.words or "‐" in reading.query.words:
             for typed in _HYPHENATED.findall(reading.query.words):
                 parts = self._counter.terms_of(typed)
-                if len(parts) > 1 and not all(map(str.isdigit, parts)):
-                    add("".join(parts), 1)
+                is_word = len(parts) > 1 and not all(map(str.isdigit, parts))
+                if is_word and (column := spelling.column("".join(parts))) is not None:
+                    weights[column] = weights.get(column, 0) + 1
         return weights
 
     def _weighted_words(self, reading: Reading) -> list[tuple[str, float]]:
@@ -133,7 +124,7 @@ class QueryReader:
         words, light = reading.words, self._spelling.function_words
         if light.isdisjoint(words) or light.issuperset(words):
             return [(word, 1) for word in words]
-        quoted = {word for phrase in reading.query.required for word in self._counter.terms_in(phrase)}
+        quoted = set(chain.from_iterable(map(self._counter.terms_in, reading.query.required)))
         frequencies, half = word_frequencies(self._index.lexicon.language), HALF_WEIGHT_FREQUENCY
         return [
             (word, 1 if word in quoted else half / (half + frequencies.get(word, 0)))

@@ -15,7 +15,7 @@ from likewise.parallel import in_order
 from likewise.results.explain import PART, as_lists, part_frame
 from likewise.results.tables import Wanted, ranked_list
 from likewise.search.bm25 import bm25_of
-from likewise.search.phrases import Phrases
+from likewise.search.phrases import phrases_of
 from likewise.search.reading import Reading, reader_of
 from likewise.search.syntax import MOST_WORDS, Query, has_ignored_operators
 
@@ -36,13 +36,9 @@ class Searcher:
         self._corpus, self._k, self._min_score = corpus, k, min_score
         self._passing, self._index = corpus.records.passing(where), bm25_of(corpus)
         self._is_semantic = corpus.settings.measure == "semantic"
-        self._reader = reader_of(corpus)
+        self._reader, self._phrases = reader_of(corpus), phrases_of(corpus)
         # The words that were replaced in the queries answered so far.
         self.replacements: dict[str, str] = {}
-
-    def corrected(self, text: str) -> str:
-        """The query, with the nearest word of the collection for each typing error."""
-        return self._reader.read([text])[0].text
 
     def _read(self, texts: Sequence[str]) -> list[Reading]:
         readings = self._reader.read(texts)
@@ -77,8 +73,9 @@ class Searcher:
         """The hits, what each query's BM25 was multiplied by, and what was added for the items that it names."""
         size, scales, lifts = self._index.size, np.ones(len(queries)), np.zeros(len(queries))
         are_many = self._k and meanings is None and len(queries) * size >= _KERNEL_FROM
-        is_plain = np.array([bool(are_many) and _is_plain(reading) for reading in queries], bool)
-        found = self._at_once(np.flatnonzero(is_plain), terms) if is_plain.any() else []
+        are_kept = self._phrases.are_kept([own.query for own in queries if own.query.has_operators])
+        is_plain = np.array([_is_plain(own) or (are_kept and not own.named) for own in queries], bool) & bool(are_many)
+        found = self._at_once(np.flatnonzero(is_plain), queries, terms) if is_plain.any() else []
         terms, weights = self._narrowed(terms, np.flatnonzero(~is_plain))
 
         def one_by_one(at: int, meaning: Array | None = None) -> Hits:
@@ -91,7 +88,7 @@ class Searcher:
                 lifts[at] = _lift(scores, named)
                 scores[named] += lifts[at]
             scores = np.round(scores if self._passing is None else scores * self._passing, _DECIMALS)
-            chosen = self._best(queries[at].query, scores)
+            chosen = self._best(queries[at].query, scores, are_kept)
             return Hits(np.full(len(chosen), at), chosen, scores[chosen])
 
         def task(some: Array) -> Hits:
@@ -110,8 +107,8 @@ class Searcher:
         used = np.unique(terms[chosen].indices)
         return terms[:, used], self._index.weights(used)
 
-    def _at_once(self, chosen: Array, terms: Sparse) -> list[Hits]:
-        """The hits of many queries that have no operators."""
+    def _at_once(self, chosen: Array, queries: Sequence[Reading], terms: Sparse) -> list[Hits]:
+        """The hits of many queries, by the kernel. Each that has operators is searched alone, among its own items."""
         from likewise.engine.inverted_index import InvertedIndex, QueryRows
 
         k = self._k or 1
@@ -121,21 +118,32 @@ class Searcher:
             terms, weights = self._narrowed(terms, chosen)
             index = InvertedIndex(weights, np.ones(self._index.size))
 
+        has_operators = np.array([own.query.has_operators for own in queries])
+
+        def among(some: Array, rows: QueryRows, passing: Array | None) -> Hits:
+            found = index.candidates(rows, k, passing)
+            return Hits(some[found.rows], found.others, np.round(found.scores, _DECIMALS))
+
         def task(some: Array) -> Hits:
-            rows, items, scores = index.candidates(QueryRows.of(terms[some], np.ones(len(some))), k, self._passing)
-            hits = Hits(some[rows], items, np.round(scores, _DECIMALS))
+            plain = some[~has_operators[some]]
+            found = [among(plain, QueryRows.of(terms[plain], np.ones(len(plain))), self._passing)]
+            for at in some[has_operators[some]]:
+                own, passing = slice(*terms.indptr[at : at + 2]), self._phrases.passing(queries[at].query)
+                row = QueryRows.one(terms.indices[own].astype(np.int32), terms.data[own])
+                found.append(among(at[None], row, passing if self._passing is None else passing & self._passing))
+            hits = Hits.joined(found)
             hits = hits.where(np.lexsort((-hits.scores, hits.rows)))
             return hits.where((hits.ranks() <= k) & (hits.scores > 0) & (hits.scores >= (self._min_score or 0)))
 
         return list(in_order(task, _runs(chosen, 4 * _QUERIES_PER_TASK), self._corpus.settings.threads))
 
-    def _best(self, query: Query, scores: Array) -> Array:
+    def _best(self, query: Query, scores: Array, are_kept: bool) -> Array:
         """The best items that meet the query's operators."""
-        if not query.has_operators:
-            return best_positions(scores, self._k, self._min_score)
-        phrases = Phrases(self._index, self._corpus.records, query)
-        ranked = best_positions(scores * phrases.possible, None, self._min_score)
-        return np.fromiter(islice(phrases.passing(ranked), self._k), np.int64)
+        if query.has_operators and not are_kept:
+            ranked = best_positions(scores, None, self._min_score)
+            return np.fromiter(islice(self._phrases.best(query, ranked), self._k), np.int64)
+        passing = self._phrases.passing(query) if query.has_operators else True
+        return best_positions(scores * passing, self._k, self._min_score)
 
     def _reasons(
         self,

@@ -26,16 +26,23 @@ REMEMBERED_WORDS = 1 << 16
 class Spelling:
     """Knows only the words of the searched fields. It takes and gives folded words."""
 
-    def __init__(self, index: Bm25, records: Records) -> None:
+    def __init__(self, index: Bm25, records: Records, phrases: Phrases) -> None:
         self._index, self._records, self._language = index, records, index.lexicon.language
+        self._phrases = phrases
         self.function_words = frozenset(function_words(self._language))
         self.column = lru_cache(REMEMBERED_WORDS)(self._column)
         self.nearest = lru_cache(REMEMBERED_WORDS)(self._nearest)
         self.parts = lru_cache(REMEMBERED_WORDS)(self._parts)
+        self.shares = lru_cache(REMEMBERED_WORDS)(self._shares)
 
     def _column(self, word: str) -> int | None:
         """The word's column in the index, if the collection has its stem."""
         return self._index.lexicon.columns.get(stemmed([word], self._language)[0])
+
+    def _shares(self, word: str) -> list[tuple[int, float]]:
+        """The columns that a word stands for, each with its share of the word's weight."""
+        own = [(word, 1.0), *((part, 0.5) for part in self.parts(word))]
+        return [(column, share) for each, share in own if (column := self.column(each)) is not None]
 
     @cached_property
     def _words(self) -> list[str]:
@@ -85,8 +92,7 @@ class Spelling:
         if any(self._records.dropped.intersection(field.spec.columns) for field in self._index.fields.values()):
             return False
         sample, phrase = items[:: len(items) // _ITEMS_READ + 1], " ".join(parts)
-        phrases = Phrases(self._index, self._records, Query(phrase, [phrase], []))
-        return len(list(phrases.passing(sample))) * len(items) >= needed * len(sample)
+        return len(list(self._phrases.best(Query(phrase, [phrase], []), sample))) * len(items) >= needed * len(sample)
 
 
 def _is_spelled(word: str) -> bool:

@@ -2,14 +2,14 @@
 
 import threading
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from likewise.arrays import Array, starts_of
-from likewise.parallel import in_order
+from likewise.parallel import in_order, thread_count
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
 from likewise.text.ignoring import without_matches
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 3
-_BYTES_PER_TASK = 17 << 20
+# Each task finds the terms of its own distinct tokens, so there are no more tasks than threads need.
+_FEWEST_BYTES, _MOST_BYTES = 2 << 20, 17 << 20
 # Plain Python counts this many bytes in the time that the kernels take to load; three times as many if numba must too.
 _PLAIN_UP_TO = 500_000
 _SINGLE = range(1, 2)
@@ -44,6 +45,15 @@ def load_kernels_meanwhile(size: int) -> None:
     """For a file of this size, load numba on another thread while the first rows are being read."""
     if size > 16 * _PLAIN_UP_TO:
         threading.Thread(target=TermCounter(Settings())._count_by_tokens, args=[pl.Series(["a"])]).start()
+
+
+def tasks_of(texts: pl.Series, threads: int | None) -> list[pl.Series]:
+    """Runs of texts of about one size, so that each thread gets as many."""
+    ends, count = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64), thread_count(threads)
+    total = int(ends.max(initial=0))
+    tasks = min(count * (total // (count * _MOST_BYTES) + 1), total // _FEWEST_BYTES + 1)
+    bounds = np.unique([0, *np.searchsorted(ends, np.arange(1, tasks) * total // tasks), len(texts)])
+    return [texts[start:stop] for start, stop in pairwise(bounds.tolist())] or [texts]
 
 
 def plain_grams(runs: pl.DataFrame, lengths: tuple[int, int]) -> pl.DataFrame:
@@ -82,13 +92,10 @@ class TermCounter:
 
     def count(self, texts: pl.Series) -> Counts:
         """The counts in each text."""
-        ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
-        if _is_small(ends.max(initial=0)):
-            return Counts.of_lists(list(map(self._runs, self._prepared(texts).to_list())))
-        bounds = [0, *(np.flatnonzero(np.diff(ends // _BYTES_PER_TASK)) + 1).tolist(), len(texts)]
-        parts = [texts[start:stop] for start, stop in pairwise(bounds)]
+        if _is_small(texts.str.len_bytes().cast(pl.Int64).sum()):
+            return Counts.of_lists([self._runs(self._terms(text)) for text in self._prepared(texts).to_list()])
         threads = self._settings.threads
-        return Counts.stacked(list(in_order(self._count_by_tokens, parts, threads)), threads)
+        return Counts.stacked(list(in_order(self._count_by_tokens, tasks_of(texts, threads), threads)), threads)
 
     def _prepared(self, texts: pl.Series) -> pl.Series:
         """Apply the rules that need capitals or context, since a token has neither."""
@@ -99,12 +106,17 @@ class TermCounter:
             texts = texts.str.replace_many(["I\u0307", "I"], ["i", "ı"], leftmost=True)
         return texts
 
+    def words_in_each(self, texts: list[str]) -> list[list[str]]:
+        """The words of some short texts, in order. For `by_characters`, their character n-grams."""
+        joined = "".join(texts)
+        needs_care = self._settings.ignore or self._spares_names or self._language == "turkish"
+        if needs_care or "<" in joined or "&" in joined:
+            texts = self._prepared(pl.Series(texts, dtype=pl.String)).to_list()
+        return list(map(self._terms, texts))
+
     def terms_in(self, text: str) -> list[str]:
         """The terms that `count` would count in one text, but much faster."""
-        needs_care = (
-            self._settings.ignore or self._spares_names or self._language == "turkish" or "<" in text or "&" in text
-        )
-        return self._runs(self._prepared(pl.Series([text]))[0] if needs_care else text)
+        return self._runs(*self.words_in_each([text]))
 
     def in_sequence(self, texts: pl.Series) -> tuple[pl.Series, Array, Array]:
         """As `sequences`, by the quicker way: the terms, their numbers in all texts, and where each text starts."""
@@ -116,10 +128,9 @@ class TermCounter:
         return terms, numbers, starts_of(np.fromiter(map(len, found), np.int64))
 
     def _terms(self, prepared: str) -> list[str]:
-        return [term for token in prepared.encode().split() for term in self.terms_of(token.decode())]
+        return list(chain.from_iterable(map(self.terms_of, map(bytes.decode, prepared.encode().split()))))
 
-    def _runs(self, prepared: str) -> list[str]:
-        found = self._terms(prepared)
+    def _runs(self, found: list[str]) -> list[str]:
         if self._lengths == _SINGLE:
             return found
         return [" ".join(found[at : at + n]) for n in self._lengths for at in range(len(found) - n + 1)]

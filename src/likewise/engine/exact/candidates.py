@@ -99,6 +99,14 @@ class Candidates(NamedTuple):
         return Candidates(self.rows[chosen], self.others[chosen], self.low[chosen], self.high[chosen])
 
 
+def next_tile(done: int, size: int, count: int) -> int:
+    """How many right rows to take next, after `done` in all, of which the last `size` gave `count` candidates.
+
+    Tiles start small, because the thresholds may be low at first, and most pairs then pass them.
+    """
+    return max(2 * done, size * BATCH_SIZE // (count + 1))
+
+
 class Prices(NamedTuple):
     """A pair is wanted only if it scores at least the sum of its two items' prices, `asked`. Right prices are >= 0.
 
@@ -119,3 +127,6 @@ class CandidatePlan(Protocol):
 
         The thresholds may rise meanwhile. A self-join yields only pairs with row < other.
         """
+
+    def for_some_left(self, search: PairSearch) -> CandidatePlan:
+        """The plan for a search that `of_left` has made of this one's. It shares what was prepared of the right."""

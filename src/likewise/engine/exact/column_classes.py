@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Array, unit_dense
+from likewise.arrays import Array, row_blocks, starts_of, unit_dense
 from likewise.compiled import kernel
 from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Rows
+from likewise.parallel import in_order
 
 # A column is common if one left row in this many holds it.
 COMMON = 256
@@ -17,6 +18,7 @@ _LIGHT_SHARE = 0.003
 STEP = 4
 # In whole numbers, a right row has this length.
 RIGHT_LENGTH = 16383.0
+_BLOCK_ENTRIES = 1 << 18
 _RARE, _UNSHARED, _LIGHT = -1, -2, -3
 
 
@@ -73,37 +75,51 @@ def sorted_columns(search: PairSearch) -> ColumnClasses:
     return ColumnClasses(places, len(common) + 2, mean, right[common].sum() / size, right[light].sum() / size)
 
 
-def split_rows(rows: Rows, columns: ColumnClasses) -> SplitRows:
-    """One side, split."""
-    size, matrix = len(rows), rows.sparse
-    common, rare = (int(rows.column_counts[kind].sum()) + 1 for kind in (columns.places >= 0, columns.places == _RARE))
-    common += (STEP + 2) * size
+def split_rows(rows: Rows, columns: ColumnClasses, threads: int | None) -> SplitRows:
+    """One side, split. Each block of rows is first counted, so that all can then be written in place at once."""
+    size, matrix, blocks = len(rows), rows.sparse, row_blocks(rows.sparse, _BLOCK_ENTRIES)
+    common, rare = np.empty((2, size), np.int64)
+
+    def count(block: slice) -> None:
+        _count(matrix.indptr[block.start : block.stop + 1], matrix.indices, columns.places, common[block], rare[block])
+
+    list(in_order(count, blocks, threads))
     side = SplitRows(
-        np.zeros(size + 1, np.uint64),
-        np.empty(common, np.uint16),
-        np.empty(common, np.float32),
-        np.empty(common, np.uint16),
-        np.zeros(size + 1, np.int64),
-        np.empty(rare, np.int32),
-        np.empty(rare, np.float32),
-        np.empty(size, np.float32),
-        np.empty(size, np.float32),
+        starts_of(common).view(np.uint64),
+        *(np.empty(common.sum() + 1, dtype) for dtype in (np.uint16, np.float32, np.uint16)),
+        starts_of(rare),
+        *(np.empty(rare.sum() + 1, dtype) for dtype in (np.int32, np.float32)),
+        *np.empty((2, size), np.float32),
         (1 / rows.mass).astype(np.float32),
         rows.max_norm / RIGHT_LENGTH,
     )
-    _split(matrix.indptr, matrix.indices, matrix.data, columns.places, columns.width, columns.mean, side)
+    given = matrix.indptr, matrix.indices, matrix.data, columns.places, columns.width, columns.mean
+    list(in_order(lambda block: _split(*given, block.start, block.stop, side), blocks, threads))
     return side
 
 
 @kernel
+def _count(starts: Array, columns: Array, places: Array, common: Array, rare: Array) -> None:
+    """How many entries `_split` writes for each row."""
+    for row in range(len(common)):
+        own = others = light = 0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            place = places[np.uint32(columns[entry])]
+            own, others, light = own + (place >= 0), others + (place == _RARE), light | (place == _LIGHT)
+        common[row], rare[row] = (own + 2 * light + STEP - 1) // STEP * STEP, others
+
+
+@kernel
 def _split(
-    starts: Array, columns: Array, values: Array, places: Array, count: int, mean: Array, side: SplitRows
-) -> None:
-    """Fill `side`, whose arrays have spare entries: writing first and counting after avoids a branch."""
-    common = rare = np.uint64(0)
+    starts: Array, columns: Array, values: Array, places: Array, count: int, mean: Array,
+    start: int, stop: int, side: SplitRows,
+) -> None:  # fmt: skip
+    """Each entry is written to both lists, and kept in one, which avoids a branch. A full list is left alone."""
     one = np.uint64(1)
-    for row in range(len(starts) - 1):
-        begin, end, first = np.uint64(starts[row]), np.uint64(starts[row + 1]), common
+    for row in range(start, stop):
+        begin, end = np.uint64(starts[row]), np.uint64(starts[row + 1])
+        common, common_end = side.common_starts[row], side.common_starts[row + 1]
+        rare, rare_end = np.uint64(side.rare_starts[row]), np.uint64(side.rare_starts[stop])
         squares = light = along = 0.0
         for entry in range(begin, end):
             squares += values[entry] * values[entry]
@@ -112,21 +128,20 @@ def _split(
         for entry in range(begin, end):
             column, value = np.uint32(columns[entry]), values[entry] * factor
             place = places[column]
-            side.common_columns[common], side.common_values[common] = place, value
-            side.rare_columns[rare], side.rare_values[rare] = column, value
+            if common < side.common_starts[stop]:
+                side.common_columns[common], side.common_values[common] = place, value
+            if rare < rare_end:
+                side.rare_columns[rare], side.rare_values[rare] = column, value
             common += np.uint64(place >= 0)
             rare += np.uint64(place == _RARE)
-            if place == _LIGHT:
-                light += value * value
-                along += value * mean[column]
+            light += value * value * (place == _LIGHT)
+            along += value * mean[column]
         side.across[row] = np.sqrt(max(light - along * along, 0.0))
         if light > 0:
             side.common_columns[common], side.common_values[common] = count - 2, along
             side.common_columns[common + one], side.common_values[common + one] = count - 1, side.across[row]
             common += one + one
-        while (common - first) % np.uint64(STEP):
-            side.common_columns[common], side.common_values[common] = 0, 0
-            common += one
-        for entry in range(first, common):
+        for entry in range(common, common_end):
+            side.common_columns[entry], side.common_values[entry] = 0, 0
+        for entry in range(side.common_starts[row], common_end):
             side.steps[entry] = np.int32(side.common_values[entry] + np.float32(0.5))
-        side.common_starts[row + 1], side.rare_starts[row + 1] = common, rare

@@ -10,9 +10,10 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from likewise.arrays import Array
+from likewise.engine.exact.accumulator import Accumulator, accumulator_cost
 from likewise.engine.exact.candidates import CandidatePlan, Candidates, PairRule, PairSearch, Prices, search_of
 from likewise.engine.exact.dense import DENSE_CYCLES, USES_BLAS
-from likewise.engine.exact.lanes import Lanes, lanes_cost
+from likewise.engine.exact.lanes import Lanes, lanes_cost, lonely_rows
 from likewise.engine.exact.postings import BUILDING_CYCLES, PostingsWalk, cheapest_cut, unpruned_cost
 from likewise.engine.exact.selection import Selection, rescored
 from likewise.engine.gpu.choice import gpu_seconds, is_installed, or_on_cpu
@@ -84,29 +85,38 @@ def k_best(search: PairSearch, k: int | None, threads: int | None, could_approxi
     """As `nearest`. In a large search, thresholds start from estimates. Rows whose estimate was too high are redone."""
     if hits := _select_on_gpu(search, k, threads):
         return hits
+    if not (search.left.max_norm and search.right.max_norm):
+        return Hits.joined([])
     is_large = min(len(search.left), len(search.right)) >= _FLOOR_FROM
     quicker = could_approximate and k
     with _progress(" `--approximate=True` is quicker, and measures what it misses." if quicker else "") as report:
+        plan = choose_plan(search, threads)
+
+        def of_some(rows: Array) -> Hits:
+            some = search.of_left(rows)
+            shared = None if lonely_rows(some) else plan.for_some_left(some)
+            return _select(some, k, threads, lambda done: None, plan=shared)
+
         if k and k >= _ESTIMATE_FROM and len(search.right) >= _SAMPLED * k:
             share = (1 + search.self_join) / (1 + search.self_join + _SAMPLED)
             minimums = _estimated_minimums(search, k, threads, lambda done: report(share * done))
         elif k and k >= _FLOOR_FROM_K and is_large and not can_prune(search):
-            share, minimums = 0, np.full(len(search.left), _common_floor(search, k, threads))
+            share, minimums = 0, np.full(len(search.left), _common_floor(len(search.left), k, of_some))
         else:
-            return _select(search, k, threads, report)
-        hits = _select(search, k, threads, lambda done: report(share + (1 - share) * done), minimums)
+            return _select(search, k, threads, report, plan=plan)
+        hits = _select(search, k, threads, lambda done: report(share + (1 - share) * done), minimums, plan)
         reached = np.bincount(hits.rows, hits.scores >= minimums[hits.rows], len(minimums))
         failed = (minimums > search.min_score) & (reached < k)
         rows = np.flatnonzero(failed)
-        again = _select(search.of_left(rows), k, threads, lambda done: None).renumbered(rows, None)
+        again = of_some(rows).renumbered(rows, None)
     hits = Hits.joined([hits.where(~failed[hits.rows]), again])
     return hits.where(by_row(hits.rows))
 
 
-def _common_floor(search: PairSearch, k: int, threads: int | None) -> float:
-    """A score that the k-th best of nearly all rows meets, from a sample of the left rows."""
-    sample = np.random.default_rng(0).choice(len(search.left), min(_FLOOR_ROWS, len(search.left)), replace=False)
-    scores = _select(search.of_left(np.sort(sample)), k, threads, lambda done: None).scores_at(k, len(sample))
+def _common_floor(size: int, k: int, best_of: Callable[[Array], Hits]) -> float:
+    """A score that the k-th best of nearly all of `size` left rows meets, from a sample of them."""
+    sample = np.random.default_rng(0).choice(size, min(_FLOOR_ROWS, size), replace=False)
+    scores = best_of(np.sort(sample)).scores_at(k, len(sample))
     return float(np.quantile(scores, _UNDER_FLOOR, method="lower"))
 
 
@@ -119,7 +129,12 @@ def _estimated_minimums(search: PairSearch, k: int, threads: int | None, report:
 
 
 def _select(
-    search: PairSearch, k: int | None, threads: int | None, report: Report, minimums: Array | None = None
+    search: PairSearch,
+    k: int | None,
+    threads: int | None,
+    report: Report,
+    minimums: Array | None = None,
+    plan: CandidatePlan | None = None,
 ) -> Hits:
     """Each row's top k. Pairs under their row's minimum may be missed."""
     selection = _selection(search, k, threads, minimums)
@@ -128,7 +143,7 @@ def _select(
         for candidates in batches:
             selection.offer(candidates)
 
-    list(_run(search, selection.thresholds, offer, threads, report, both_rows=search.self_join))
+    list(_run(search, selection.thresholds, offer, threads, report, both_rows=search.self_join, plan=plan))
     return selection.result()
 
 
@@ -216,15 +231,17 @@ def can_prune(search: PairSearch) -> bool:
 
 def choose_plan(search: PairSearch, threads: int | None) -> CandidatePlan:
     """The plan that should be quickest. The choice never changes a result."""
-    if not search.left.dense.shape[1]:
-        cost = lanes_cost(search)
-        if can_prune(search) and cost > 2 * BUILDING_CYCLES * search.right.sparse.nnz:
-            pruned_cost, cut = cheapest_cut(search)
-            if pruned_cost < cost:
-                return PostingsWalk(search, cut, threads)
-        elif unpruned_cost(search) < cost:
-            return PostingsWalk(search, 0.0, threads)
-    return Lanes(search, threads)
+    if search.left.dense.shape[1]:
+        return Lanes(search, threads)
+    of_lanes = lanes_cost(search)
+    cost = min(of_lanes, accumulator_cost(search))
+    if can_prune(search) and cost > 2 * BUILDING_CYCLES * search.right.sparse.nnz:
+        pruned_cost, cut = cheapest_cut(search)
+        if pruned_cost < cost:
+            return PostingsWalk(search, cut, threads)
+    elif unpruned_cost(search) < cost:
+        return PostingsWalk(search, 0.0, threads)
+    return Lanes(search, threads) if cost == of_lanes else Accumulator(search)
 
 
 def wants_gpu(search: PairSearch, threads: int | None) -> bool:
@@ -249,7 +266,7 @@ def unpruned_cycles(search: PairSearch) -> float:
     if width := search.left.dense.shape[1]:
         pairs = len(search.left) * len(search.right) / (1 + search.self_join)
         return float(lanes_cost(search) + pairs * width * DENSE_CYCLES)
-    return min(lanes_cost(search), unpruned_cost(search))
+    return min(lanes_cost(search), accumulator_cost(search), unpruned_cost(search))
 
 
 def _run(
@@ -260,11 +277,12 @@ def _run(
     report: Report,
     both_rows: bool = False,
     first_row: int = 0,
+    plan: CandidatePlan | None = None,
 ) -> Iterator[Result]:
     """Yield `take(candidates)` for each range of left rows. With `both_rows`, right rows have thresholds too."""
     if first_row == len(search.left) or not (search.left.max_norm and search.right.max_norm):
         return
-    plan = choose_plan(search, threads)
+    plan = plan or choose_plan(search, threads)
     right_thresholds = thresholds if both_rows else np.full(len(search.right), np.inf, np.float32)
     size, run, rule = search.boundary or len(search.left), plan.rows_at_once, search.rule
     step = run * max(min(_PAIRS_PER_TASK // (run * len(search.right)), size // (run * _FEWEST_TASKS)), 1)

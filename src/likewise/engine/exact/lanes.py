@@ -10,6 +10,7 @@ The panel meets the right rows a tile at a time, from the last. Three things add
 Loading the table is what takes the time. So it holds bytes where it can, and the bounds allow for their rounding.
 """
 
+import copy
 import threading
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,7 +20,7 @@ import numpy as np
 from likewise.arrays import Array, sparse_rows
 from likewise.compiled import inner, kernel
 from likewise.engine.exact import simd
-from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, PairSearch
+from likewise.engine.exact.candidates import BATCH_SIZE, Candidates, PairSearch, next_tile
 from likewise.engine.exact.column_classes import (
     RIGHT_LENGTH,
     STEP,
@@ -30,13 +31,14 @@ from likewise.engine.exact.column_classes import (
 )
 from likewise.engine.exact.dense import DenseProducts
 from likewise.engine.exact.simd import LANES, PANEL
-from likewise.parallel import in_order
 
 TILE, _DENSE_TILE = 2048, 768
 # The error of bytes grows with the number of terms. Past this many a row, too many pairs would need rescoring.
 _BYTE_TERMS = 512
 # As 16 bits, a left value is at most 255 · 256, and a left row is at most 4 times that long. So sums fit 16 bits.
 _LARGEST_VALUE, _LONGEST_ROW = 65280.0, 4.0
+
+_SAMPLED, _LONELY = 2048, 16
 
 # The rows of a panel's array, which has a value for each lane.
 _UNIT, _SLACK, _WIDTH, _DENSE_SLACK, _INVERSE_MASS, _THRESHOLD, _HIGH = range(7)
@@ -63,7 +65,20 @@ def lanes_cost(search: PairSearch) -> float:
     common, products = common_columns(search), search.products_by_column
     per_panel = 60.0 * len(search.right) + 5.0 * search.right.column_counts[common].sum()
     panels = -(-len(search.left) // PANEL)
-    return float(panels * per_panel + 15 * (products.sum() - products[common].sum())) / (1 + search.self_join)
+    cost = float(panels * per_panel + 15 * (products.sum() - products[common].sum())) / (1 + search.self_join)
+    return cost + 100 * lonely_rows(search) * len(search.right)
+
+
+def lonely_rows(search: PairSearch) -> float:
+    """About how many left rows share a column with hardly any right row.
+
+    Their thresholds never rise above the slack of the bounds, so all their pairs are candidates.
+    """
+    if search.min_score or search.left.dense.shape[1]:
+        return 0
+    sample = search.left.sparse[:: (step := len(search.left) // _SAMPLED + 1)]
+    reach = sample.astype(bool) @ search.right.column_counts
+    return float(step * ((reach > 0) & (reach < _LONELY)).sum())
 
 
 class Lanes:
@@ -72,9 +87,9 @@ class Lanes:
     rows_at_once = PANEL
 
     def __init__(self, search: PairSearch, threads: int | None, dense: DenseProducts | None = None) -> None:
-        self._search, columns = search, sorted_columns(search)
+        self._search, self._columns = search, (columns := sorted_columns(search))
         sides = [search.right] if search.left is search.right else [search.right, search.left]
-        split = list(in_order(lambda rows: split_rows(rows, columns), sides, threads))
+        split = [split_rows(rows, columns, threads) for rows in sides]
         self._right, self._left, self._count = split[0], split[-1], columns.width
         # Rows of one template may differ only in the light columns, by far less than a byte can tell.
         suits_bytes = columns.light_entries <= columns.entries <= _BYTE_TERMS
@@ -85,6 +100,12 @@ class Lanes:
         self._postings = RarePostings(by_column.indptr.astype(np.int64), by_column.indices, by_column.data)
         self._dense = dense or DenseProducts(search.left.dense, search.right.dense)
         self._scratch = threading.local()
+
+    def for_some_left(self, search: PairSearch) -> "Lanes":
+        plan = copy.copy(self)
+        plan._search, plan._left = search, split_rows(search.left, self._columns, 1)
+        plan._dense = DenseProducts(search.left.dense, search.right.dense)
+        return plan
 
     def candidates(self, start: int, stop: int, thresholds: Array, right_thresholds: Array) -> Iterator[Candidates]:
         search, left, right, has_dense = self._search, self._left, self._right, self._search.left.dense.shape[1] > 0
@@ -101,9 +122,8 @@ class Lanes:
         _lay_out(left, start, stop, self._in_bytes, table, panel)
         dense_panel = self._dense.panel(start, stop, panel.reshape(7, PANEL)[_DENSE_SLACK])
         cursors = self._postings.starts[left.rare_columns[left.rare_starts[start] : left.rare_starts[stop]] + 1]
+        size, largest = LANES, _DENSE_TILE if has_dense else TILE
         while position > first:
-            # Tiles start small, because the thresholds are low at first and most pairs pass them.
-            size = min(max(LANES, 2 * (len(right.scales) - position)), _DENSE_TILE if has_dense else TILE)
             limit = max(first, position - size) if has_dense or size < TILE else first
             if has_dense:
                 self._dense.multiply(dense_panel, limit, position, tile.dense)
@@ -111,6 +131,7 @@ class Lanes:
                 left, start, stop, table, panel, cursors, right, right.steps if self._in_bytes else right.common_values,
                 self._postings, limit, position, search.self_join, thresholds, right_thresholds, tile, found,
             )  # fmt: skip
+            size = min(next_tile(len(right.scales) - position, size, count), largest)
             if count:
                 yield found.where(slice(count))
 

@@ -6,6 +6,7 @@ and only pairs whose partial score is at least `min_score - cut` are scored in f
 long, have small suffix norms.
 """
 
+import copy
 import threading
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -69,7 +70,12 @@ class PostingsWalk:
         left, right, bands = search.left, search.right, bands_of(search) if bands is None else bands
         others = prefixes(right, bands, cut / (left.max_norm or 1), threads)
         self._prefixes = others if left is right else prefixes(left, bands, cut / (right.max_norm or 1), threads)
-        self._postings = postings(others, len(bands))
+        self._postings, self._bands = postings(others, len(bands), threads), bands
+
+    def for_some_left(self, search: PairSearch) -> "PostingsWalk":
+        plan, least = copy.copy(self), self._cut / (search.right.max_norm or 1)
+        plan._search, plan._prefixes = search, prefixes(search.left, self._bands, least, 1)
+        return plan
 
     def work(self, cut: float) -> tuple[int, int, int]:
         """How many postings a cut, no lower than this walk's, would build and follow; and the pairs it would score."""

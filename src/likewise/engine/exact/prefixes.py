@@ -3,19 +3,22 @@
 Columns are ordered from rare to common, in bands. An entry's *suffix norm* is its row's norm from the entry's band on.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from likewise.arrays import Array, row_blocks, starts_of
-from likewise.compiled import kernel
+from likewise.arrays import Array, concatenated, row_blocks, starts_of
+from likewise.compiled import inner, kernel
 from likewise.engine.exact.candidates import PairSearch
 from likewise.engine.rows import Rows
-from likewise.parallel import in_order
+from likewise.parallel import in_order, thread_count
 
 _BANDS = 128
 # In one record, so that a short run of postings takes one read from memory. `index` is a column, or in postings a row.
 _ENTRY = np.dtype([("index", np.uint32), ("value", np.float32), ("norm", np.float32)])
+_BY_LEVEL = np.dtype([*_ENTRY.descr, ("column", np.uint32)])
+_ENTRIES_PER_THREAD = 1 << 16
 
 
 class Entries(NamedTuple):
@@ -44,7 +47,7 @@ def prefixes(rows: Rows, bands: Array, least: float, threads: int | None) -> Ent
         room = np.empty(starts[-1] - starts[0] + 1, _ENTRY)
         return room[: _prefixes(starts, matrix.indices, matrix.data, roots[block], bands, least, room, lengths[block])]
 
-    entries = np.concatenate([part.view(np.uint8) for part in in_order(of_block, row_blocks(matrix), threads)])
+    entries = concatenated([part.view(np.uint8) for part in in_order(of_block, row_blocks(matrix), threads)], threads)
     return Entries(starts_of(lengths), entries.view(_ENTRY))
 
 
@@ -74,25 +77,50 @@ def _prefixes(
     return np.int64(count)  # type: ignore[return-value]
 
 
-def postings(by_row: Entries, width: int) -> Entries:
+def postings(by_row: Entries, width: int, threads: int | None) -> Entries:
     """The same entries by column, each column's by falling norm. Their norms are rounded up to one of 255 steps."""
     entries = by_row.entries
     step = max(float(entries["norm"].max(initial=0)), 1e-30) / 254
-    levels = 255 - np.ceil(entries["norm"] / np.float32(step) + np.float32(1e-3)).astype(np.uint8)
-    rows = np.repeat(np.arange(len(by_row.starts) - 1, dtype=np.uint32), np.diff(by_row.starts))
     by_column = Entries(starts_of(np.bincount(entries["index"], minlength=width)), np.empty_like(entries))
-    _place(
-        entries, rows, np.argsort(levels, kind="stable"), levels, step, by_column.starts[:-1].copy(), by_column.entries
-    )
+    parts = min(thread_count(threads), len(entries) // _ENTRIES_PER_THREAD + 1)
+    cuts = np.searchsorted(by_column.starts, np.arange(1, parts) * len(entries) // parts)
+
+    def place(columns: tuple[int, int]) -> None:
+        room = np.empty(by_column.starts[columns[1]] - by_column.starts[columns[0]], _BY_LEVEL)
+        _place(by_row.starts, entries, *columns, step, room, by_column.starts.copy(), by_column.entries)
+
+    list(in_order(place, list(pairwise([0, *cuts.tolist(), width])), threads))
     return by_column
 
 
 @kernel
 def _place(
-    entries: Array, rows: Array, order: Array, levels: Array, step: float, next_free: Array, placed: Array
+    starts: Array, entries: Array, first: int, stop: int, step: float, by_level: Array, next_free: Array, placed: Array
 ) -> None:
-    """A counting sort: `next_free[column]` is where that column's next entry goes."""
-    for at in order:
-        own = placed[next_free[entries[at].index]]
-        next_free[entries[at].index] += 1
-        own.index, own.value, own.norm = rows[at], entries[at].value, (255 - levels[at]) * step
+    """Two counting sorts of the entries in some columns: by level, and then by column, whose `next_free` is given."""
+    level_free, width = np.zeros(257, np.int64), np.uint32(stop - first)
+    for at in range(len(entries)):
+        level_free[_level(entries[at].norm, step) + 1] += np.uint32(entries[at].index - first) < width
+    for level in range(256):
+        level_free[level + 1] += level_free[level]
+    for row in range(len(starts) - 1):
+        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            if np.uint32(entries[at].index - first) < width:
+                level = _level(entries[at].norm, step)
+                own = by_level[level_free[level]]
+                own.column, own.index, own.value, own.norm = (
+                    entries[at].index,
+                    row,
+                    entries[at].value,
+                    (255 - level) * step,
+                )
+                level_free[level] += 1
+    for at in range(len(by_level)):
+        own, given = placed[next_free[by_level[at].column]], by_level[at]
+        next_free[given.column] += 1
+        own.index, own.value, own.norm = given.index, given.value, given.norm
+
+
+@inner
+def _level(norm: np.float32, step: float) -> int:
+    return 255 - int(np.ceil(norm / np.float32(step) + np.float32(1e-3)))
