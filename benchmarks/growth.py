@@ -30,7 +30,7 @@ def _tables(data, folder):
         yield *paths, films.drop_nulls("extract")["id"][0]
 
 
-def _print(times):
+def print_growth(times):
     for name in times[0]:
         small, large = (own[name] for own in times)
         print(f"{name:28} {small:9.4f} s {large:9.4f} s {large / small:6.1f} times", flush=True)
@@ -73,7 +73,7 @@ def in_python(data):
 
     with tempfile.TemporaryDirectory() as folder:
         tables = list(_tables(data, folder))
-        _print([times(*own) for own in [tables[0], *tables]][1:])
+        print_growth([times(*own) for own in [tables[0], *tables]][1:])
 
 
 def commands(data):
@@ -91,7 +91,7 @@ def commands(data):
         return {name: process(*LIKEWISE, *name.split(), *arguments)[0] for name, arguments in jobs.items()}
 
     with tempfile.TemporaryDirectory() as folder:
-        _print([times(*own) for own in _tables(data, folder)])
+        print_growth([times(*own) for own in _tables(data, folder)])
 
 
 def over_http(data):
@@ -122,7 +122,7 @@ def over_http(data):
             }
 
     with tempfile.TemporaryDirectory() as folder:
-        _print([times(*own) for own in _tables(data, folder)])
+        print_growth([times(*own) for own in _tables(data, folder)])
 
 
 if __name__ == "__main__":

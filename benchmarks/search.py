@@ -29,11 +29,11 @@ def equal(data):
 
 
 def speed(data):
-    """Both stem, and keep the stop words."""
+    """Both stem. bm25s drops its default stop words, which halves its time, and it ignores phrases."""
     texts, queries = reviews(data), _queries(reviews(data))
 
     def tokens(some):
-        return bm25s.tokenize(some, stopwords=None, stemmer=Stemmer.Stemmer("english"), show_progress=False)
+        return bm25s.tokenize(some, stemmer=Stemmer.Stemmer("english"), show_progress=False)
 
     peer, ours = bm25s.BM25(backend="numba"), []
 
@@ -46,17 +46,22 @@ def speed(data):
         seconds(build, 2),
         bm25s=seconds(lambda: peer.index(tokens(texts), show_progress=False), 1),
     )
-    report(
-        "5,000 queries, seconds",
-        seconds(lambda: ours[0].search(queries=queries)),
-        bm25s=seconds(lambda: peer.retrieve(tokens(queries), k=10, n_threads=THREADS, show_progress=False)),
-    )
+    quoted = [
+        re.sub(r"^(\w+ \w+ )(\w+ \w+)", r'\1"\2"', own) if at % 28 == 0 else own for at, own in enumerate(queries)
+    ]
+    for label, some in (("5,000 queries", queries), ("The same, with a phrase in one of 28", quoted)):
+        first = seconds(lambda some=some: ours[0].search(queries=some), 1)
+        report(
+            f"{label} (the first time {first:.2f} s)",
+            seconds(lambda some=some: ours[0].search(queries=some)),
+            bm25s=seconds(lambda some=some: peer.retrieve(tokens(some), k=10, n_threads=THREADS, show_progress=False)),
+        )
 
 
 def single(data):
     """One call for each query, from its text to its ten best. tantivy gives addresses only, and bm25s positions."""
     texts, queries, stemmer = reviews(data), _queries(reviews(data), 1000), Stemmer.Stemmer("english")
-    peer, tokenizer = bm25s.BM25(backend="numba"), bm25s.tokenization.Tokenizer(stemmer=stemmer, stopwords=None)
+    peer, tokenizer = bm25s.BM25(backend="numba"), bm25s.tokenization.Tokenizer(stemmer=stemmer)
     peer.index(tokenizer.tokenize(texts, show_progress=False), show_progress=False)
     index = tantivy.Index(
         tantivy.SchemaBuilder().add_text_field("text", tokenizer_name="en_stem", index_option="freq").build()

@@ -248,7 +248,7 @@ def test_rivals_equal_the_sum_over_all_matchings():
     worlds = np.array(list(itertools.product([False, True], repeat=4)))
     extra = [[len(side[world]) - len(set(side[world])) for side in edges] for world in worlds]
     weights = np.exp(worlds @ log_odds) * (np.array([1e-6, 0.1]) ** extra).prod(axis=1)
-    chances = 1 / (1 + np.exp(-log_odds - rivalry(edges, log_odds, 0.1)))
+    chances = 1 / (1 + np.exp(-log_odds - rivalry(edges, log_odds, 0.1, 1)))
     assert chances == pytest.approx(weights @ worlds / weights.sum(), abs=1e-3)
 
 
@@ -288,3 +288,21 @@ def test_long_texts_are_decided_too():
 def test_a_header_with_no_rows_gives_an_empty_result(run, write, header, options):
     assert run("duplicates", write("a.csv", header), *options).rows == []
     assert run("match", write("a.csv", header), write("b.csv", header)).rows == []
+
+
+@pytest.mark.parametrize("compiled_from", [0, 10**9])
+@pytest.mark.parametrize("seed", range(8))
+def test_groups_are_those_of_plain_average_linkage(seed, compiled_from, monkeypatch):
+    monkeypatch.setattr("likewise.linkage.model.clustering._COMPILED_FROM", compiled_from)
+    rng, size = np.random.default_rng(seed), 40
+    pairs = Pairs(*np.triu_indices(size, 1))
+    pairs = pairs.where((pairs.rows % 3 == pairs.others % 3) & (rng.random(len(pairs.rows)) < 0.8))
+    chances = rng.choice([1, -np.inf, np.inf], len(pairs.rows), p=[0.96, 0.02, 0.02]) * rng.random(len(pairs.rows))
+    square, expected = np.zeros((size, size)), np.arange(size)
+    square[pairs] = square[pairs[::-1]] = np.minimum(chances, 1)
+    for at in np.argsort(-chances, kind="stable")[: (chances > 0.5).sum()]:
+        own, other = (expected == expected[side[at]] for side in pairs)
+        if chances[at] > 1 or square[np.ix_(own, other)].mean() > 0.5:
+            expected[other] = expected[own][0]
+    found = grouped(pairs, chances, size)
+    assert np.array_equal(found[:, None] == found, expected[:, None] == expected)

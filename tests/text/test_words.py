@@ -70,8 +70,7 @@ def test_the_kernel_that_merges_columns_equals_a_product(seed, width):
 @pytest.mark.slow
 def test_many_tasks_and_a_growing_table(monkeypatch):
     texts = [" ".join(f"w{n}" for n in range(start, start + 70_000)) for start in (0, 10)] + ["w10 w10"]
-    monkeypatch.setattr(counter, "_MOST_BYTES", 1000)
-    monkeypatch.setattr(counter, "_FEWEST_BYTES", 100)
+    monkeypatch.setattr(counter, "_BYTES_PER_TASK", 1000)
     assert counted(texts) == [Counter(text.split()) for text in texts]
 
 

@@ -16,7 +16,6 @@ from likewise.engine.rescoring import score_pairs
 from likewise.engine.rows import Rows
 from likewise.fields import fields_of
 from likewise.fields.features import Features
-from likewise.parallel import in_order
 from likewise.schema.roles import FieldSpec
 from likewise.settings import Settings
 from likewise.text.counter import TermCounter
@@ -119,14 +118,8 @@ def _unbroken(texts: pl.Series) -> pl.Series:
 
 
 def _sequences(texts: pl.Series, settings: Settings) -> tuple[pl.Series, Sequences]:
-    counter, step = TermCounter(replace(settings, measure=None, ngrams=None)), 1 << 16
-    parts = list(
-        in_order(counter.sequences, [texts[at : at + step] for at in range(0, len(texts) or 1, step)], settings.threads)
-    )
-    terms, numbers = numbered(pl.concat([own for own, _ in parts]))
-    renamed = np.split(numbers, np.cumsum([len(own) for own, _ in parts]))
-    joined = np.concatenate([names[own.numbers] for names, (_, own) in zip(renamed, parts, strict=False)])
-    return terms, Sequences(joined, starts_of(np.concatenate([np.diff(own.starts) for _, own in parts])))
+    terms, numbers, starts = TermCounter(replace(settings, measure=None, ngrams=None)).in_sequence(texts)
+    return terms, Sequences(numbers, starts)
 
 
 def _word_pairs(words: Array, places: Array, size: int) -> tuple[Sparse, Array]:

@@ -1,9 +1,11 @@
 """Cache a collection's models of ratings between calls."""
 
+from __future__ import annotations
+
 import hashlib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -13,9 +15,10 @@ from likewise.corpus.item_weights import ItemWeights
 from likewise.io.read.objects import frame_from_object, is_pandas
 from likewise.io.read.sources import is_path
 from likewise.keywords import picked
-from likewise.recommender.item_weights import ItemModel
-from likewise.recommender.rating_matrix import RatingMatrix
-from likewise.recommender.ratings import Rated, read_ratings
+
+if TYPE_CHECKING:  # every job has this cache, and few need the time that these take to load
+    from likewise.recommender.item_weights import ItemModel
+    from likewise.recommender.rating_matrix import RatingMatrix
 
 
 class RatingsCache:
@@ -25,13 +28,15 @@ class RatingsCache:
         self._kept: tuple[Any, RatingMatrix] | None = None
         self._restored: tuple[Corpus, ItemWeights, ItemModel] | None = None
 
-    def __reduce__(self) -> tuple[Callable[[], "RatingsCache"], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[[], RatingsCache], tuple[()]]:
         return RatingsCache, ()  # a copy starts empty
 
     def taste(self, backend: Backend, corpus: Corpus) -> ItemModel | None:
         """The model that `learn` has kept, if any, for the positions of `corpus`."""
         if (learned := backend.learned) is None:
             return None
+        from likewise.recommender.item_weights import ItemModel
+
         ready = self._restored
         if not (ready and ready[0] is corpus and ready[1] is learned):
             self._restored = ready = corpus, learned, ItemModel.restored(learned, corpus.records.spelled_ids)
@@ -39,6 +44,9 @@ class RatingsCache:
 
     def audience(self, backend: Backend, source: Any, options: Mapping[str, Any]) -> RatingMatrix:
         """The ratings in `source`, which are read and fitted only if they are not the last ones."""
+        from likewise.recommender.rating_matrix import RatingMatrix
+        from likewise.recommender.ratings import Rated, read_ratings
+
         source = frame_from_object(source) if is_pandas(source) else source
         corpus, digest, kept = backend.corpus, _digest(source), self._kept
         reading = picked(Rated, options)

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, concatenated, sparse_rows, starts_of
-from likewise.parallel import in_order
+from likewise.arrays import Array, sparse_rows
 from likewise.records.records import Records
 from likewise.search.bm25 import Bm25
-from likewise.text.counter import tasks_of
 from likewise.text.counts import numbered
 from likewise.text.languages import stems
 from likewise.values.frames import as_text
@@ -20,15 +18,10 @@ class TermSequences:
     """A positional index. It takes eight bytes for each word."""
 
     def __init__(self, index: Bm25, records: Records, items: Array) -> None:
-        reader, threads = index.reader, index.reader.settings.threads
-        owners, cells = _cells(index, records, items)
-        parts = list(in_order(reader.counter.in_sequence, tasks_of(cells, threads), threads))
-        terms, of_parts = numbered(pl.concat([own for own, _, _ in parts]))
+        reader, (owners, cells) = index.reader, _cells(index, records, items)
+        terms, numbers, self._starts = reader.counter.in_sequence(cells)
         keys, of_terms = numbered(stems(terms, reader.language))
-        renamed = np.split(of_terms[of_parts], np.cumsum([len(own) for own, _, _ in parts]))
-        numbers = list(in_order(lambda at: renamed[at].take(parts[at][1]), range(len(parts)), threads))
-        self._numbers, self._owners = concatenated(numbers, threads), owners.to_numpy()
-        self._starts = starts_of(np.concatenate([np.diff(starts) for _, _, starts in parts]))
+        self._numbers, self._owners = of_terms[numbers], owners.to_numpy()
         self._key_numbers = dict(zip(keys.to_list(), range(len(keys)), strict=True))
         count = len(self._numbers)
         by_term = sparse_rows(np.ones(count, bool), self._numbers, np.arange(count + 1), len(keys)).tocsc()

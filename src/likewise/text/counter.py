@@ -1,6 +1,7 @@
 """Count the terms of texts."""
 
 import threading
+from collections.abc import Callable
 from functools import lru_cache, partial
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING
@@ -8,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, starts_of
-from likewise.parallel import in_order, thread_count
+from likewise.arrays import Array, concatenated, starts_of
+from likewise.parallel import Result, in_order
 from likewise.settings import Settings
 from likewise.text.counts import Counts, numbered
 from likewise.text.ignoring import without_matches
@@ -24,15 +25,14 @@ if TYPE_CHECKING:
 
 # Raise this whenever any text or tag would get other terms: saved indexes are then counted again.
 RULES_VERSION = 3
-# Each task finds the terms of its own distinct tokens, so there are no more tasks than threads need.
-_FEWEST_BYTES, _MOST_BYTES = 2 << 20, 17 << 20
+_BYTES_PER_TASK = 6 << 20
 # Plain Python counts this many bytes in the time that the kernels take to load; three times as many if numba must too.
 _PLAIN_UP_TO = 500_000
 _SINGLE = range(1, 2)
 
 
-def _is_small(size: float) -> bool:
-    return size <= _PLAIN_UP_TO * (1 if loaded_kernels else 3)
+def _is_small(texts: pl.Series) -> bool:
+    return int(texts.str.len_bytes().cast(pl.Int64).sum()) <= _PLAIN_UP_TO * (1 if loaded_kernels else 3)
 
 
 def cleaned(texts: pl.Series, settings: Settings) -> pl.Series:
@@ -47,13 +47,10 @@ def load_kernels_meanwhile(size: int) -> None:
         threading.Thread(target=TermCounter(Settings())._count_by_tokens, args=[pl.Series(["a"])]).start()
 
 
-def tasks_of(texts: pl.Series, threads: int | None) -> list[pl.Series]:
-    """Runs of texts of about one size, so that each thread gets as many."""
-    ends, count = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64), thread_count(threads)
-    total = int(ends.max(initial=0))
-    tasks = min(count * (total // (count * _MOST_BYTES) + 1), total // _FEWEST_BYTES + 1)
-    bounds = np.unique([0, *np.searchsorted(ends, np.arange(1, tasks) * total // tasks), len(texts)])
-    return [texts[start:stop] for start, stop in pairwise(bounds.tolist())] or [texts]
+def _runs_of(texts: pl.Series) -> list[pl.Series]:
+    ends = np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), dtype=np.int64)
+    bounds = [0, *(np.flatnonzero(np.diff(ends // _BYTES_PER_TASK)) + 1).tolist(), len(texts)]
+    return [texts[start:stop] for start, stop in pairwise(bounds)]
 
 
 def plain_grams(runs: pl.DataFrame, lengths: tuple[int, int]) -> pl.DataFrame:
@@ -92,10 +89,9 @@ class TermCounter:
 
     def count(self, texts: pl.Series) -> Counts:
         """The counts in each text."""
-        if _is_small(texts.str.len_bytes().cast(pl.Int64).sum()):
+        if _is_small(texts):
             return Counts.of_lists([self._runs(self._terms(text)) for text in self._prepared(texts).to_list()])
-        threads = self._settings.threads
-        return Counts.stacked(list(in_order(self._count_by_tokens, tasks_of(texts, threads), threads)), threads)
+        return self._count_by_tokens(texts)
 
     def _prepared(self, texts: pl.Series) -> pl.Series:
         """Apply the rules that need capitals or context, since a token has neither."""
@@ -119,10 +115,11 @@ class TermCounter:
         return self._runs(*self.words_in_each([text]))
 
     def in_sequence(self, texts: pl.Series) -> tuple[pl.Series, Array, Array]:
-        """As `sequences`, by the quicker way: the terms, their numbers in all texts, and where each text starts."""
-        if not _is_small(int(texts.str.len_bytes().sum())):
-            terms, (numbers, starts) = self.sequences(texts)
-            return terms, numbers, starts
+        """The distinct terms, their numbers in the order of all the texts, and where each text starts."""
+        if not _is_small(texts):
+            runs = self._by_tokens(texts, lambda terms, found: (terms, *found))
+            starts = starts_of(np.concatenate([np.diff(own) for _, _, own in runs]))
+            return runs[0][0], concatenated([own for _, own, _ in runs], self._settings.threads), starts
         found = list(map(self._terms, self._prepared(texts).to_list()))
         terms, numbers = numbered(pl.Series([term for own in found for term in own], dtype=pl.String))
         return terms, numbers, starts_of(np.fromiter(map(len, found), np.int64))
@@ -138,14 +135,19 @@ class TermCounter:
     def _count_by_tokens(self, texts: pl.Series) -> Counts:
         from likewise.text.sequences import count_ngrams
 
-        return count_ngrams(*self.sequences(texts), self._lengths)
+        parts = self._by_tokens(texts, partial(count_ngrams, lengths=self._lengths))
+        return Counts.stacked(parts, self._settings.threads)
 
-    def sequences(self, texts: pl.Series) -> tuple[pl.Series, "Sequences"]:
-        """The distinct terms, and each text as a sequence of them."""
+    def _by_tokens(self, texts: pl.Series, take: Callable[[pl.Series, "Sequences"], Result]) -> list[Result]:
+        """`take(terms, sequences)` for each run of the texts. All runs number the same terms.
+
+        Threads split the runs into tokens. The word rules, which hold the GIL, then see each distinct token once.
+        """
         from likewise.text import scanning, sequences
 
-        own_words = self._settings.rules.own and not self._chars
-        distinct, found = scanning.tokenize(self._prepared(texts), at_punctuation=own_words)
+        own_words, threads = self._settings.rules.own and not self._chars, self._settings.threads
+        runs = list(in_order(lambda run: scanning.tokenize(self._prepared(run), own_words), _runs_of(texts), threads))
+        distinct, numbers = numbered(pl.concat([tokens for tokens, _ in runs]))
         # Most tokens are one word as they stand, and need no call to Python.
         one_word = r"^([a-z][a-z0-9]*|[0-9]+(\.[0-9]+|s|st|nd|rd|th)?|[a-z]+'[a-z]+)$" if own_words else "^[a-z]{2,15}$"
         plain = distinct.str.contains("^[a-z]+$" if self._chars else one_word) & ~distinct.is_in(list(self.stop_words))
@@ -153,4 +155,10 @@ class TermCounter:
         whole = pl.DataFrame({"token": plain.arg_true(), "term": distinct.filter(plain)})
         whole = plain_grams(whole, self._settings.ngram_range) if self._chars else whole
         terms, pieces = sequences.of_tokens(whole, plain.to_numpy(), split)
-        return terms, sequences.substitute(found, pieces)
+        of_runs = np.split(numbers, np.cumsum([len(tokens) for tokens, _ in runs]))
+
+        def finish(at: int) -> Result:
+            own = sequences.Sequences(of_runs[at], np.arange(len(of_runs[at]) + 1))
+            return take(terms, sequences.substitute(runs[at][1], sequences.substitute(own, pieces)))
+
+        return list(in_order(finish, range(len(runs)), threads))

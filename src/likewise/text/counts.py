@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from likewise.arrays import Array, Sparse, sparse_rows, starts_of
+from likewise.arrays import Array, Sparse, sparse_rows, stacked_rows, starts_of
 from likewise.parallel import in_order
 
 
@@ -48,8 +48,12 @@ class Counts:
     @classmethod
     def stacked(cls, parts: Sequence[Counts], threads: int | None = 1) -> Counts:
         """The rows of all the parts, over the union of their terms."""
-        if len(parts) == 1:
-            return parts[0]
+        if all(part.terms is parts[0].terms for part in parts):
+            return (
+                parts[0]
+                if len(parts) == 1
+                else cls(parts[0].terms, stacked_rows([own.matrix for own in parts], threads))
+            )
         terms, numbers = numbered(pl.concat([part.terms for part in parts]))
         renamed = np.split(numbers, np.cumsum([len(part.terms) for part in parts]))
         ends = starts_of(np.array([part.matrix.nnz for part in parts]))

@@ -92,8 +92,9 @@ def count_ngrams(terms: pl.Series, texts: Sequences, lengths: range) -> Counts:
     """How often each text holds each run of terms."""
     runs = [_ngrams(terms, texts, length) for length in lengths]
     matrices = [_tallied(numbers, len(names)) for names, numbers in runs]
-    matrix = matrices[0] if len(runs) == 1 else sparse.hstack(matrices, format="csr")
-    return Counts(pl.concat([names for names, _ in runs]), matrix)
+    if len(runs) == 1:
+        return Counts(runs[0][0], matrices[0])
+    return Counts(pl.concat([names for names, _ in runs]), sparse.hstack(matrices, format="csr"))
 
 
 def _ngrams(terms: pl.Series, texts: Sequences, length: int) -> tuple[pl.Series, Sequences]:

@@ -97,8 +97,8 @@ def _scan(
     `sums` is zeros between rows. Its last vector is a spare, in which single lanes can be read.
     """
     one, count, zeros = np.uint64(1), 0, simd.broadcast(np.float32(0))
-    for at in range(np.uint64(end - begin)):
-        least[at] = right_thresholds[np.uint64(begin) + at]
+    for offset in range(np.uint64(end - begin)):
+        least[offset] = right_thresholds[np.uint64(begin) + offset]
     while row < stop and count + end - begin <= len(rows):
         for entry in range(np.uint64(own_starts[row]), np.uint64(own_starts[row + 1])):
             place = entry - np.uint64(own_starts[start])

@@ -86,10 +86,14 @@ def split_rows(rows: Rows, columns: ColumnClasses, threads: int | None) -> Split
     list(in_order(count, blocks, threads))
     side = SplitRows(
         starts_of(common).view(np.uint64),
-        *(np.empty(common.sum() + 1, dtype) for dtype in (np.uint16, np.float32, np.uint16)),
+        np.empty(common.sum(), np.uint16),
+        np.empty(common.sum(), np.float32),
+        np.empty(common.sum(), np.uint16),
         starts_of(rare),
-        *(np.empty(rare.sum() + 1, dtype) for dtype in (np.int32, np.float32)),
-        *np.empty((2, size), np.float32),
+        np.empty(rare.sum(), np.int32),
+        np.empty(rare.sum(), np.float32),
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
         (1 / rows.mass).astype(np.float32),
         rows.max_norm / RIGHT_LENGTH,
     )

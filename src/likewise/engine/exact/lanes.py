@@ -115,9 +115,9 @@ class Lanes:
                 simd.aligned_zeros(TILE * PANEL, self._sums), dense, simd.aligned_zeros(3 * PANEL, np.uint16)
             )
             self._scratch.found = Candidates.empty(TILE * PANEL + BATCH_SIZE)
-        tile, found = self._scratch.tile, self._scratch.found
+            self._scratch.table = simd.aligned_zeros(self._count * (LANES if self._in_bytes else PANEL), self._sums)
+        tile, found, table = self._scratch.tile, self._scratch.found, self._scratch.table
         first, position = max(start, search.boundary) if search.self_join else 0, len(right.scales)
-        table = simd.aligned_zeros(self._count * (LANES if self._in_bytes else PANEL), self._sums)
         panel = simd.aligned_zeros(7 * PANEL, np.float32)
         _lay_out(left, start, stop, self._in_bytes, table, panel)
         dense_panel = self._dense.panel(start, stop, panel.reshape(7, PANEL)[_DENSE_SLACK])
@@ -142,6 +142,8 @@ def _lay_out(left: SplitRows, start: int, stop: int, in_bytes: bool, table: Arra
 
     As bytes, the first 64 lanes are the high halves of the table's values and the others the low halves.
     """
+    for cell in range(len(table)):
+        table[cell] = 0
     for lane in range(stop - start - 1, -1, -1):
         row, largest = start + lane, RIGHT_LENGTH / _LONGEST_ROW
         begin, end = left.common_starts[row], left.common_starts[row + 1]

@@ -1,15 +1,17 @@
 """Gather the rows that are one thing, so that a single wrong pair does not chain two groups."""
 
-from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from likewise.arrays import Array
+from likewise.arrays import Array, starts_of
 from likewise.linkage.model.evidence import Pairs
 
 _CUT_AT_ONCE = 0.1  # the share of the links in chains that are too long
+_COMPILED_FROM = 100_000  # sums. For fewer, plain Python is done before numba would have loaded.
 
 
 def components(pairs: Pairs, size: int) -> Array:
@@ -49,26 +51,43 @@ def grouped(pairs: Pairs, chances: Array, size: int, least: float = 1 / 2) -> Ar
     disputed = (sizes * (sizes - 1) > 2 * links)[numbers]
     chosen = np.flatnonzero((numbers[pairs.rows] == numbers[pairs.others]) & disputed[pairs.rows])
     chosen = chosen[np.argsort(-chances[chosen], kind="stable")]
-    edges = list(zip(pairs.rows[chosen].tolist(), pairs.others[chosen].tolist(), chances[chosen].tolist(), strict=True))
-    sums: dict[int, dict[int, float]] = defaultdict(dict)  # of the chances between two groups
-    for row, other, chance in edges:
-        sums[row][other] = sums[other][row] = min(chance, 1)
-    parents = {row: row for row in np.flatnonzero(disputed).tolist()}
-    members = dict.fromkeys(parents, 1)
-
-    def root(row: int) -> int:
-        while parents[row] != row:
-            parents[row] = row = parents[parents[row]]
-        return row
-
-    for row, other, chance in edges[: is_likely[chosen].sum()]:
-        small, large = sorted((root(row), root(other)), key=lambda group: len(sums[group]))
-        if small == large or (chance <= 1 and sums[small][large] <= least * members[small] * members[large]):
-            continue
-        parents[small], members[large] = large, members[large] + members[small]
-        for group, total in sums.pop(small).items():
-            del sums[group][small]
-            if group != large:
-                sums[group][large] = sums[large][group] = sums[large].get(group, 0) + total
-    numbers[disputed] = [size + root(row) for row in parents]
+    # Each disputed group has a square of sums, in which its rows have places in their order.
+    members = np.flatnonzero(disputed)
+    members = members[np.argsort(numbers[members], kind="stable")]
+    groups, places, sizes = numbers[members], np.zeros(size, np.int64), sizes * (sizes * (sizes - 1) > 2 * links)
+    places[members] = np.arange(len(members))
+    firsts = starts_of(sizes)[groups]
+    rows = starts_of(sizes**2)[groups] + (np.arange(len(members)) - firsts) * sizes[groups] - firsts
+    (own, other), sums = (places[side[chosen]] for side in pairs), np.zeros(sizes @ sizes)
+    sums[rows[own] + other] = sums[rows[other] + own] = np.minimum(chances[chosen], 1)
+    count, roots = is_likely[chosen].sum(), np.arange(len(members))
+    merge = _compiled() if len(sums) > _COMPILED_FROM else _merge
+    merge(own[:count], other[:count], chances[chosen], least, sums, rows, firsts, firsts + sizes[groups], roots)
+    numbers[members] = size + members[roots]
     return numbers
+
+
+def _merge(
+    owns: Array, others: Array, chances: Array, least: float, sums: Array, rows: Array, firsts: Array, ends: Array,
+    roots: Array,
+) -> None:  # fmt: skip
+    """`roots` has each row's group. `sums[rows[a] + b]` adds up the chances between the groups a and b.
+
+    The rows from `firsts[a]` to `ends[a]` are those that a could merge with.
+    """
+    sizes = np.ones(len(roots))
+    for pair in range(len(owns)):
+        own, other = roots[owns[pair]], roots[others[pair]]
+        if own != other and (chances[pair] > 1 or sums[rows[own] + other] > least * sizes[own] * sizes[other]):
+            sizes[own] += sizes[other]
+            for at in range(firsts[own], ends[own]):
+                sums[rows[own] + at] = sums[rows[at] + own] = sums[rows[own] + at] + sums[rows[other] + at]
+                if roots[at] == other:
+                    roots[at] = own
+
+
+@cache
+def _compiled() -> Callable[..., None]:
+    from likewise.compiled import kernel
+
+    return kernel(_merge)

@@ -8,11 +8,11 @@ import polars as pl
 from likewise.arrays import Array
 from likewise.engine.rescoring import best_of_each
 from likewise.engine.rows import Hits
-from likewise.linkage.model.evidence import Pairs, Problem, Search
+from likewise.linkage.model.evidence import Pairs, Problem, Search, slices
 from likewise.linkage.model.priors import Priors
 from likewise.linkage.model.variants import Variants
 from likewise.linkage.model.words import Words
-from likewise.parallel import in_order
+from likewise.parallel import in_order, thread_count
 from likewise.schema.kinds import KINDS
 from likewise.schema.kinds.base import Kind
 from likewise.schema.kinds.name import Name, with_acronyms_spelled_out
@@ -100,8 +100,14 @@ class Comparer:
         self._crowding = np.bincount(last.rows, last.scores, problem.size)
 
     def differences(self, pairs: Pairs) -> Differences:
-        """For any pairs."""
-        found = list(in_order(lambda at: self._in_column(at, pairs), range(len(self._columns)), self._threads))
+        """For any pairs. Threads share out the columns, and if those are fewer, the pairs too."""
+        count = len(self._columns)
+        parts = (
+            [pairs.where(some) for some in slices(len(pairs.rows))] if count < thread_count(self._threads) else [pairs]
+        )
+        tasks = [(at, part) for part in parts for at in range(count)]
+        done = list(in_order(lambda task: self._in_column(*task), tasks, self._threads))
+        found = [tuple(map(np.hstack, zip(*done[at::count], strict=True))) for at in range(count)]
         in_columns = np.stack([own for own, _ in found], axis=1)
         both = np.array([own.both(*pairs) for own in self._columns])
         # Two sizes or models of one product are spelled nearly alike.

@@ -17,6 +17,12 @@ PRIOR = "(prior)"
 SURE = 0.9  # the probability at which a pair is no longer in doubt
 NEGLIGIBLE = -7  # the log-odds under which a pair has no say about others: one in a thousand
 _BATCH = 250_000  # pairs, which bounds the memory of comparing them
+SLICE = 1 << 16  # pairs, which a thread takes at a time. Their arrays fit its cache.
+
+
+def slices(count: int) -> list[slice]:
+    """One slice or more, of so many pairs."""
+    return [slice(at, at + SLICE) for at in range(0, max(count, 1), SLICE)]
 
 
 class Pairs(NamedTuple):
@@ -28,8 +34,9 @@ class Pairs(NamedTuple):
     @classmethod
     def of(cls, rows: Array, others: Array) -> Pairs:
         """The distinct pairs among these, in order."""
-        keys = pl.Series(np.minimum(rows, others).astype(np.int64) << 32 | np.maximum(rows, others)).unique().sort()
-        return cls((keys.to_numpy() >> 32).astype(np.int32), keys.to_numpy().astype(np.int32))
+        keys = np.sort(np.minimum(rows, others).astype(np.int64) << 32 | np.maximum(rows, others))
+        keys = keys[np.diff(keys, prepend=-1) > 0]
+        return cls((keys >> 32).astype(np.int32), keys.astype(np.int32))
 
     @classmethod
     def joined(cls, *parts: Pairs) -> Pairs:

@@ -12,10 +12,11 @@ from scipy.special import expit, logsumexp
 
 from likewise.arrays import Array
 from likewise.linkage.model.blocking import event_candidates, people_candidates
-from likewise.linkage.model.evidence import NEGLIGIBLE, PRIOR, Evidence, Model, Pairs, Problem
+from likewise.linkage.model.evidence import NEGLIGIBLE, PRIOR, SLICE, Evidence, Model, Pairs, Problem, slices
 from likewise.linkage.model.priors import priors
 from likewise.linkage.model.rivals import SECOND_PARTNER, rivalry
 from likewise.linkage.model.traits import MISSING, SAME, Levels, Trait
+from likewise.parallel import in_order
 
 
 class Relation(NamedTuple):
@@ -95,9 +96,13 @@ class FellegiSunter(Model):
         """The log-odds of each class against strangers."""
         odds = np.empty((len(self._shares), levels.shape[1]), np.float32)
         odds[:] = np.log(self._shares)[:, None]
-        for at, own in enumerate(levels):
-            for number in np.flatnonzero(self._likeness[:, at]):
-                odds[number] += self._log_m[number, at].take(own) - log_u[at]
+
+        def add(some: slice) -> None:
+            for at, own in enumerate(levels[:, some].astype(np.intp)):
+                for number in np.flatnonzero(self._likeness[:, at]):
+                    odds[number, some] += self._log_m[number, at].take(own, mode="clip") - log_u[at, some]
+
+        list(in_order(add, slices(levels.shape[1]), self._problem.threads))
         return odds
 
     def _fit(self, levels: Array, log_u: Array) -> None:
@@ -111,7 +116,14 @@ class FellegiSunter(Model):
         self._shares = expected = np.minimum(per_row * self._problem.size / total, 1 / (len(per_row) + 1))
         self._set(m)
         kept = self._class_odds(levels, log_u).max(axis=0) > NEGLIGIBLE  # the rest are strangers, and teach nothing
-        levels, log_u = levels[:, kept], log_u[:, kept]
+        levels, log_u = levels.compress(kept, axis=1), log_u.compress(kept, axis=1)
+        bins, counts = levels.astype(np.intp), np.zeros(start.shape)
+
+        def count(number: int) -> None:
+            weights = chances[number].astype(np.float64)
+            for at in np.flatnonzero(self._likeness[number]):
+                counts[number, at] = np.bincount(bins[at], weights, MISSING)[:MISSING]
+
         for _ in range(_MOST_ROUNDS):
             odds = self._class_odds(levels, log_u)
             top = odds.max(axis=0, initial=0)
@@ -121,8 +133,8 @@ class FellegiSunter(Model):
             self._shares = np.minimum(pairs / total, 1 / len(per_row))
             if self._problem.entity == "person":  # or matches with few columns would pass as namesakes
                 self._shares[-1] = min(self._shares[-1], expected[-1])
-            counts = [[np.bincount(own, chance, MISSING)[:MISSING] for own in levels] for chance in chances]
-            m, earlier = self._bounded(_normalized(_less_one(np.array(counts)) + _MATCHES_COUNT_AS * start), start), m
+            list(in_order(count, range(len(counts)), self._problem.threads if len(kept) > SLICE else 1))
+            m, earlier = self._bounded(_normalized(_less_one(counts) + _MATCHES_COUNT_AS * start), start), m
             self._set(m)
             if np.abs(m - earlier)[self._likeness > 0].max() < _TOLERANCE:
                 return
@@ -167,7 +179,7 @@ def _gain_from_few_left(problem: Problem, pairs: Pairs, log_odds: Array) -> floa
     left, gain = problem.left or problem.size / 2, 0.0
     sizes = np.array([left, problem.size - left])
     for _ in range(_MOST_ROUNDS):
-        matched = expit(log_odds + gain + rivalry(pairs, log_odds + gain, SECOND_PARTNER)).sum()
+        matched = expit(log_odds + gain + rivalry(pairs, log_odds + gain, SECOND_PARTNER, problem.threads)).sum()
         gain, earlier = float(-np.log1p(-np.minimum(matched, sizes) / (sizes + np.sqrt(sizes) + 1)).sum()), gain
         if gain - earlier <= _TOLERANCE * gain:
             break

@@ -119,7 +119,8 @@ class Linker:
         """A thing may be in one table many times. An event that is like several others is one of a series."""
         if self._problem.left is None and self._model.sharing > SECOND_PARTNER:
             return np.zeros(len(log_odds))
-        return rivalry(self.pairs, self._model.sharpness * log_odds, self._model.sharing) / self._model.sharpness
+        model = self._model
+        return rivalry(self.pairs, model.sharpness * log_odds, model.sharing, self._problem.threads) / model.sharpness
 
     def _answers_to(self, pairs: Pairs) -> Array:
         """1 for a yes, -1 for a no, and else 0."""

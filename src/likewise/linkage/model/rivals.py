@@ -1,9 +1,12 @@
 """A pair is less likely if one of its rows has a good partner elsewhere: in two tables, and among events."""
 
+from functools import partial
+
 import numpy as np
 
 from likewise.arrays import Array
-from likewise.linkage.model.evidence import NEGLIGIBLE, Pairs
+from likewise.linkage.model.evidence import NEGLIGIBLE, Pairs, slices
+from likewise.parallel import in_order
 
 _ROUNDS = 24
 SECOND_PARTNER = 1e-6  # the prior odds that a left row has one, as when the right table has a repeat
@@ -23,24 +26,30 @@ def sharing_of(pairs: Pairs, log_odds: Array) -> float:
     return float(_SELDOM_SHARED ** np.interp(taken, [_BY_MISTAKE, _FREELY], [1, 0]))
 
 
-def rivalry(pairs: Pairs, log_odds: Array, sharing: float) -> Array:
+def rivalry(pairs: Pairs, log_odds: Array, sharing: float, threads: int | None) -> Array:
     """What each pair's log-odds lose to its rivals, by belief propagation. For `sharing`, see `Model`."""
     odds, owners = np.exp(np.clip(log_odds, -_LARGEST, _LARGEST)), np.array(pairs, np.intp)
     seconds, size = np.array([[SECOND_PARTNER], [sharing]]), owners.max(initial=0) + 1
     likely = np.flatnonzero(log_odds > NEGLIGIBLE)  # only these are anyone's rivals
-    own_odds, own_owners, factors = odds[likely], owners[:, likely], np.ones((2, len(likely)))
-    sent, totals = np.zeros(owners.shape), np.zeros(size)
+    own_odds, own_owners, factors = seconds * odds[likely], owners.take(likely, 1), np.ones((2, len(likely)))
+    logs, totals = np.log1p(own_odds), np.zeros(size)  # of one more than what each pair sends to its rows
+
+    def update(is_first: bool, some: slice) -> None:
+        latest = _factors(totals.take(own_owners[:, some]), logs[:, some], seconds)
+        # Damped, or it may swing for ever.
+        factors[:, some] = latest if is_first else np.sqrt(factors[:, some] * latest)
+        logs[:, some] = np.log1p(own_odds[:, some] * factors[::-1, some])
+
     for turn in range(_ROUNDS):
-        sent = seconds * own_odds * factors[::-1]
-        totals = np.bincount(own_owners.ravel(), np.log1p(sent).ravel(), size)
-        latest = _factors(totals[own_owners], sent, seconds)
-        factors = np.sqrt(factors * latest) if turn else latest  # damped, or it may swing for ever
+        totals = np.bincount(own_owners.ravel(), logs.ravel(), size)
+        if turn < _ROUNDS - 1:
+            list(in_order(partial(update, not turn), slices(len(likely)), threads))
     every = np.zeros(owners.shape)
-    every[:, likely] = sent
+    every[:, likely] = logs
     return np.asarray(np.log(_factors(totals[owners], every, seconds)).sum(axis=0))
 
 
-def _factors(totals: Array, sent: Array, seconds: Array) -> Array:
+def _factors(totals: Array, logs: Array, seconds: Array) -> Array:
     """What a row multiplies one pair's odds by, given its other pairs, if each further partner costs `seconds`."""
-    others = np.expm1(np.clip(totals - np.log1p(sent), 0, _LARGEST))
+    others = np.expm1(np.clip(totals - logs, 0, _LARGEST))
     return np.asarray(seconds * (1 + others) / (seconds + others))

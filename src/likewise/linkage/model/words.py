@@ -53,7 +53,8 @@ def _covered(
     found, marks = np.zeros((2, len(values)), np.float32), np.full(gram_count, -1, np.int32)
     for pair in range(len(values)):
         value, other = values[pair], others[pair]
-        for at in range(word_starts[other], word_starts[other + 1]):
+        is_marked = pair > 0 and other == others[pair - 1]
+        for at in range(word_starts[other], word_starts[other if is_marked else other + 1]):
             for place in range(gram_starts[words[at]], gram_starts[words[at] + 1]):
                 marks[grams[place]] = other
         for at in range(word_starts[value], word_starts[value + 1]):
