@@ -1,4 +1,4 @@
-"""The jobs on records, labels and logs, through each interface that has them, on an input and one ten times as large."""
+"""The jobs on records, labels and logs, through each interface, on an input and one ten times as large."""
 
 import logging
 import tempfile

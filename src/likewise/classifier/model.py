@@ -1,6 +1,5 @@
 """A linear support vector machine, with probabilities that are calibrated by cross-validation."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +8,11 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from likewise.arrays import Array, Sparse
+from likewise.classifier.svm import one_against_the_rest
+from likewise.parallel import in_order, thread_count
 
 _FOLDS = 5
 _ENOUGH_JUDGED = 2000  # examples. Further folds would change the accuracy by under a point.
-_COST, _TOLERANCE = 0.5, 0.1
 _USUAL_SHARPNESS = 4.0  # what turns scores into log-odds, if there are too few examples to tell
 _FEW = 30  # examples for each label. With fewer, the surest half of the new items are learned from too.
 
@@ -24,15 +24,9 @@ class Model(NamedTuple):
     offsets: Array
 
     @classmethod
-    def fit(cls, matrix: Sparse, labels: Array) -> "Model":
+    def fit(cls, matrix: Sparse, labels: Array, threads: int | None) -> "Model":
         """`labels` are numbers from 0, and each occurs."""
-        from sklearn.svm import LinearSVC
-
-        with warnings.catch_warnings(action="ignore"):  # about many labels with one example each
-            fitted = LinearSVC(C=_COST, tol=_TOLERANCE, dual=True, random_state=0).fit(matrix, labels)
-        weights, offsets = fitted.coef_.T, fitted.intercept_
-        if len(offsets) == 1:
-            weights, offsets = np.hstack([-weights, weights]), np.append(-offsets, offsets)
+        weights, offsets = one_against_the_rest(matrix, labels, threads)
         return cls(np.ascontiguousarray(weights - weights.mean(axis=1, keepdims=True)), offsets - offsets.mean())
 
     def scores(self, matrix: Sparse) -> Array:
@@ -48,18 +42,25 @@ class Validation(NamedTuple):
     scores: Array
 
     @classmethod
-    def of(cls, matrix: Sparse, labels: Array) -> "Validation":
+    def of(cls, matrix: Sparse, labels: Array, threads: int | None) -> "Validation":
         """A label's only example is never left out."""
         order, folds = np.random.default_rng(0).permutation(len(labels)), np.empty(len(labels), np.int64)
         order = order[np.argsort(labels[order], kind="stable")]
         folds[order] = np.arange(len(labels)) % _FOLDS
         folds[np.bincount(labels)[labels] == 1] = -1
-        rows, scores = [order[:0]], [np.zeros((0, labels.max() + 1))]
+        left_out: list[Array] = []
         for fold in np.unique(folds[folds >= 0]):
-            if sum(map(len, rows)) < _ENOUGH_JUDGED:
-                rows.append(np.flatnonzero(folds == fold))
-                scores.append(Model.fit(matrix[folds != fold], labels[folds != fold]).scores(matrix[rows[-1]]))
-        return cls(np.concatenate(rows), labels[np.concatenate(rows)], np.vstack(scores))
+            if sum(map(len, left_out)) < _ENOUGH_JUDGED:
+                left_out.append(np.flatnonzero(folds == fold))
+
+        def judged(rows: Array) -> Array:
+            rest, each = np.delete(np.arange(len(labels)), rows), -(-thread_count(threads) // len(left_out))
+            return Model.fit(matrix[rest], labels[rest], each).scores(matrix[rows])
+
+        rows = np.concatenate([order[:0], *left_out])
+        return cls(
+            rows, labels[rows], np.vstack([np.zeros((0, labels.max() + 1)), *in_order(judged, left_out, threads)])
+        )
 
     @property
     def are_right(self) -> Array:
@@ -78,7 +79,7 @@ class Validation(NamedTuple):
         return float(np.exp(minimize_scalar(loss, bounds=(-2, 3), method="bounded").x))
 
 
-def self_trained(model: Model, examples: Sparse, labels: Array, new: Sparse) -> Model:
+def self_trained(model: Model, examples: Sparse, labels: Array, new: Sparse, threads: int | None) -> Model:
     """If the examples are few, the model is fitted again with its own surest answers."""
     if len(labels) > _FEW * (labels.max() + 1) or new.shape[0] < len(labels):
         return model
@@ -89,4 +90,6 @@ def self_trained(model: Model, examples: Sparse, labels: Array, new: Sparse) -> 
     answers = pl.DataFrame({"label": scores.argmax(axis=1), "lead": lead}).with_row_index()
     rank = pl.col("lead").rank("min", descending=True).over("label")
     sure = answers.filter((2 * rank <= pl.len().over("label")) & (rank <= _FEW))
-    return Model.fit(vstack([examples, new[sure["index"].to_numpy()]], format="csr"), np.append(labels, sure["label"]))
+    return Model.fit(
+        vstack([examples, new[sure["index"].to_numpy()]], format="csr"), np.append(labels, sure["label"]), threads
+    )

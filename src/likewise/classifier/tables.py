@@ -26,10 +26,10 @@ def classify(items: Items, why: bool, show: Sequence[str]) -> pl.DataFrame:
     """id, label, probability; and with `why`, the reasons and the nearest example."""
     corpus, size, (numbers, names) = items.corpus, len(items.examples), items.labels
     matrix, terms = features_of(corpus)
-    examples, new = matrix[:size], matrix[size:]
-    validation, first = Validation.of(examples, numbers), Model.fit(examples, numbers)
+    examples, new, threads = matrix[:size], matrix[size:], corpus.settings.threads
+    validation, first = Validation.of(examples, numbers, threads), Model.fit(examples, numbers, threads)
     _announce(validation, items.labels)
-    model = self_trained(first, examples, numbers, new)
+    model = self_trained(first, examples, numbers, new, threads)
     chosen = model.scores(new).argmax(axis=1)
     # A model is too sure of the answers that it has learned from, so the first one gives the probability.
     chances = softmax(validation.sharpness * first.scores(new), axis=1)[np.arange(len(chosen)), chosen]
@@ -112,7 +112,7 @@ def confusions(corpus: Corpus, column: pl.Series) -> pl.DataFrame:
     """label, taken_for, count, share: the mistakes in cross-validation, commonest first. `share` is of that label."""
     numbers, names = Labels.of(column)
     known = np.flatnonzero(numbers >= 0)
-    validation = Validation.of(features_of(corpus).matrix[known], numbers[known])
+    validation = Validation.of(features_of(corpus).matrix[known], numbers[known], corpus.settings.threads)
     answers = pl.DataFrame({"label": validation.labels, "taken_for": validation.scores.argmax(axis=1)})
     wrong = answers.filter(~validation.are_right).group_by("label", "taken_for").len("count")
     wrong = wrong.sort("count", "label", "taken_for", descending=[True, False, False])

@@ -142,8 +142,8 @@ def _lay_out(left: SplitRows, start: int, stop: int, in_bytes: bool, table: Arra
 
     As bytes, the first 64 lanes are the high halves of the table's values and the others the low halves.
     """
-    for cell in range(len(table)):
-        table[cell] = 0
+    for at in range(len(table)):
+        table[at] = 0
     for lane in range(stop - start - 1, -1, -1):
         row, largest = start + lane, RIGHT_LENGTH / _LONGEST_ROW
         begin, end = left.common_starts[row], left.common_starts[row + 1]
