@@ -93,10 +93,12 @@ class Settings:
         return {name: value for name, value in values.items() if value is not None and value != ()}
 
     def for_reading(self, place: int, count: int = 2) -> Settings:
-        """The settings that read one of `count` files, from 0. A value may be one for each, as in LEFT=RIGHT."""
+        """The settings that read one of `count` files, from 0. A value may be one for each: LEFT=RIGHT, or =RIGHT."""
         halves = {name: (getattr(self, name) or "").split("=") for name in READING}
         halves["sql"] = _BETWEEN_QUERIES.split(self.sql or "")
-        own: dict[str, Any] = {name: both[place] for name, both in halves.items() if len(both) == count and all(both)}
+        own: dict[str, Any] = {
+            name: both[place] or None for name, both in halves.items() if len(both) == count and any(both)
+        }
         return replace(self, **own)
 
     def check_measure(self) -> None:

@@ -236,3 +236,27 @@ def test_refusals_cancelling_and_another_browser(browser, site):
         page.get_by_role("link", name="Check the columns").click()
         expect(page.get_by_role("alert")).to_contain_text("broken.xlsx", **WORK)
         assert_accessible(page)
+
+
+def test_a_sheet_can_be_chosen_and_ids_may_repeat(browser, site, run, tmp_path):
+    book, files = openpyxl.Workbook(), (EXAMPLES / "invoices.csv", tmp_path / "book.xlsx")
+    sheets = {"Old": [("id", "firm"), (1, "Zenith Bakery")], "Empty": []}
+    sheets["Now"] = [("id", "name"), (1, "Northwind Trading"), (1, "Quill Stationery"), (2, "Blue Harbour Logistics")]
+    for name, rows in sheets.items():
+        list(map(book.create_sheet(name).append, rows))
+    book.save(files[1])
+    with opened(browser, f"{site}/?task=match") as page:
+        person, sheet = Person(page, DESKTOP, tmp_path), page.get_by_label("Sheet of book.xlsx")
+        person.give(*files)
+        person.press("Check the columns", "link")
+        expect(page.locator("main")).to_contain_text("Zenith Bakery", **WORK)
+        sheet.select_option("Empty")
+        expect(page.get_by_role("alert")).to_contain_text("book.xlsx is empty in the sheet Empty", **WORK)
+        person.press("Go back", "link")
+        person.press("Check the columns", "link")
+        expect(sheet).to_have_value("", **WORK)
+        sheet.select_option("Now")
+        expect(page.locator("main section").last).to_contain_text("Quill Stationery", **WORK)
+        person.press("Match the tables")
+        expected = by_command(run, tmp_path, "match", *files, "--join", "--sheet", "=Now", "--id", "none")
+        assert cells(person.download("Download the joined table")) == expected

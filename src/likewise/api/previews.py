@@ -37,19 +37,19 @@ class Preview(NamedTuple):
     columns: list[Column]
 
 
-def merge_preview(sources: Sequence[str]) -> list[Preview]:
+def merge_preview(sources: Sequence[str], settings: Settings) -> list[Preview]:
     """One table, in which the columns of all the sources are paired. It shows the first rows of each."""
-    stack = read_stack(sources, Settings())
+    stack = read_stack(sources, settings)
     places = np.arange(len(stack.frame)) - np.cumsum([0, *stack.sizes])[stack.source_of]
     shown = np.flatnonzero(places < max(2, _ROWS // len(sources)))
-    return [_preview(stack.records(Settings()), shown.tolist(), stack.source_of[shown].tolist(), {})]
+    return [_preview(stack.records(settings), shown.tolist(), stack.source_of[shown].tolist(), {})]
 
 
-def match_preview(sources: Sequence[str]) -> list[Preview]:
+def match_preview(sources: Sequence[str], settings: Settings) -> list[Preview]:
     """The left table and the right one."""
-    left, right = (read_table(source, Settings()) for source in sources)
-    sides = TwoTables.of(left, right, Settings()).sides
-    groups, previews = paired_columns(sides, Settings()), []
+    left, right = (read_table(source, settings.for_reading(place)) for place, source in enumerate(sources))
+    sides = TwoTables.of(left, right, settings).sides
+    groups, previews = paired_columns(sides, settings), []
     for place, side in enumerate(sides):
         partners = {name: group[1 - place] for group in groups for name in group[place]}
         shown = list(range(min(_ROWS, len(side))))

@@ -12,7 +12,7 @@ import polars as pl
 
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import corpus_of
-from likewise.errors import LikewiseError, UnknownNameError, unknown
+from likewise.errors import LikewiseError, RepeatedIdError, UnknownNameError, unknown
 from likewise.fields import fields_of
 from likewise.notices import log
 from likewise.records.merge_by import merged_rows
@@ -142,4 +142,5 @@ def naming_side(place: int) -> Iterator[None]:
         yield
     except LikewiseError as error:
         hint = " If the tables' names differ, write LEFT=RIGHT." if isinstance(error, UnknownNameError) else ""
-        raise LikewiseError(f"In the {('left', 'right')[place]} table: {error.template}{hint}") from None
+        kind = RepeatedIdError if isinstance(error, RepeatedIdError) else LikewiseError
+        raise kind(f"In the {('left', 'right')[place]} table: {error.template}{hint}") from None

@@ -32,7 +32,7 @@ def safe_name(name: str) -> str:
 
 
 class Job:
-    """`made` has what the process has reported: tables, result, service, notices, problem, step and done."""
+    """`made` has what the process has reported: tables, sheets, result, service, notices, problem, step and done."""
 
     def __init__(self, task: TaskName, owner: str, parent: Path) -> None:
         self.id, self.task, self.owner = secrets.token_hex(16), task, owner
@@ -92,13 +92,15 @@ class Job:
         self._files_changed()
 
     def _files_changed(self) -> None:
-        if self._wants:
+        if self._wants == "result" or self.made.get("step"):
             self.stop()
         self.options, self.made = {}, {}
 
     def choose(self, options: dict[str, Any]) -> None:
-        """Set the options. A result of other options is dropped."""
-        if options != self.options and self._wants == "result":
+        """Set the options. What was made with others is dropped."""
+        if options.get("sheet") != self.options.get("sheet"):
+            self._files_changed()
+        elif options != self.options and self._wants == "result":
             self.stop()
         self.options = options
 
@@ -148,7 +150,7 @@ class Job:
         if running and self._process:
             self._process.wait()
         self._process = self._wants = None
-        self.made = {name: self.made[name] for name in ("tables", "notices") if name in self.made}
+        self.made = {name: self.made[name] for name in ("tables", "sheets", "notices") if name in self.made}
         self.made["problem"] = problem
 
     def remove(self) -> None:

@@ -18,19 +18,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import fastexcel
 import uvicorn
 from fastapi import FastAPI
 
 import likewise
 from likewise.api.previews import match_preview, merge_preview
 from likewise.api.reviewing import Reviewed, matching, merging
-from likewise.errors import LikewiseError, for_command
+from likewise.errors import LikewiseError, RepeatedIdError, for_command
+from likewise.io.formats import XLSX, format_of
 from likewise.keywords import checked, declared
 from likewise.notices import log, progress_watchers, recorded
 from likewise.options import Comparing
 from likewise.server.app import create_app, create_review_app
 from likewise.server.guard import Access
 from likewise.server.uploads.job import FILES, REPORT
+from likewise.settings import Settings
 from likewise.values.frames import writable
 
 Tell = Callable[..., None]
@@ -39,9 +42,19 @@ _SECONDS_BETWEEN_STEPS = 0.2
 _FOR_THE_COMMAND = ("Using ", "Deciding by ")  # how the notices start that only repeat options
 
 
-def _preview(task: str, files: list[str]) -> dict[str, Any]:
-    previews = match_preview(files) if task == "match" else merge_preview(files)
-    return {"tables": [own._asdict() | {"columns": [each._asdict() for each in own.columns]} for own in previews]}
+def _preview(task: str, files: list[str], options: Mapping[str, Any]) -> dict[str, Any]:
+    """It shows what is found with no corrections, so of the options only those that choose the rows count."""
+    settings = Settings.of({name: options[name] for name in options.keys() & {"sheet", "id"}})
+    previews = match_preview(files, settings) if task == "match" else merge_preview(files, settings)
+    return {
+        "tables": [own._asdict() | {"columns": [each._asdict() for each in own.columns]} for own in previews],
+        "sheets": list(map(_sheet_names, files)),
+    }
+
+
+def _sheet_names(file: str) -> list[str]:
+    is_workbook = format_of(Path(file).suffix).reader == XLSX.reader
+    return fastexcel.read_excel(Path(file).read_bytes()).sheet_names if is_workbook else []
 
 
 def _result(task: str, files: list[str], options: Mapping[str, Any], tell: Tell) -> dict[str, Any]:
@@ -52,7 +65,7 @@ def _result(task: str, files: list[str], options: Mapping[str, Any], tell: Tell)
         return {"result": {"count": len(pairs), "pairs": writable(listed).to_dicts()}}
     access = Access(token=secrets.token_hex())
     if task == "explore":
-        app = create_app(partial(likewise.Collection, files[0]), Path(files[0]).name, access)
+        app = create_app(partial(likewise.Collection, files[0], **options), Path(files[0]).name, access)
     else:
         options = checked(options, declared(Comparing))
         reviewed: Reviewed = matching(files[0], files[1], options) if task == "match" else merging(files, options)
@@ -86,15 +99,22 @@ def _obey(order: Mapping[str, Any], tell: Tell) -> None:
     progress_watchers[:] = [watch]
     with recorded() as notices:
         try:
-            task = order["task"]
-            made = _result(task, files, order["options"], tell) if order["wants"] == "result" else _preview(task, files)
+            make = partial(_result, tell=tell) if order["wants"] == "result" else _preview
+            try:
+                made = make(order["task"], files, order["options"])
+            except RepeatedIdError:  # the page has no `--id`, and the result keeps the column
+                made = make(order["task"], files, order["options"] | {"id": "none"})
         except LikewiseError as error:
             made = {"problem": plain(for_command(error.template))}
         except Exception:
             traceback.print_exc()
             made = {"problem": "The work failed, by a fault of likewise. The service's terminal has the details."}
     progress_watchers.clear()
-    kept = [plain(notice) for notice in dict.fromkeys(notices) if not notice.startswith(_FOR_THE_COMMAND)]
+    kept = [
+        plain(notice.partition(" --sheet picks")[0])
+        for notice in dict.fromkeys(notices)
+        if not notice.startswith(_FOR_THE_COMMAND)
+    ]
     tell(**made, notices=kept, step=None)
 
 

@@ -50,6 +50,9 @@ class Choices(messages.Request):
 
     kind: Annotated[list[messages.Name], Field(max_length=_MOST_COLUMNS)] = Field([], description="Each is COL:KIND.")
     entity: Literal["person", "thing", "event"] | None = None
+    sheet: messages.Name | None = Field(
+        None, description="One for each file, joined by =. An empty one is the default."
+    )
 
 
 class State(BaseModel):
@@ -65,6 +68,7 @@ class State(BaseModel):
     problem: str | None = Field(None, description="Why the last work failed.")
     notices: list[str] = []
     tables: list[dict[str, Any]] | None = Field(None, description="The first rows, and the kinds of the columns.")
+    sheets: list[list[str]] = Field([], description="The names of each file's sheets, once `tables` is there.")
     result: dict[str, Any] | None = Field(None, description="Present once it is ready. It lists copied passages.")
 
 
