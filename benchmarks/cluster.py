@@ -56,22 +56,43 @@ def four_workers(data):
     print(f"On four workers: {spent:.0f} s; client {client:.0f} MB, workers {peaks} MB")
 
 
-def memory(data):
+def print_peaks(label, out, *command):
+    with workers(2) as (options, pids):
+        client = process(*LIKEWISE, *command, "-o", out, *options)[1]
+        worker = max(peak_megabytes(psutil.Process(pid)) for pid in pids)
+    rows = pl.scan_csv(out).select(pl.len()).collect().item()
+    print(f"{label}, {rows:,} rows out: client {client:.0f} MB, largest worker {worker:.0f} MB", flush=True)
+
+
+def larger_results(data, folder):
     """The same items with ever larger results."""
+    write_parts(reviews(data)[:8000], parts := folder / "parts", 2000)
+    for job, option, values in (
+        (("neighbors", parts), "-k", (250, 1000)),
+        (("duplicates", parts), "--min-score", (0.08, 0.04)),
+        (("match", parts, parts), "-k", (250, 1000)),
+    ):
+        for value in values:
+            print_peaks(job[0], folder / "out.csv", *job, option, value)
+
+
+def larger_inputs(data, folder):
+    """The jobs that need all their items in one process, which is a worker."""
+    people = pl.read_csv(data / "records/historical_50k/records.csv.gz", infer_schema=False)
+    texts = pl.DataFrame({"text": reviews(data)})
+    for job, table, sizes in (("merge", people, (10_000, 50_000)), ("topics", texts, (4000, 20_000))):
+        for size in sizes:
+            table.head(size).write_csv(source := folder / "source.csv")
+            alone = process(*LIKEWISE, job, source, "-o", folder / "alone.csv")[1]
+            print_peaks(f"{job} of {size:,} rows (one process: {alone:.0f} MB)", folder / "out.csv", job, source)
+            if (folder / "out.csv").read_bytes() != (folder / "alone.csv").read_bytes():
+                raise SystemExit("The results differ.")
+
+
+def memory(data):
     with tempfile.TemporaryDirectory() as name:
-        parts, out = Path(name) / "parts", Path(name) / "out.csv"
-        write_parts(reviews(data)[:8000], parts, 2000)
-        for job, option, values in (
-            (("neighbors", parts), "-k", (250, 1000)),
-            (("duplicates", parts), "--min-score", (0.08, 0.04)),
-            (("match", parts, parts), "-k", (250, 1000)),
-        ):
-            for value in values:
-                with workers(2) as (options, pids):
-                    client = process(*LIKEWISE, *job, option, value, "-o", out, *options)[1]
-                    worker = max(peak_megabytes(psutil.Process(pid)) for pid in pids)
-                rows = pl.scan_csv(out).select(pl.len()).collect().item()
-                print(f"{job[0]}, {rows:,} rows: client {client:.0f} MB, largest worker {worker:.0f} MB", flush=True)
+        larger_inputs(data, Path(name))
+        larger_results(data, Path(name))
 
 
 if __name__ == "__main__":

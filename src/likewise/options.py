@@ -336,7 +336,7 @@ class Match(Linking, Approximate, Comparing, total=False):
     join: Annotated[bool, results(None, "Give the left table, with the columns of each row's partner.", bool, False)]
 
 
-class Merge(Answers, Restricted, Comparing, total=False):
+class Merge(Answers, Restricted, Cluster, Comparing, total=False):
     """The options of `merge`."""
 
     prefer: Annotated[

@@ -61,11 +61,6 @@ def test_a_result_that_falls_short_is_searched_again(client, texts, caplog, monk
     "command",
     [
         "neighbors {films} --approximate",
-        "standardize {films} --text director",
-        "standardize {films} --text title --min-score 0.5",
-        "topics {films}",
-        "topics {films} --summary --topics 4",
-        "passages {essays} --excerpts",
         "passages {essays} {essays} --summary",
     ],
 )
@@ -98,8 +93,8 @@ def test_results_come_in_small_batches(client, texts, monkeypatch):
 
 
 @pytest.mark.parametrize("options", [{"k": 3, "why": True}, {"min_score": 0.15}, {"k": None, "min_score": 0.1}])
-def test_match_in_small_batches(client, films_csv, monkeypatch, options):
-    monkeypatch.setattr("likewise.backends.cluster.hit_files._HITS_IN_CLIENT", 1)
+def test_match_in_small_batches(client, films_csv, options):
+    client.run(exec, "from likewise.backends.cluster import hit_files; hit_files._HITS_IN_CLIENT = 1", {})
     plots = pl.read_csv(films_csv)["synopsis"].to_list()
     sides = ["xq", *plots[:90], "zq"], plots[90:]
     assert likewise.match(*sides, cluster=client, **options).equals(likewise.match(*sides, **options))

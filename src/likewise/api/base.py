@@ -1,6 +1,7 @@
 """The state of a `Collection`, and the conversion of results to the type of table that the caller uses."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 
@@ -9,7 +10,7 @@ import polars as pl
 from likewise.api.ratings_cache import RatingsCache
 from likewise.backends.base import Backend
 from likewise.backends.memory import MemoryBackend
-from likewise.backends.opening import Scale, is_saved, joiner_of, open_source
+from likewise.backends.opening import Scale, is_saved, joiner_of, open_source, workers_of
 from likewise.backends.saved import SavedBackend
 from likewise.corpus.corpus import Corpus
 from likewise.errors import LikewiseError
@@ -18,6 +19,7 @@ from likewise.keywords import picked
 from likewise.options import ENDS
 from likewise.pairs.restrictions import Restrictions
 from likewise.parallel import check_not_forked
+from likewise.records.records import Records
 from likewise.settings import Settings
 from likewise.store.index import Index
 from likewise.values.frames import as_text
@@ -25,6 +27,8 @@ from likewise.values.frames import as_text
 if TYPE_CHECKING:
     import pandas
 
+    from likewise.linkage.model.linker import Linker
+    from likewise.linkage.review.decisions import Decisions
     from likewise.pairs.joiner import Joiner
 
 Table = TypeVar("Table")
@@ -104,6 +108,17 @@ def columns_read(options: Mapping[str, Any]) -> list[str] | None:
 def joining(restrictions: Restrictions, scale: Scale) -> Callable[[Corpus], "Joiner"]:
     """A function that makes a joiner for any corpus in memory."""
     return lambda corpus: joiner_of(MemoryBackend(corpus), restrictions, scale)
+
+
+def linker_of(
+    sides: Sequence[Records], corpus: Corpus, restrictions: Restrictions, decisions: "Decisions", scale: Scale
+) -> "Linker":
+    """Fit the decision for one table or two. With a cluster, its workers find the candidates and compare them."""
+    from likewise.linkage.decision import link
+
+    workers = workers_of(scale, corpus.settings.threads)
+    joiner = joining(restrictions, replace(scale, cluster=workers))
+    return link(sides, corpus, restrictions, decisions, joiner, workers.map_batches if workers else map)
 
 
 def as_callers(frame: pl.DataFrame, source: Any, ids: Mapping[str, Any]) -> Any:

@@ -1,11 +1,13 @@
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import polars as pl
 
 from likewise import options as o
-from likewise.api.base import Items, Table, columns_read, index_of, joining, rows_of, with_index
+from likewise.api.base import Items, Table, columns_read, index_of, linker_of, rows_of, with_index
+from likewise.api.running import run_job
 from likewise.api.signatures import public
 from likewise.arrays import Array
 from likewise.backends.base import Backend
@@ -50,29 +52,24 @@ def duplicates(
         or for `unique="mask"` one column, keep. With `stream`, an iterator of the table's parts.
     Raises: `LikewiseError` if the `decisions` contradict each other, or if there would be too many pairs.
     """
-    from likewise.linkage.duplicates.by_score import Form, with_new_rows
+    from likewise.linkage.duplicates.by_score import Form
 
-    form, answering = picked(Form, options), picked(Answering, options)
+    form, asked = picked(Form, options), {**options, "min_score": min_score}
     form.check(self._backend.settings)
-    by_score = min_score is not None or form.histogram
-    by_model = not by_score and (bool(answering) or suits_model(self._backend))
-    backend, is_new = self._backend.holding(None if by_model else columns_read(options)), None
     rows = self._rows  # the caller's own rows, which `unique` filters
     if form.new is not None:
-        new, rows = rows_of(form.new), form.new if is_pandas(form.new) else None
+        rows = form.new if is_pandas(form.new) else None
         if form.unique:
-            new = read_table(new, backend.settings)
-            rows = new if rows is None else rows
-        renumber = self._renumbers or bool(form.unique)
-        corpus, is_new = with_new_rows(backend.corpus, new, bool(options.get("replace")), renumber)
-        backend = MemoryBackend(corpus)
+            asked["new"] = read_table(rows_of(form.new), self._backend.settings)
+            rows = asked["new"] if rows is None else rows
 
     gives_mask = form.unique == "mask"
-    form = replace(form, unique="mask") if form.unique and rows is not None else form
-    tables = _find(backend, form, by_model, is_new, self._scale_for(options), {**options, "min_score": min_score})
-    if form.unique != "mask":
+    if form.unique and rows is not None:
+        asked["unique"] = "mask"
+    tables = run_job(partial(_duplicate_tables, self._renumbers or bool(form.unique)), [self], asked)
+    if asked.get("unique") != "mask":
         return self._tables(tables, stream)
-    mask = next(tables)
+    mask = pl.concat(tables)
     if gives_mask:
         kept = with_index(self._table(mask), index_of(rows))
     elif is_pandas(rows):
@@ -80,6 +77,22 @@ def duplicates(
     else:
         kept = self._table(rows.filter(mask["keep"]))
     return iter([kept]) if stream else kept
+
+
+def _duplicate_tables(
+    renumber: bool, collections: Sequence[Items[Any]], options: Mapping[str, Any]
+) -> Iterator[pl.DataFrame]:
+    """With `renumber`, the rows of `new` get new ids."""
+    from likewise.linkage.duplicates.by_score import Form, with_new_rows
+
+    (items,), form = collections, picked(Form, options)
+    by_score = options["min_score"] is not None or form.histogram
+    by_model = not by_score and (bool(picked(Answering, options)) or suits_model(items._backend))
+    backend, is_new = items._backend.holding(None if by_model else columns_read(options)), None
+    if form.new is not None:
+        corpus, is_new = with_new_rows(backend.corpus, rows_of(form.new), bool(options.get("replace")), renumber)
+        backend = MemoryBackend(corpus)
+    return _find(backend, form, by_model, is_new, items._scale_for(options), options)
 
 
 def _find(
@@ -90,13 +103,12 @@ def _find(
 
     wanted, restrictions = picked(Wanted, options, k=None), picked(Restrictions, options)
     if by_model:
-        from likewise.linkage.decision import link
         from likewise.linkage.duplicates.by_model import decided_duplicates
         from likewise.linkage.review.decisions import read_decisions
 
         corpus, answering = with_fields(backend.local()), picked(Answering, options)
         decisions = read_decisions(answering.decisions, [corpus.records])
-        linker = link([corpus.records], corpus, restrictions, decisions, joining(restrictions, scale))
+        linker = linker_of([corpus.records], corpus, restrictions, decisions, scale)
         return decided_duplicates(linker, corpus, form, wanted, restrictions, answering.review, is_new)
     if form.unique and wanted.min_score is None:
         from likewise.linkage.duplicates.unique import unique_rows

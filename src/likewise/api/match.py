@@ -13,9 +13,10 @@ from likewise.api.base import (
     columns_read,
     corpus_or_source,
     index_of,
-    joining,
+    linker_of,
     with_index,
 )
+from likewise.api.running import run_job
 from likewise.api.signatures import public
 from likewise.backends.opening import Scale, joiner_of, open_two
 from likewise.corpus.corpus import Corpus
@@ -70,7 +71,11 @@ def match(left: Any, right: o.Source, **options: Unpack[o.Match]) -> Any:
 
 def match_batches(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
     """The result of `match` in batches. The options must have been checked."""
-    sides = corpus_or_source(left), corpus_or_source(right)
+    return run_job(_matched, [left, right], options)
+
+
+def _matched(sources: Sequence[Any], options: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
+    sides = corpus_or_source(sources[0]), corpus_or_source(sources[1])
     wanted, restrictions = picked(Wanted, {"k": 1, **options}), picked(Restrictions, options)
     settings, scale, show = match_settings(sides, options), picked(Scale, options), columns_read(options)
     answering = picked(Answering, options)
@@ -88,12 +93,11 @@ def match_batches(left: Any, right: Any, options: Mapping[str, Any]) -> Iterator
         return joined_table(tables.sides, matches) if options.get("join") else matches
 
     if not by_score and (answering or (settings.compares_spelling and not tables.roles.has_embedding)):
-        from likewise.linkage.decision import link
         from likewise.linkage.match.by_model import decided_match
         from likewise.linkage.review.decisions import read_decisions
 
         decisions = read_decisions(answering.decisions, tables.sides, answering.one_to_one)
-        linker = link(tables.sides, backend.corpus, restrictions, decisions, joining(restrictions, scale))
+        linker = linker_of(tables.sides, backend.corpus, restrictions, decisions, scale)
         return map(shaped, [decided_match(linker, tables.sides, backend.corpus, wanted, answering)])
     from likewise.linkage.match.by_score import Matcher
 

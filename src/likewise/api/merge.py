@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from likewise import options as o
-from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, joining, rows_of
+from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, linker_of, rows_of
 from likewise.api.match import match_batches
+from likewise.api.running import run_job
 from likewise.api.signatures import public
 from likewise.arrays import Array
 from likewise.backends.opening import Scale
@@ -56,17 +57,21 @@ def merge(source: Any, *more: o.Source, **options: Unpack[o.Merge]) -> Any:
         target = Path(workbook).expanduser().resolve()
         if target.suffix.lower() != ".xlsx" or target in (own.resolve() for own in _files(sources, options)):
             raise LikewiseError(f"workbook must name an .xlsx file that is no input, not {str(workbook)!r}.")
-    return as_callers(merged(sources, options), source, {})
+    return as_callers(pl.concat(merge_batches(sources, options)), source, {})
 
 
-def merged(sources: Sequence[Any], options: Mapping[str, Any]) -> pl.DataFrame:
-    """The table that the options ask for. They must have been checked. This also writes the `workbook`."""
+def merge_batches(sources: Sequence[Any], options: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
+    """The table that the options ask for, in batches. They must have been checked. This also writes the `workbook`."""
+    return run_job(_merged, sources, options)
+
+
+def _merged(sources: Sequence[Any], options: Mapping[str, Any]) -> list[pl.DataFrame]:
     from likewise.linkage.merge import tables
     from likewise.linkage.merge.previous import ROWS_SHEET
 
     sheets = merge_sheets(sources, options)
     if "review" in options:
-        return sheets["review"]
+        return [sheets["review"]]
     advice = "`--conflicts` lists them."
     if workbook := options.get("workbook"):
         from likewise.io.write.xlsx import write_sheets
@@ -75,14 +80,14 @@ def merged(sources: Sequence[Any], options: Mapping[str, Any]) -> pl.DataFrame:
         with replacing(Path(workbook).expanduser(), _files(sources, options)) as draft, draft.open("wb") as stream:
             write_sheets({name: [table] for name, table in sheets.items()}, stream)
     if options.get("conflicts"):
-        return sheets[tables.CONFLICTS_SHEET]
+        return [sheets[tables.CONFLICTS_SHEET]]
     tables.announce_conflicts(sheets[tables.CONFLICTS_SHEET], advice)
-    return sheets[ROWS_SHEET if options.get("rows") else tables.MERGED_SHEET]
+    return [sheets[ROWS_SHEET if options.get("rows") else tables.MERGED_SHEET]]
 
 
 def merge_sheets(sources: Sequence[Any], options: Mapping[str, Any]) -> dict[str, pl.DataFrame]:
     """The sheets of the workbook by name. With the option `review`, only the table of that name."""
-    from likewise.linkage.decision import announce, link, review_table
+    from likewise.linkage.decision import announce, review_table
     from likewise.linkage.merge.choice import read_preferences
     from likewise.linkage.merge.previous import Previous
     from likewise.linkage.merge.tables import merge_tables
@@ -94,7 +99,7 @@ def merge_sheets(sources: Sequence[Any], options: Mapping[str, Any]) -> dict[str
     records, restrictions = stack.records(settings), picked(Restrictions, options)
     decisions = read_decisions(options.get("decisions"), [records], may_be_gone=bool(previous))
     decisions = previous.with_answers(decisions) if previous else decisions
-    linker = link([records], Corpus(records, {}, settings), restrictions, decisions, joining(restrictions, Scale()))
+    linker = linker_of([records], Corpus(records, {}, settings), restrictions, decisions, picked(Scale, options))
     things = counted(len(np.unique(linker.sure_groups[0])), "thing")
     announce(linker, f"{counted(len(records), 'row')} are {things}")
     if "review" in options:

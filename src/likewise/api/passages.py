@@ -1,11 +1,12 @@
 import pathlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import polars as pl
 
 from likewise import options as o
 from likewise.api.base import Items, PandasLike, PandasTable, Table, as_callers, corpus_or_source
+from likewise.api.running import run_job
 from likewise.api.signatures import public
 from likewise.backends.opening import Scale, workers_of
 from likewise.corpus.corpus import Corpus
@@ -44,6 +45,16 @@ def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) 
     Raises: `LikewiseError` if a source cannot be read or has no text, and `ItemNotFoundError` if `to` fits no item.
     """
     sources = [source] if other is None else [source, other]
+    table = pl.concat(passage_batches(sources, options))
+    return as_callers(table, source, {"id": source, "other_id": sources[-1]})
+
+
+def passage_batches(sources: Sequence[Any], options: Mapping[str, Any]) -> Iterator[pl.DataFrame]:
+    """The result of `passages` in batches. The options must have been checked. This also writes the `report`."""
+    return run_job(_passage_tables, sources, options)
+
+
+def _passage_tables(sources: Sequence[Any], options: Mapping[str, Any]) -> list[pl.DataFrame]:
     with recorded() as notices:
         found = find_passages(sources, options)
     if report := options.get("report"):
@@ -51,8 +62,7 @@ def passages(source: Any, other: o.Other = None, **options: Unpack[o.Passages]) 
         with replacing(pathlib.Path(report).expanduser(), inputs) as draft, draft.open("wb") as stream:
             found.write_report(stream, [notice for notice in notices if not notice.startswith("Using ")])
     show: Any = options.get("show", ())
-    table = found.summary(show) if options.get("summary") else found.listed(bool(options.get("excerpts")), show)
-    return as_callers(table, source, {"id": source, "other_id": sources[-1]})
+    return [found.summary(show) if options.get("summary") else found.listed(bool(options.get("excerpts")), show)]
 
 
 def find_passages(sources: Sequence[Any], options: Mapping[str, Any]) -> "SharedPassages":
@@ -60,8 +70,7 @@ def find_passages(sources: Sequence[Any], options: Mapping[str, Any]) -> "Shared
     from likewise.alignment.passages import SharedPassages
 
     restrictions, min_score = picked(Restrictions, options), picked(Wanted, options).min_score or 0
-    scale = sources[0]._scale_for(options) if isinstance(sources[0], Items) else picked(Scale, options)
-    workers = workers_of(scale, options.get("threads"))
+    workers = workers_of(picked(Scale, options), options.get("threads"))
     return SharedPassages(*read_wording(sources, options), options.get("to", ()), restrictions, min_score, workers)
 
 

@@ -1,10 +1,13 @@
 import pathlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Unpack
 
+import polars as pl
+
 from likewise import options as o
 from likewise.api.base import Items, Table
+from likewise.api.running import run_job
 from likewise.api.signatures import public
 from likewise.backends.opening import joiner_of
 from likewise.errors import LikewiseError
@@ -27,17 +30,22 @@ def topics(self: Items[Table], **options: Unpack[o.Topics]) -> Table:
     Returns: A table in source order: id, topic, name, fit. With `summary`: topic, size, name, items.
     Raises: `LikewiseError` if the extra `topics` is not installed.
     """
-    path = pathlib.Path(options["map"]).expanduser() if "map" in options else None  # type: ignore[arg-type]
+    return self._table(pl.concat(run_job(_topic_tables, [self], options)))
+
+
+def _topic_tables(collections: Sequence[Items[Any]], options: Mapping[str, Any]) -> list[pl.DataFrame]:
+    (items,) = collections
+    path = pathlib.Path(options["map"]).expanduser() if "map" in options else None
     if path and path.suffix.lower() not in _MAP_WRITERS:
         raise LikewiseError(f"A map is written as {' or '.join(_MAP_WRITERS)}, not as {path.name!r}.")
-    found = topics_of(self, options)
+    found = topics_of(items, options)
     if path:
-        sources = [str(source) for source in self._backend.sources]
+        sources = [str(source) for source in items._backend.sources]
         name = pathlib.Path(sources[0]).name if sources else "the collection"
         with replacing(path, sources) as draft, draft.open("wb") as stream:
             resolve_name(_MAP_WRITERS[path.suffix.lower()])(stream, name, found.points(), found.summary())
     show: Any = options.get("show", ())
-    return self._table(found.summary() if options.get("summary") else found.listed(show))
+    return [found.summary() if options.get("summary") else found.listed(show)]
 
 
 def topics_of(items: Items[Any], options: Mapping[str, Any]) -> "TopicModel":

@@ -43,26 +43,22 @@ def open_source(source: Any, settings: Settings, scale: Scale, columns: Sequence
     """The items of a source. If `columns` are given, only those are held."""
     if is_saved(source):
         return SavedBackend(Index(Path(source).expanduser(), settings), columns)
-    if files := _files_for_workers(source, settings, scale):
-        from likewise.backends.cluster.backend import ClusterBackend, DaskWorkers
+    if (files := _files_for_workers(source, settings, scale)) and (workers := workers_of(scale, settings.threads)):
+        from likewise.backends.cluster.backend import ClusterBackend
 
-        return ClusterBackend.read(
-            DaskWorkers(scale.cluster, scale.scratch, settings.threads), files, settings, columns
-        )
+        return ClusterBackend.read(workers, files, settings, columns)
     return MemoryBackend(read_corpus(source, settings, columns), (source,) if is_path(source) else ())
 
 
 def open_two(
     left: Any, right: Any, settings: Settings, scale: Scale, also: Sequence[str], show: Sequence[str] | None
 ) -> tuple[TwoTables, Backend]:
-    """Two sources or corpora, and their stacked rows. A cluster's client holds the columns to `show`, or all."""
+    """Two sources or corpora, and their stacked rows. With a cluster, only the columns to `show` are held, or all."""
     files = [_files_for_workers(side, settings, scale) for side in (left, right)]
-    if all(files) and show is not None:
-        from likewise.backends.cluster.backend import ClusterBackend, DaskWorkers
+    if all(files) and show is not None and (workers := workers_of(scale, settings.threads)):
+        from likewise.backends.cluster.backend import ClusterBackend
 
-        return ClusterBackend.read_two(
-            DaskWorkers(scale.cluster, scale.scratch, settings.threads), files, settings, also, show
-        )
+        return ClusterBackend.read_two(workers, files, settings, also, show)
     sides = [
         side.records if isinstance(side, Corpus) else read_table(side, settings.for_reading(place))
         for place, side in enumerate((left, right))
@@ -100,4 +96,6 @@ def workers_of(scale: Scale, threads: int | None) -> "DaskWorkers | None":
         return None
     from likewise.backends.cluster.workers import DaskWorkers
 
+    if isinstance(scale.cluster, DaskWorkers):
+        return scale.cluster
     return DaskWorkers(scale.cluster, scale.scratch, threads)

@@ -51,10 +51,11 @@ class Given(dict[str, Any]):
         from likewise.api.base import columns_read
 
         options = self.of(job)
-        warming.is_wanted = job in (o.Neighbors, o.Topics) and thread_count(self.get("threads")) > 1
+        searches_here = job in (o.Neighbors, o.Topics) and "cluster" not in self
+        warming.is_wanted = searches_here and thread_count(self.get("threads")) > 1
         columns = None if whole or options.keys() & {"where", "prior", "new"} else columns_read(options)
-        # The rows of --new are counted in this process, beside the source's, even if a cluster joins them.
-        opening = self.of(o.Comparing) if "new" in options else self.of(o.Comparing, o.Cluster)
+        # The items of topics, and the rows of --new with the source's, are counted here even if a cluster joins them.
+        opening = self.of(o.Comparing) if "new" in options or job is o.Topics else self.of(o.Comparing, o.Cluster)
         return likewise.Collection(source, keep=columns, **opening)
 
 

@@ -14,7 +14,7 @@ from likewise.corpus.reading import corpus_of
 from likewise.engine.exact.plain import pair_scores
 from likewise.engine.rows import Hits
 from likewise.linkage.model.attributes import describe
-from likewise.linkage.model.evidence import PRIOR, Evidence, Pairs
+from likewise.linkage.model.evidence import PRIOR, Evidence, MapBatches, Pairs
 from likewise.linkage.model.linker import Linker, SearchAmong, fitted
 from likewise.linkage.review.answered_cells import comparable
 from likewise.linkage.review.answered_rows import may_renumber
@@ -38,12 +38,13 @@ def link(
     restrictions: Restrictions,
     decisions: Decisions,
     joiner_of: Callable[[Corpus], "Joiner"],
+    map_batches: MapBatches,
 ) -> Linker:
     """Fit the decision for one table or two. `corpus` has the rows of all."""
     left = len(sides[0]) if len(sides) > 1 else None
     description, search = describe(sides, corpus.settings), searcher(corpus, left, joiner_of)
-    allowed = Allowed(restrictions, corpus.records)
-    return Linker(description, left, decisions, allowed, partial(fitted, search), corpus.settings.threads)
+    allowed, fit = Allowed(restrictions, corpus.records), partial(fitted, search, map_batches=map_batches)
+    return Linker(description, left, decisions, allowed, fit, corpus.settings.threads)
 
 
 def searcher(corpus: Corpus, left: int | None, joiner_of: Callable[[Corpus], "Joiner"]) -> SearchAmong:

@@ -13,7 +13,7 @@ import polars as pl
 from likewise.backends.base import Backend
 from likewise.backends.cluster import counting
 from likewise.backends.cluster.joiner import ClusterJoiner
-from likewise.backends.cluster.workers import DaskWorkers as DaskWorkers
+from likewise.backends.cluster.workers import DaskWorkers
 from likewise.corpus.corpus import Corpus
 from likewise.corpus.reading import columns_to_hold, corpus_of
 from likewise.corpus.two_tables import TwoTables, half, naming_side, shared_columns, shown_columns

@@ -1,4 +1,4 @@
-"""The client hands out the tasks of a join. It holds only the ids, the shown columns and each field's statistics."""
+"""Hand out the tasks of a join, from the client or the lead."""
 
 from __future__ import annotations
 

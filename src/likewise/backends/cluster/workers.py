@@ -1,15 +1,17 @@
 """The connection to Dask, and the folder that is shared with its workers."""
 
 import math
+import operator
 import os
+import pickle
 import shutil
 import tempfile
+import time
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -18,10 +20,11 @@ from likewise.backends.cluster.counting import load, save
 from likewise.errors import LikewiseError, needing_extra
 from likewise.notices import log, progress
 
-_SECONDS_TO_CONNECT = 10
+_SECONDS_TO_CONNECT, _SECONDS_TO_POLL = 10, 0.5
 # With this many blocks, no task holds more than half. A block of this many entries takes about 200 MB.
 _FEWEST_BLOCKS, _BLOCK_ENTRIES = 4, 16_000_000
 _GONE = "The scheduler has gone away, or has cancelled the job. Run it again."
+_UNPICKLED = "A cluster needs a `--model` and `--vectors` that can be pickled."
 _FUTURE = Ellipsis  # marks the arguments that are results of other tasks
 
 
@@ -52,6 +55,8 @@ def _remove(folder: Path) -> None:
 class DaskWorkers:
     """`cluster` is a Dask client, or a scheduler's address. The folder is removed with this object."""
 
+    is_on_lead = False  # whether this is a copy that the client has sent to a worker, with a whole job
+
     def __init__(self, cluster: Any, scratch: str | None, threads: int | None) -> None:
         with needing_extra("cluster", "A cluster"):
             from distributed import Client
@@ -78,7 +83,20 @@ class DaskWorkers:
             )
         # Dask runs a task on each of a worker's threads, so by default each task takes one.
         self.count, self.threads = len(seeing), threads or 1
-        self._turns = cycle(seeing)
+        self._addresses, self._turn = list(seeing), 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_client"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy uses its worker's own connection, and leaves the folder for the client to remove."""
+        from distributed import get_client
+
+        vars(self).update(state, _client=get_client(), is_on_lead=True)
+
+    def ask_each(self, question: Callable[..., Any], *arguments: Any) -> list[Any]:
+        """What a quick function gives on each worker. One that cannot be reached gives an exception."""
+        return list(self._client.run(question, *arguments, on_error="return").values())
 
     def new_path(self) -> Path:
         """A name in the shared folder that no task has used."""
@@ -93,13 +111,23 @@ class DaskWorkers:
         from distributed.protocol.pickle import dumps
 
         path = self.new_path()
-        path.write_bytes(dumps(value))
+        try:
+            path.write_bytes(dumps(value))
+        except (TypeError, pickle.PicklingError) as error:
+            raise LikewiseError(_UNPICKLED) from error
         return _Stored(path)
 
     def map(self, label: str, task: Callable[..., Any], calls: Iterable[Sequence[Any]]) -> Iterator[Any]:
         """The task's result for each list of arguments, in order. Each is loaded only when it is asked for."""
         futures = [self.submit(_call_with_files, task, self.new_path(), *arguments) for arguments in calls]
         yield from map(load, self.gather(label, futures))
+
+    def map_batches(self, compare: Callable[[Any], Any], batches: Sequence[Any]) -> Iterator[Any]:
+        """As the built-in `map`, with a task for each batch of pairs. Each task loads all that `compare` holds."""
+        if len(batches) == 1:
+            return map(compare, batches)
+        stored = self.stored(compare)
+        return self.map("Comparing candidates", operator.call, ((stored, self.stored(own)) for own in batches))
 
     def shared(self, value: Any) -> Any:
         """A stand-in for a value that many tasks need. Unlike scattered data, it outlives a worker."""
@@ -110,7 +138,8 @@ class DaskWorkers:
         from distributed import CancelledError
         from distributed.client import ClosedClientError
 
-        place = {"workers": [next(self._turns)], "allow_other_workers": True} if in_turn else {}
+        self._turn = (self._turn + in_turn) % len(self._addresses)
+        place = {"workers": [self._addresses[self._turn]], "allow_other_workers": True} if in_turn else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Dask would take named tuples apart in search of futures, so it sees only the futures.
@@ -122,7 +151,7 @@ class DaskWorkers:
             except (CancelledError, ClosedClientError):
                 raise LikewiseError(_GONE) from None
             except TypeError as error:  # Dask's way to say that it cannot pickle something
-                raise LikewiseError("A cluster needs a `--model` and `--vectors` that can be pickled.") from error
+                raise LikewiseError(_UNPICKLED) from error
 
     def gather(self, label: str, futures: Sequence[Any]) -> list[Any]:
         """Wait for the results. An error on a worker is raised here."""
@@ -132,7 +161,8 @@ class DaskWorkers:
         try:
             with progress(label, len(futures)) as report:
                 for future in futures:
-                    self._wait_for(future)
+                    for _ in self.waiting_for(future):
+                        pass
                     results.append(future.result())
                     report(len(results))
         except KilledWorker:
@@ -143,14 +173,18 @@ class DaskWorkers:
             raise LikewiseError(_GONE) from None
         return results
 
-    def _wait_for(self, future: Any) -> None:
-        """Wait for one task. With no workers left it still waits, since a cluster may start new ones."""
-        said = False
+    def waiting_for(self, future: Any) -> Iterator[None]:
+        """Yield now and then, and last when a task is done. With no workers it still waits, since new ones may come."""
+        said, checked = False, time.monotonic()
         while not future.done():
+            yield
             with suppress(TimeoutError, OSError):
-                future.exception(timeout=_SECONDS_TO_CONNECT)
-            if not (future.done() or said) and (said := self._has_no_workers()):
-                log.warning("No worker is left. The job goes on as soon as one joins.")
+                future.exception(timeout=_SECONDS_TO_POLL)
+            if not (future.done() or said) and time.monotonic() - checked > _SECONDS_TO_CONNECT:
+                said, checked = self._has_no_workers(), time.monotonic()
+                if said:
+                    log.warning("No worker is left. The job goes on as soon as one joins.")
+        yield
 
     def _has_no_workers(self) -> bool:
         with suppress(OSError):  # if the scheduler is gone, the tasks are about to be cancelled

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -107,6 +107,9 @@ class Model(ABC):
     def evidence(self, pairs: Pairs) -> Evidence:
         """For any pairs."""
 
+
+# As `map`, for a function that compares a batch of pairs. On a cluster, the workers share the batches.
+MapBatches = Callable[[Callable[[Pairs], Any], Sequence[Pairs]], Iterable[Any]]
 
 # Gives the k nearest rows by a measure of one text each, in both directions for two tables; and what scores any pairs.
 Search = Callable[[pl.Series, str, int], tuple[Pairs, Callable[[Pairs], Array]]]

@@ -12,7 +12,17 @@ from scipy.special import expit, logsumexp
 
 from likewise.arrays import Array
 from likewise.linkage.model.blocking import event_candidates, people_candidates
-from likewise.linkage.model.evidence import NEGLIGIBLE, PRIOR, SLICE, Evidence, Model, Pairs, Problem, slices
+from likewise.linkage.model.evidence import (
+    NEGLIGIBLE,
+    PRIOR,
+    SLICE,
+    Evidence,
+    MapBatches,
+    Model,
+    Pairs,
+    Problem,
+    slices,
+)
 from likewise.linkage.model.priors import priors
 from likewise.linkage.model.rivals import SECOND_PARTNER, rivalry
 from likewise.linkage.model.traits import MISSING, SAME, Levels, Trait
@@ -52,7 +62,7 @@ _TOLERANCE, _MOST_ROUNDS = 0.005, 30  # EM stops when no chance of a level chang
 class FellegiSunter(Model):
     """An attribute's weight is ln(m / u): how much likelier its level is for a match than for strangers."""
 
-    def __init__(self, problem: Problem, traits: Sequence[Trait]) -> None:
+    def __init__(self, problem: Problem, traits: Sequence[Trait], map_batches: MapBatches = map) -> None:
         self._problem, self._traits, self._levels = problem, traits, Levels(traits, problem.threads)
         roles = [trait.role for trait in traits]
         self._usual_m, self._usual_u = (
@@ -68,7 +78,7 @@ class FellegiSunter(Model):
         ]
         self._u = _normalized(chance + _STRANGERS_COUNT_AS * self._usual_u)
         pairs = (people_candidates if problem.entity == "person" else event_candidates)(problem, self._levels)
-        levels = np.hstack([self._levels(own) for own in pairs.batches()])
+        levels = np.hstack(list(map_batches(self._levels, pairs.batches())))
         log_u = self._log_u(pairs, levels)
         self._fit(levels, log_u)
         odds = self._class_odds(levels, log_u)

@@ -12,7 +12,7 @@ from likewise.linkage.model.attributes import Attribute, Description
 from likewise.linkage.model.blocking import within_blocks
 from likewise.linkage.model.clustering import chains, components, grouped
 from likewise.linkage.model.copies import first_alike
-from likewise.linkage.model.evidence import NEGLIGIBLE, SURE, Evidence, Model, Pairs, Problem
+from likewise.linkage.model.evidence import NEGLIGIBLE, SURE, Evidence, MapBatches, Model, Pairs, Problem
 from likewise.linkage.model.fellegi_sunter import FellegiSunter
 from likewise.linkage.model.learning import Correction, most_doubtful
 from likewise.linkage.model.rivals import SECOND_PARTNER, rivalry
@@ -32,13 +32,13 @@ _WELL_FILLED = 0.75  # the quantile of the rows
 SearchAmong = Callable[[Array, pl.Series, str, int], tuple[Pairs, Callable[[Pairs], Array]]]
 
 
-def fitted(search: SearchAmong, firsts: Array, problem: Problem) -> Model:
+def fitted(search: SearchAmong, firsts: Array, problem: Problem, map_batches: MapBatches = map) -> Model:
     """The model for the distinct rows, which are at the positions `firsts`."""
     if traits := traits_of(problem):
-        return FellegiSunter(problem, traits)
+        return FellegiSunter(problem, traits, map_batches)
     from likewise.linkage.model.things import Things  # it loads numba, which small lists of people do not need
 
-    return Things(problem, partial(search, firsts))
+    return Things(problem, partial(search, firsts), map_batches)
 
 
 def _distinct_rows(attributes: Sequence[Attribute], firsts: Array, left: int | None) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from likewise.arrays import Array
 from likewise.linkage.model.distance import Comparer, Distance, weighed
-from likewise.linkage.model.evidence import Evidence, Model, Pairs, Problem, Search
+from likewise.linkage.model.evidence import Evidence, MapBatches, Model, Pairs, Problem, Search
 from likewise.linkage.model.mixture import Mixtures, histograms
 from likewise.linkage.model.priors import priors
 from likewise.linkage.model.rivals import sharing_of
@@ -16,10 +16,10 @@ _PRIOR_COUNTS_AS = 50  # matches
 class Things(Model):
     """An attribute's weight is its share of the distance, times how far it is from the threshold."""
 
-    def __init__(self, problem: Problem, search: Search) -> None:
+    def __init__(self, problem: Problem, search: Search, map_batches: MapBatches = map) -> None:
         self._comparer, usual = Comparer(problem, search), priors().mixture
         self.candidates, mixtures = self._comparer.candidates, Mixtures(usual)
-        first = Distance(*map(np.hstack, zip(*map(self._distance, self.candidates.batches()), strict=True)))
+        first = Distance(*map(np.hstack, zip(*map_batches(self._distance, self.candidates.batches()), strict=True)))
         threshold = mixtures.threshold(histograms(problem, self.candidates, first.total))
         self._factors = _column_factors(problem, self.candidates, first, threshold)
         distance = first.scaled(self._factors)
