@@ -163,3 +163,16 @@ def test_many_queries_with_phrases_equal_a_scan_of_the_texts(where, monkeypatch)
         every = collection.search(f"w7 w2 {phrase * is_required}", k=None, where=where)["id", "score"].rows()
         expected = [own for own in every if (f" {phrase} " in f" {rows[own[0]]} ") == is_required][:5]
         assert found.filter(query_id=at)["id", "score"].rows() == expected
+
+
+def test_many_new_words_do_not_each_read_texts(monkeypatch):
+    """A word such as `redsea` is looked for as the phrase of its two parts."""
+    from likewise.search import phrases
+
+    readings, read = [], phrases.TermSequences
+    monkeypatch.setattr(phrases, "TermSequences", lambda *given: readings.append(len(given[2])) or read(*given))
+    pairs = [(a, b) for a in ("red", "blue", "green", "grey") for b in ("sea", "hill", "road", "boat", "farm")]
+    collection = likewise.Collection([f"{a} {b}" for a, b in pairs] + ["plain text"] * 1500, language="english")
+    found = collection.search(queries=[a + b for a, b in pairs], k=1)
+    assert found["id"].to_list() == list(range(len(pairs)))
+    assert readings == [1, 1, len(collection)]

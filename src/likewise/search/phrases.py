@@ -16,7 +16,7 @@ from likewise.text.languages import stemmed
 from likewise.values.caching import cached_on_owner
 
 _FIRST_ITEMS, _MOST_ITEMS = 50, 6000  # that are read at once
-_ITEMS_A_QUERY = 500  # reading texts for one query takes as long as reading so many more would
+_ITEMS_A_QUERY = 1000  # reading a few texts takes as long as so many do when all are read at once
 
 
 class _Phrase(NamedTuple):
@@ -37,13 +37,16 @@ class Phrases:
         self._kept: TermSequences | None = None
 
     def are_kept(self, queries: Sequence[Query]) -> bool:
-        """Count queries that are about to be asked, and say whether `passing` can be called for them."""
+        """Say whether `passing` can be called for queries that are about to be asked. If not, `best` must be."""
         count = sum(any(own.stems for own in self._phrases(query)) for query in queries if self._kept is None)
+        return not count or self._kept_for(_ITEMS_A_QUERY * (count - 1)) is not None
+
+    def _kept_for(self, coming: int) -> TermSequences | None:
+        """All items' sequences, if they pay once so many more items would have been read."""
         with self._lock:
-            self._spent += _ITEMS_A_QUERY * count
-            if self._kept is None and count and self._spent > self._index.size:
+            if self._kept is None and self._spent + coming > self._index.size:
                 self._kept = TermSequences(self._index, self._records, np.arange(self._index.size))
-        return self._kept is not None or not count
+        return self._kept
 
     def passing(self, query: Query) -> Array:
         """Which of all the items pass."""
@@ -55,8 +58,8 @@ class Phrases:
         needed = [own._replace(stems=[]) for own in phrases if own.is_required and own.columns]
         ranked = ranked[self._passing(needed, None)[ranked]]
         while len(items := ranked[start : start + min(_FIRST_ITEMS + 7 * start, _MOST_ITEMS)]):
-            sequences = self._kept or TermSequences(self._index, self._records, items)
-            self._spent, start = self._spent + len(items), start + len(items)
+            sequences = self._kept_for(0) or TermSequences(self._index, self._records, items)
+            self._spent, start = self._spent + max(len(items), _ITEMS_A_QUERY), start + len(items)
             yield from items[self._passing(phrases, sequences)[items]].tolist()
 
     def _phrases(self, query: Query) -> list[_Phrase]:
