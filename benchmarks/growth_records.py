@@ -56,12 +56,12 @@ def in_python(data):
 
 def commands(data):
     def times(folder):
-        people, out = folder / "people.csv", ("-o", folder / "out.xlsx")
+        people, sides = folder / "people.csv", (folder / "left.csv", folder / "right.csv")
         jobs = {
             "columns": ("columns", people),
             "merge": ("merge", people),
-            "merge, workbook": ("merge", people, *out),
-            "match, joined workbook": ("match", folder / "left.csv", folder / "right.csv", "--join", *out),
+            "merge, workbook": ("merge", people, "-o", folder / "merged.xlsx"),
+            "match, joined workbook": ("match", *sides, "--join", "-o", folder / "joined.xlsx"),
             "classify": ("classify", folder / "titles.csv"),
             "recommend, log": ("recommend", folder / "log.csv"),
             "sync": ("index", "sync", folder / "people.likewise", folder / "later.csv"),
