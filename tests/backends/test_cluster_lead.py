@@ -150,6 +150,7 @@ def test_the_workers_share_the_candidates(client, monkeypatch, name, options):
 
 def test_the_lead_is_killed(client, tmp_path, caplog):
     mark = tmp_path / "killed"
+    caplog.set_level("INFO", "likewise")
 
     class Fatal:
         """A model that kills the first process that uses it."""
@@ -164,6 +165,7 @@ def test_the_lead_is_killed(client, tmp_path, caplog):
     table = pl.read_csv(EXAMPLES / "suppliers.csv")
     options = {"text": "name", "measure": "semantic", "model": Fatal(), "one_to_one": True}
     found = likewise.match(table, table, cluster=client, scratch=scratch, **options)
+    gc.collect()
     assert mark.exists() and found.equals(likewise.match(table, table, **options)) and not list(scratch.iterdir())
-    notices = [record.message for record in caplog.records if record.name == "likewise"]
-    assert notices == notices[: len(notices) // 2] * 2 != []
+    on_cluster, here = (record.message for record in caplog.records if record.message.startswith("Matched"))
+    assert on_cluster == here

@@ -3,6 +3,7 @@
 import logging
 import pickle
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,15 +24,15 @@ def run_on_lead(
     workers: DaskWorkers, job: Callable[[], Iterable[pl.DataFrame]], reworded: Callable[[str], str]
 ) -> Iterator[pl.DataFrame]:
     """Wait for a job, and repeat its notices here as they come. Its result is read a batch at a time."""
-    notices, result, told = workers.new_path(), workers.new_path(), 0
+    notices, result, told = workers.new_path(), workers.new_path(), Counter[tuple[int, str]]()
     future = workers.submit(_lead, workers.stored(job).path, notices, result)
     with progress("Running on the cluster", None) as report:
         for _ in workers.waiting_for(future):
             report(0)
-            # If the lead dies, the next one gives the same notices again.
-            for level, template in load(notices)[told:] if notices.exists() else ():
+            # If the lead dies, the next one gives most of its notices again.
+            for level, template in (Counter(load(notices) if notices.exists() else ()) - told).elements():
                 log.log(level, "%s", reworded(template))
-                told += 1
+                told[level, template] += 1
     if error := workers.gather("Running on the cluster", [future])[0]:
         raise type(error)(reworded(error.template))
     return _read_result(result, workers)
