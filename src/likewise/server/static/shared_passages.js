@@ -3,10 +3,10 @@
 import { make } from "../web/dom.js";
 import { drawName, drawPassages, nameOf, percent } from "../web/passages.js";
 import { get } from "./api.js";
+import { counted } from "./screens.js";
 import { itemAddress } from "./state.js";
 import { addStylesheet } from "./stylesheet.js";
 
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const styled = Promise.all(["web/passages.css", "static/shared_passages.css"].map(addStylesheet));
 
 // One line, which opens into the two texts side by side.
